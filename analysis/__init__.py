@@ -1,0 +1,1 @@
+"""Models joined to what the library has taught them."""

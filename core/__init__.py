@@ -1,0 +1,1 @@
+"""Settings, errors, result types and image decoding: what every other package builds on."""

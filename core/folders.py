@@ -1,0 +1,53 @@
+"""Which files in a folder are pages, and in what order."""
+
+import os
+import unicodedata
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+from natsort import natsort_keygen, ns
+
+# Where a page comes in several formats, the earliest here is its master.
+SUFFIXES = (".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".jpf", ".png", ".jpg", ".jpeg", ".mpo", ".pdf")
+SYSTEM_FOLDERS = {"@eadir", "__macosx", "$recycle.bin", "#recycle", "#snapshot", "lost+found"}
+COMPLETE_MARKER = "COMPLETE"
+BATCH_SETTINGS = "batch.toml"
+
+_natural = natsort_keygen(alg=ns.IGNORECASE | ns.PATH)
+
+
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "~$")) or name.casefold() in SYSTEM_FOLDERS
+
+
+def is_image(name: str) -> bool:
+    return name.lower().endswith(SUFFIXES)
+
+
+def natural_key(name: str) -> tuple[Any, str]:
+    """2 before 10, whatever the letter case or the way that accents are stored."""
+    return _natural(unicodedata.normalize("NFC", name)), name
+
+
+def visible_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+    """Every file below a folder with its relative name. Links to folders are not followed."""
+    with os.scandir(folder) as entries:
+        for entry in entries:
+            if is_hidden(entry.name):
+                continue
+            if entry.is_dir(follow_symlinks=False):
+                yield from visible_files(Path(entry.path), f"{prefix}{entry.name}/")
+            else:
+                yield prefix + entry.name, entry
+
+
+def page_key(name: str) -> str:
+    """What the files of one page share: all of the name but its extension."""
+    return name.rpartition(".")[0]
+
+
+def masters(names: Iterable[str]) -> list[str]:
+    """One image per page, in natural order."""
+    by_rank = sorted(filter(is_image, names), key=lambda n: (SUFFIXES.index(PurePosixPath(n).suffix.lower()), n))
+    return sorted({page_key(name): name for name in reversed(by_rank)}.values(), key=natural_key)

@@ -1,0 +1,211 @@
+"""The one decoder: TIFF, JPEG 2000, JPEG, PNG and PDF in, upright 8-bit pixels out."""
+
+import errno
+import math
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pypdfium2 as pdfium
+from numpy.typing import NDArray
+from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
+from PIL.TiffImagePlugin import TiffImageFile
+
+from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
+from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
+
+Pixels = NDArray[np.uint8]
+Mode = Literal["RGB", "L"]
+
+FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG")
+PDF_DPI = 300  # for PDF pages that hold no scan
+PDF_DPI_RANGE = (72, 600)
+JPEG2000_LEVELS = 5  # halvings that encoders store by default
+NEW_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101  # the TIFF tag, and its bits for overviews and masks
+TIFF_EXTENTS = ((273, 279), (324, 325))  # tags with the offsets and lengths of strips, and of tiles
+COPY_AGAIN = "Copy it again and it will be picked up."
+
+Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a message of our own
+_pdfium_lock = threading.Lock()  # PDFium allows one caller at a time
+
+
+@dataclass(frozen=True)
+class Picture:
+    """Decoded pixels, and the full upright size of the page that they show."""
+
+    pixels: Pixels  # height × width × 3 in RGB, or height × width in grey; read-only
+    width: int
+    height: int
+    dpi: float | None = None  # at full size, where the file states it
+
+    @property
+    def scale(self) -> float:
+        """Multiply a position in `pixels` by this to get its position on the full page."""
+        return max(self.width, self.height) / int(max(self.pixels.shape[:2]))
+
+
+@dataclass(frozen=True)
+class PageFile:
+    """Where a page is: a file, and which of that file's pages, counted from 0."""
+
+    path: Path
+    index: int = 0
+
+    def decode(self, *, at_least: int | None = None, mode: Mode = "RGB") -> Picture:
+        """Decode the page. With `at_least`, any reduction that keeps the longer side that long may be used."""
+        with _explained(self.path):
+            if _is_pdf(self.path):
+                return _render_pdf(self, at_least, mode)
+            return _decode_image(self, at_least, mode)
+
+
+def decode(path: Path, *, at_least: int | None = None, mode: Mode = "RGB") -> Picture:
+    """Decode a file's first page."""
+    return PageFile(path).decode(at_least=at_least, mode=mode)
+
+
+def pages_of(path: Path) -> list[PageFile]:
+    """The pages that a file holds. Overviews and camera previews are not pages."""
+    with _explained(path):
+        if _is_pdf(path):
+            with _pdfium_lock, closing(pdfium.PdfDocument(path)) as document:
+                count = len(document)
+        else:
+            with Image.open(path, formats=FORMATS) as image:
+                count = sum(1 for _ in _frames(image, path))
+    if count > MAX_PAGES_PER_FILE:
+        raise DamagedFile(f"{path.name} has more than {MAX_PAGES_PER_FILE:,} pages. Divide it into smaller files.")
+    return [PageFile(path, index) for index in range(count)]
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    """Tell a file that is damaged from one that cannot be reached."""
+    try:
+        yield
+    except (FoliolineError, MemoryError):
+        raise
+    except UnidentifiedImageError as error:
+        raise DamagedFile(
+            f"{path.name} is cut short, or is not a TIFF, JPEG 2000, JPEG, PNG or PDF file. {COPY_AGAIN}"
+        ) from error
+    except IsADirectoryError as error:
+        raise BadInput(f"{path} is a folder. Name an image or PDF file.") from error
+    except Exception as error:  # decoders signal bad bytes with a dozen unrelated types
+        if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+            raise Unavailable(f"{path} cannot be read: {error.strerror}.") from error
+        raise DamagedFile(f"{path.name} cannot be decoded: {str(error).rstrip('.')}. {COPY_AGAIN}") from error
+
+
+def _is_pdf(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(5)
+    if not start:
+        raise DamagedFile(f"{path.name} is empty. {COPY_AGAIN}")
+    return start == b"%PDF-"
+
+
+def _frames(image: Image.Image, path: Path) -> Iterator[int]:
+    """Seek to each frame that is a page."""
+    if not isinstance(image, TiffImageFile):
+        yield 0
+        return
+    for frame in range(MAX_PAGES_PER_FILE + 1):
+        try:
+            image.seek(frame)
+        except EOFError:
+            return
+        if frame == 0 or not image.tag_v2.get(NEW_SUBFILE_TYPE, 0) & NOT_A_PAGE:
+            _check_length(image, path)
+            yield frame
+
+
+def _check_length(image: TiffImageFile, path: Path) -> None:
+    size = path.stat().st_size
+    for offsets, lengths in TIFF_EXTENTS:
+        end = max(map(sum, zip(image.tag_v2.get(offsets, ()), image.tag_v2.get(lengths, ()), strict=False)), default=0)
+        if end > size:
+            raise DamagedFile(f"{path.name} ends early ({size:,} of {end:,} bytes). {COPY_AGAIN}")
+
+
+def _check_size(path: Path, width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise DamagedFile(
+            f"{path.name} has {width:,} × {height:,} pixels, over the limit of {MAX_PIXELS:,}. "
+            "Scan it at a lower resolution."
+        )
+
+
+def _decode_image(page: PageFile, at_least: int | None, mode: Mode, levels: int = JPEG2000_LEVELS) -> Picture:
+    with Image.open(page.path, formats=FORMATS) as image:
+        if not any(index == page.index for index, _ in enumerate(_frames(image, page.path))):
+            raise DamagedFile(f"{page.path.name} has no page {page.index + 1}. {COPY_AGAIN}")
+        width, height = image.size
+        _check_size(page.path, width, height)
+        dpi = float(image.info.get("dpi", (0,))[0])
+        factor = max(1, max(width, height) // at_least) if at_least else 1
+        if isinstance(image, Jpeg2KImageFile) and (level := min(levels, factor.bit_length() - 1)):
+            try:
+                _load_reduced(image, level)
+            except OSError:  # the file holds fewer levels than that
+                return _decode_image(page, at_least, mode, level - 1)
+        else:
+            image.draft(None, (math.ceil(width / factor), math.ceil(height / factor)))
+        stored = image.size
+        ImageOps.exif_transpose(image, in_place=True)
+        if image.size != stored:
+            width, height = height, width
+        plain = _eight_bit(image)
+        if at_least and (rest := max(plain.size) // at_least) > 1:
+            plain = Image.Image.reduce(plain, rest)
+        pixels = np.asarray(plain if plain.mode == mode else plain.convert(mode))
+    return Picture(pixels, width, height, dpi if dpi > 1 else None)
+
+
+def _load_reduced(image: Jpeg2KImageFile, level: int) -> None:
+    # OpenJPEG rounds a reduced size up and Pillow rounds it to the nearest, then fails where they differ.
+    step = 1 << level
+    image._size = (math.ceil(image.width / step) * step, math.ceil(image.height / step) * step)
+    image.reduce = level
+    image.load()
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    """Grey or RGB, with transparency laid on white."""
+    if image.mode.startswith(("I", "F")):
+        values = np.asarray(image, dtype=np.float32)
+        # Sensors put 10 to 14 bits in a 16-bit container, so white is the top of the bits in use.
+        white = 2 ** max(1, math.ceil(float(values.max())).bit_length()) - 1
+        return Image.fromarray((values * (255 / white) + 0.5).clip(0, 255).astype(np.uint8))
+    if image.has_transparency_data:
+        return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
+    if image.mode in ("L", "RGB"):
+        return image
+    return image.convert("L" if image.mode == "1" else "RGB")
+
+
+def _render_pdf(page: PageFile, at_least: int | None, mode: Mode) -> Picture:
+    with _pdfium_lock, closing(pdfium.PdfDocument(page.path)) as document:
+        sheet = document[page.index]
+        dpi = _scan_resolution(sheet)
+        width, height = (math.ceil(points * dpi / 72) for points in sheet.get_size())
+        _check_size(page.path, width, height)
+        share = min(1.0, at_least / max(width, height)) if at_least else 1.0
+        image = sheet.render(scale=share * dpi / 72).to_pil().convert(mode)
+    return Picture(np.asarray(image), width, height, dpi)
+
+
+def _scan_resolution(sheet: pdfium.PdfPage) -> int:
+    """The dots per inch of the finest image that covers most of the page."""
+    found = []
+    for image in sheet.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        left, bottom, right, top = image.get_bounds()
+        area = (right - left) * (top - bottom)
+        if area > math.prod(sheet.get_size()) / 2:
+            found.append(round(72 * math.sqrt(math.prod(image.get_px_size()) / area)))
+    return int(np.clip(max(found, default=PDF_DPI), *PDF_DPI_RANGE))

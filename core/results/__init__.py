@@ -1,0 +1,1 @@
+"""Frozen results of each analysis, apart from the models that make them."""

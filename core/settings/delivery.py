@@ -1,0 +1,7 @@
+"""Settings for deliveries."""
+
+from .section import Section
+
+
+class DeliverySettings(Section):
+    pass

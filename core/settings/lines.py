@@ -1,0 +1,50 @@
+"""Settings of one watched folder."""
+
+import re
+from pathlib import Path
+from typing import Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from ..batches import NAME_PATTERN, BatchFacts
+from ..steps import BY_KIND, Kind, plan
+from .section import Section
+
+Format = Literal["mets", "alto", "text", "pdf", "iiif", "bagit", "marc"]
+Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
+
+
+class Line(Section):
+    kind: Kind = Field(description="What arrives in the folder.")
+    inbox: Path | None = Field(None, description="The folder to watch. The default is `inbox/<line>` in the home.")
+    skip: tuple[str, ...] = Field((), description="Steps to switch off.")
+    language: str | None = Field(None, description="The language of the text, as a BCP 47 tag such as `de-Latf`.")
+    name_pattern: str = Field(
+        NAME_PATTERN, description="A regular expression for batch names. Its groups are named as in `batch.toml`."
+    )
+    weekdays: tuple[Weekday, ...] = Field((), description="The days on which the newspaper appeared, where known.")
+    scheme: str | None = Field(None, description="The call-number scheme of the shelves.")
+    camera: str | None = Field(None, description="The calibrated camera that takes this line's shelf photos.")
+    formats: tuple[Format, ...] = Field(("mets", "alto", "text"), description="What a delivery holds.")
+    deliver_when_quiet: bool = Field(False, description="Deliver a quiet batch without waiting for `COMPLETE`.")
+
+    @property
+    def steps(self) -> list[str]:
+        return plan(self.kind, self.skip)
+
+    @field_validator("name_pattern")
+    @classmethod
+    def _pattern_names_facts(cls, pattern: str) -> str:
+        try:
+            groups = set(re.compile(pattern).groupindex)
+        except re.error as error:
+            raise ValueError(f"not a regular expression ({error})") from error
+        if unknown := groups - set(BatchFacts.model_fields):
+            raise ValueError(f"the group {unknown.pop()} is none of {', '.join(BatchFacts.model_fields)}")
+        return pattern
+
+    @model_validator(mode="after")
+    def _skips_own_steps(self) -> Self:
+        if unknown := set(self.skip) - set(BY_KIND[self.kind]):
+            raise ValueError(f"skip names {unknown.pop()}; a {self.kind} line has {', '.join(BY_KIND[self.kind])}")
+        return self

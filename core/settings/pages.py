@@ -1,0 +1,7 @@
+"""Settings for splitting bundles."""
+
+from .section import Section
+
+
+class PageSettings(Section):
+    pass

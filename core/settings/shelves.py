@@ -1,0 +1,7 @@
+"""Settings for shelf photos."""
+
+from .section import Section
+
+
+class ShelfSettings(Section):
+    pass

@@ -1,0 +1,7 @@
+"""Settings for finding and matching stamps."""
+
+from .section import Section
+
+
+class StampSettings(Section):
+    pass

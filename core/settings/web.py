@@ -1,0 +1,7 @@
+"""Settings for the review desk."""
+
+from .section import Section
+
+
+class WebSettings(Section):
+    pass

@@ -1,0 +1,1 @@
+"""Watcher, dispatcher, supervision and metrics."""
