@@ -1,0 +1,66 @@
+"""What was read on a page or photograph."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+from ..geometry import Box
+
+# Mean word confidence. Pages in the engine's script score above 0.75, pages in another below 0.5.
+LEGIBLE = 0.6
+
+
+@dataclass(frozen=True)
+class Word:
+    text: str
+    box: Box
+    confidence: float  # the probability that `text` is right
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    probability: float
+
+
+@dataclass(frozen=True)
+class TextLine:
+    text: str
+    box: Box
+    confidence: float  # the mean over its words, by length
+    words: tuple[Word, ...]
+    block: int = 0  # lines of one column or paragraph share it; counted from 0 in reading order
+    angle: float = 0.0  # of the direction of writing, in degrees clockwise
+    alternatives: tuple[Alternative, ...] = ()  # other readings, likeliest first
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The lines of one image in reading order. Boxes lie on the image as it was given, however it was turned."""
+
+    lines: tuple[TextLine, ...]
+    width: int
+    height: int
+    engine: str
+    version: str  # of the engine's weights or language data
+    language: str | None = None
+    rotation: int = 0  # degrees clockwise by which the scan is turned: 0, 90, 180 or 270
+    skew: float = 0.0  # further degrees clockwise
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def blocks(self) -> list[tuple[TextLine, ...]]:
+        return [tuple(lines) for _, lines in groupby(self.lines, lambda line: line.block)]
+
+    @property
+    def confidence(self) -> float:
+        """The mean over lines, by the area that they cover. A blank page has nothing to doubt."""
+        area = sum(line.box.area for line in self.lines)
+        return sum(line.confidence * line.box.area for line in self.lines) / area if area else 1.0
+
+    @property
+    def legible(self) -> bool:
+        """False for a page that must not be delivered as good text."""
+        return self.confidence >= LEGIBLE

@@ -1,0 +1,77 @@
+"""Character scores along a line: what every engine produces and the decoder consumes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float32]
+
+BLANK = 0  # the column of "no new character here"
+UNSEEN = 1e-7  # the probability of a character that the engine did not propose at all
+
+
+@dataclass(frozen=True)
+class Lattice:
+    """One distribution over the alphabet for each thin slice of a line, read as in CTC.
+
+    A string's likelihood is the sum over all paths that spell it once repeats are merged and blanks dropped.
+    """
+
+    alphabet: Sequence[str]  # the first entry is "", the blank
+    frames: Floats  # slices × alphabet
+    edges: Floats  # of the slices, as shares of the line's length; one more than there are slices
+
+    @classmethod
+    def even(cls, alphabet: Sequence[str], frames: Floats) -> "Lattice":
+        return cls(alphabet, frames, np.linspace(0, 1, len(frames) + 1, dtype=np.float32))
+
+    @cached_property
+    def path(self) -> NDArray[np.intp]:
+        return np.asarray(self.frames.argmax(1))
+
+    @cached_property
+    def greedy(self) -> str:
+        """What the single likeliest path spells."""
+        fresh = np.diff(self.path, prepend=BLANK) != 0
+        return "".join(self.alphabet[column] for column in self.path[fresh].tolist())
+
+    def between(self, start: int, end: int) -> "Lattice":
+        return Lattice(self.alphabet, self.frames[start:end], self.edges[start : end + 1])
+
+    def mapped(self, change: Callable[[str], str]) -> "Lattice":
+        """Characters that `change` makes equal are pooled; those that it turns into "" become blanks."""
+        changed = [change(character) for character in self.alphabet]
+        columns = {character: column for column, character in enumerate(dict.fromkeys(["", *changed]))}
+        pooling = np.zeros((len(changed), len(columns)), np.float32)
+        pooling[np.arange(len(changed)), [columns[character] for character in changed]] = 1
+        return Lattice(tuple(columns), self.frames @ pooling, self.edges)
+
+    def log_likelihoods(self, texts: Sequence[str]) -> NDArray[np.float64]:
+        """Of each text, by the forward algorithm, run on all of them at once."""
+        if not texts:
+            return np.zeros(0)
+        columns = {character: column for column, character in enumerate(self.alphabet)}
+        lengths = np.array([len(text) for text in texts])
+        states = np.full((len(texts), 2 * lengths.max() + 1), BLANK)
+        for row, text in zip(states, texts, strict=True):
+            row[1 : 2 * len(text) : 2] = [columns.get(character, -1) for character in text]
+        may_skip = states[:, 2:] != states[:, :-2]
+        frames = np.pad(self.frames.astype(np.float64), ((0, 0), (0, 1))) + UNSEEN
+        forward = np.zeros(states.shape)
+        forward[:, 0] = 1
+        scale = np.zeros(len(texts))
+        for step, frame in enumerate(frames, 1):
+            reached = forward.copy()
+            reached[:, 1:] += forward[:, :-1]
+            reached[:, 2:] += forward[:, :-2] * may_skip
+            forward = reached * frame[states]
+            if step % 16 == 0:  # often enough that nothing underflows
+                peak = forward.max(1)
+                forward /= peak[:, None]
+                scale += np.log(peak)
+        rows = np.arange(len(texts))
+        ends = forward[rows, 2 * lengths] + forward[rows, 2 * lengths - 1] * (lengths > 0)
+        return np.asarray(np.log(ends + 1e-300) + scale)
