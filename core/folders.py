@@ -1,9 +1,10 @@
 """Which files in a folder are pages, and in what order."""
 
+import hashlib
 import os
 import unicodedata
 from collections.abc import Iterable, Iterator
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import Any
 
 from natsort import natsort_keygen, ns
@@ -47,7 +48,22 @@ def page_key(name: str) -> str:
     return name.rpartition(".")[0]
 
 
+def format_rank(name: str) -> tuple[int, str]:
+    return SUFFIXES.index(name[name.rindex(".") :].lower()), name
+
+
 def masters(names: Iterable[str]) -> list[str]:
     """One image per page, in natural order."""
-    by_rank = sorted(filter(is_image, names), key=lambda n: (SUFFIXES.index(PurePosixPath(n).suffix.lower()), n))
+    by_rank = sorted(filter(is_image, names), key=format_rank)
     return sorted({page_key(name): name for name in reversed(by_rank)}.values(), key=natural_key)
+
+
+def shown(name: str) -> str:
+    """A name from the file system as text that any database, page or XML file can hold."""
+    text = unicodedata.normalize("NFC", os.fsencode(name).decode(errors="backslashreplace"))
+    return "".join("\ufffd" if unicodedata.category(letter) == "Cc" else letter for letter in text)
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -83,6 +83,13 @@ def pages_of(path: Path) -> list[PageFile]:
     return [PageFile(path, index) for index in range(count)]
 
 
+def shrunk(pixels: Pixels, longest: int) -> Pixels:
+    """The picture with its longer side at most this long."""
+    image = Image.fromarray(pixels)
+    image.thumbnail((longest, longest))
+    return np.asarray(image)
+
+
 @contextmanager
 def _explained(path: Path) -> Iterator[None]:
     """Tell a file that is damaged from one that cannot be reached."""

@@ -1,0 +1,51 @@
+"""The entry point."""
+
+import argparse
+import os
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..core.errors import FoliolineError
+from ..core.logs import start_logging
+from .groups import app
+from .output import warn
+
+# Importing a module registers its commands; --help lists them in this order.
+COMMANDS = ("line", "demo", "results", "pages", "text", "shelves", "stamps", "delivery", "web", "upkeep")
+for _name in COMMANDS:
+    if Path(__file__).with_name(f"{_name}.py").exists():
+        import_module(f".{_name}", __package__)
+
+
+@app.callback()
+def options(
+    home: Annotated[
+        Path | None, typer.Option(help="The folder with settings, database and inboxes. Default: FOLIOLINE_HOME.")
+    ] = None,
+) -> None:
+    """Declares --home for the help. `main` has already taken it, so that it may stand anywhere."""
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--home")
+    known, arguments = parser.parse_known_args()
+    if known.home:
+        os.environ["FOLIOLINE_HOME"] = known.home
+    start_logging()
+    try:
+        app(arguments, prog_name="folioline")
+    except FoliolineError as error:
+        warn(str(error))
+        sys.exit(error.exit_code)
+    except Exception as error:
+        from ..store.database import OUTAGES
+
+        if not isinstance(error, OUTAGES):
+            raise
+        warn(f"The database cannot be used: {str(error.orig).strip()}\nCheck database_url and that the server is up.")
+        sys.exit(3)

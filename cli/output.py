@@ -1,0 +1,109 @@
+"""What commands print: tables for people, lines of JSON for programs."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import typer
+
+from ..core.errors import BadInput, BadSettings, FoliolineError
+
+if TYPE_CHECKING:
+    from ..exports.sheets import Sheet
+
+T = TypeVar("T")
+Fields = Mapping[str, Any]  # may hold dataclasses, boxes, dates and paths
+
+CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # would steer a terminal, or cannot be printed
+
+
+def printable(value: object) -> str:
+    return CONTROL.sub("\ufffd", "" if value is None else str(value))
+
+
+def say(text: str = "") -> None:
+    print(printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def print_json(fields: Fields) -> None:
+    from pydantic_core import to_jsonable_python
+
+    line = json.dumps(fields, default=to_jsonable_python, ensure_ascii=False)
+    # JSON allows these raw, but some readers end a line at them, and a lone surrogate cannot be printed.
+    print(re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+
+
+def table(title: str | None, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+    from rich.text import Text
+
+    if title:
+        say(title)
+    grid = Table(*(Column(name, overflow="fold") for name in header), box=box.SIMPLE_HEAD, show_edge=False)
+    for row in rows:
+        grid.add_row(*(Text(f"{cell:.2f}" if isinstance(cell, float) else printable(cell)) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 160).print(grid, "")
+
+
+def progress(items: Sequence[T], doing: str) -> Iterator[T]:
+    """The items, with a progress bar on a terminal."""
+    if len(items) < 2 or not sys.stderr.isatty():
+        yield from items
+        return
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=sys.stdout.isatty()) as bar:
+        yield from bar.track(items, description=doing)
+
+
+def each(
+    inputs: Sequence[T], analyse: Callable[[T], Fields], show: Callable[[str, Fields], None], *, as_json: bool
+) -> None:
+    """Analyse and print each input in turn. One that fails is reported, and the rest go on."""
+    failed = False
+    for item in progress(inputs, "Working"):
+        try:
+            fields = analyse(item)
+        except BadSettings:
+            raise
+        except FoliolineError as error:
+            failed = True
+            if as_json:
+                print_json({"file": str(item), "error": str(error)})
+            else:
+                warn(str(error))
+            continue
+        if as_json:
+            print_json({"file": str(item), **fields})
+        else:
+            show(str(item), fields)
+    if failed:
+        raise typer.Exit(1)
+
+
+def write_file(data: bytes, target: Path | None) -> None:
+    """To the file, or else to standard output."""
+    if target is None:
+        sys.stdout.buffer.write(data)
+        return
+    try:
+        target.write_bytes(data)
+    except OSError as error:
+        raise BadInput(f"{target} cannot be written: {error.strerror}.") from error
+    warn(f"Wrote {target}")
+
+
+def write_sheet(sheet: "Sheet", target: Path | None) -> None:
+    from ..exports.sheets import as_csv, rendered
+
+    write_file(rendered(sheet, target.suffix) if target else as_csv(sheet).removeprefix("\ufeff".encode()), target)

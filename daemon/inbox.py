@@ -1,0 +1,154 @@
+"""One line's inbox: which batches to look at, and when their files count as whole."""
+
+import logging
+import os
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from sqlmodel import select
+
+from ..core.folders import is_hidden, shown
+from ..store.lines import is_paused, lock_line, wake_line
+from ..store.masters import Stat
+from ..store.store import Store
+from ..store.tables import Batch, BatchState, now
+from .listing import Listing, list_batch
+from .registration import Sighting, record, record_absence
+
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Arrival:
+    """A batch that has changed and is not quiet yet."""
+
+    changed: float
+    since: dict[str, tuple[Stat, float]] = field(default_factory=dict)  # when each file was first seen as it is now
+    recorded: tuple[str, int] | None = None  # the listing and the count of whole files that the store has
+
+
+class Inbox:
+    def __init__(
+        self,
+        store: Store,
+        line: str,
+        *,
+        take_as_complete: bool = False,
+        is_being_written: Callable[[Path], bool] = lambda path: False,
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self.store, self.line, self.path = store, line, store.settings.inbox(line)
+        self.take_as_complete, self.is_being_written, self.clock = take_as_complete, is_being_written, clock
+        self.arrivals: dict[str, Arrival] = {}
+        self._entries: dict[str, tuple[int, int]] | None = None  # the inbox at the last sweep
+        self._open: set[str] = set()  # batches that may still gain pages
+
+    def sweep(self, *, everything: bool = False) -> bool:
+        """Look at what is new, gone, changed or still open. False if the line is paused or out of reach."""
+        with self.store.read() as session:
+            if is_paused(session, self.line):
+                return False
+        entries = self._reach()
+        if entries is None:
+            return False
+        before = self._entries if self._entries is not None else dict.fromkeys(self._stored_names(), (0, 0))
+        # Departures first, so that a renamed batch is known to be missing when its new name is met.
+        for name in before.keys() - entries.keys():
+            self.look_at(name)
+        for name in sorted(entries):
+            if everything or name in self._open or before.get(name) != entries[name]:
+                self.look_at(name)
+        self._entries = entries
+        return True
+
+    def look_at(self, name: str) -> None:
+        try:
+            if listing := list_batch(self.path / name):
+                self._follow(name, listing)
+            else:
+                self.arrivals.pop(name, None)
+                self._open.discard(name)
+                if self.path.is_dir():
+                    record_absence(self.store, self.line, name)
+        except OSError as error:
+            self._open.add(name)
+            log.warning("A batch cannot be read now: %s", error, extra={"batch": f"{self.line}/{shown(name)}"})
+
+    def _follow(self, name: str, listing: Listing) -> None:
+        arrival = self.arrivals.setdefault(name, Arrival(self.clock()))
+        seen = self._judge(arrival, listing)
+        if seen.quiet or arrival.recorded != (listing.digest, len(seen.whole)):
+            batch = record(self.store, self.line, seen)
+            arrival.recorded = (listing.digest, len(seen.whole))
+            if seen.quiet or (batch and batch.quiet):  # an unchanged batch need not settle again
+                del self.arrivals[name]
+            if batch and batch.state == BatchState.DONE:
+                self._open.discard(name)
+            else:
+                self._open.add(name)
+
+    def _judge(self, arrival: Arrival, listing: Listing) -> Sighting:
+        """Times are those of our own sightings: a scanner's clock, and the times that a copy keeps, say nothing."""
+        if self.take_as_complete:
+            return Sighting(listing, listing.images, quiet=True, complete=True)
+        watch, moment = self.store.settings.watch, self.clock()
+        before = arrival.since
+        arrival.since = {
+            name: before[name] if name in before and before[name][0] == stat else (stat, moment)
+            for name, stat in listing.files.items()
+        }
+        if arrival.since != before:
+            arrival.changed = moment
+
+        def is_whole(name: str) -> bool:
+            stat, since = arrival.since[name]
+            doubtful = stat.size == 0 or self.is_being_written(listing.path_of(name))
+            return moment - since >= (
+                max(watch.quiet_seconds, watch.settle_seconds) if doubtful else watch.settle_seconds
+            )
+
+        whole = {name: stat for name, stat in listing.images.items() if is_whole(name)}
+        ended = listing.single_file or listing.marked_last
+        still = moment - arrival.changed >= (watch.settle_seconds if ended else watch.quiet_seconds)
+        quiet = still and len(whole) == len(listing.images)
+        said = listing.single_file or listing.marked or self.store.settings.line(self.line).deliver_when_quiet
+        return Sighting(listing, whole, quiet, complete=quiet and said)
+
+    def _stored_names(self) -> list[str]:
+        with self.store.read() as session:
+            present = select(Batch.entry).where(Batch.line == self.line, Batch.present)
+            return [os.fsdecode(entry) for entry in session.exec(present)]
+
+    def _reach(self) -> dict[str, tuple[int, int]] | None:
+        """List the inbox, and record whether that worked."""
+        try:
+            entries, problem = self._list(), None
+        except OSError as error:
+            entries, problem = None, f"{self.path} cannot be listed: {error.strerror}. Check the folder or its share."
+        mount = next(str(folder) for folder in (self.path, *self.path.parents) if os.path.ismount(folder))
+        with self.store.write() as session:
+            status = lock_line(session, self.line)
+            # A share that is not mounted leaves an empty folder behind, on another file system.
+            if entries == {} and status.mount not in (None, mount) and self.path.is_relative_to(status.mount):
+                entries, problem = None, f"{status.mount} is no longer mounted. Mount it again."
+            if problem and not status.problem:
+                log.error(problem, extra={"line": self.line})
+            if status.problem and not problem:
+                wake_line(session, self.line)
+            status.problem = problem
+            if not problem:
+                status.swept_at, status.mount = now(), mount
+        return entries
+
+    def _list(self) -> dict[str, tuple[int, int]]:
+        entries = {}
+        with os.scandir(self.path) as found:
+            for entry in (entry for entry in found if not is_hidden(entry.name)):
+                try:
+                    seen = entry.stat(follow_symlinks=False)
+                except FileNotFoundError:
+                    continue
+                entries[entry.name] = (seen.st_size, seen.st_mtime_ns)
+        return entries

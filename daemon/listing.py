@@ -1,0 +1,83 @@
+"""One look at a batch in the inbox."""
+
+import hashlib
+import os
+import stat
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, visible_files
+from ..core.limits import MAX_FILES_PER_BATCH
+from ..store.masters import Stat
+
+
+@dataclass(frozen=True)
+class Listing:
+    path: Path
+    single_file: bool
+    files: dict[str, Stat]  # the images, the marker and batch.toml, by their path within the batch
+    marked_last: bool = False  # the marker came after everything else, so it speaks for these very files
+    problem: str | None = None
+
+    @cached_property
+    def images(self) -> dict[str, Stat]:
+        return {name: seen for name, seen in self.files.items() if self.single_file or is_image(name)}
+
+    @cached_property
+    def digest(self) -> str:
+        return hashlib.sha256(ascii((sorted(self.files.items()), self.problem)).encode()).hexdigest()
+
+    @property
+    def marked(self) -> bool:
+        return any(map(_is_marker, self.files))
+
+    @property
+    def has_settings(self) -> bool:
+        return any(name.lower() == BATCH_SETTINGS for name in self.files)
+
+    def path_of(self, name: str) -> Path:
+        return self.path if self.single_file else self.path / name
+
+
+def _is_marker(name: str) -> bool:
+    """Windows hides the .txt that it gives a new file."""
+    return name.upper() in (COMPLETE_MARKER, f"{COMPLETE_MARKER}.TXT")
+
+
+def list_batch(path: Path) -> Listing | None:
+    """None where there is no batch: the entry is gone, hidden, or neither a folder nor an image."""
+    if is_hidden(path.name):
+        return None
+    try:
+        if stat.S_ISDIR(path.lstat().st_mode):
+            return _list_folder(path)
+        if path.is_dir():
+            return Listing(path, False, {}, problem="It is a link to a folder. Move the folder itself into the inbox.")
+        return Listing(path, True, {path.name: _stat(path.stat())}) if is_image(path.name) and path.is_file() else None
+    except FileNotFoundError:
+        if os.path.lexists(path):  # a folder within it went away under our eyes
+            raise
+        return None
+    except PermissionError as error:
+        return Listing(path, False, {}, problem=f"It cannot be listed: {error.strerror}. Let Folioline read it.")
+
+
+def _list_folder(path: Path) -> Listing:
+    files: dict[str, Stat] = {}
+    latest = marked = 0
+    for name, entry in visible_files(path):
+        if (is_image(name) or _is_marker(name) or name.lower() == BATCH_SETTINGS) and entry.is_file():
+            with suppress(FileNotFoundError):
+                seen = entry.stat()
+                files[name] = _stat(seen)
+                latest = max(latest, seen.st_ctime_ns)
+                marked = seen.st_ctime_ns if _is_marker(name) else marked
+        if len(files) > MAX_FILES_PER_BATCH:
+            return Listing(path, False, {}, problem=f"It has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
+    return Listing(path, False, files, marked_last=0 < marked == latest)
+
+
+def _stat(seen: os.stat_result) -> Stat:
+    return Stat(seen.st_size, seen.st_mtime_ns)

@@ -1,0 +1,142 @@
+"""Brings the store in line with what a batch's folder holds."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from sqlmodel import Session, col
+
+from ..core.batches import batch_facts
+from ..core.errors import BadInput
+from ..core.folders import format_rank, masters, page_key, shown
+from ..core.settings import Line
+from ..store import ledger, progress
+from ..store.batches import files_of
+from ..store.lines import lock_line
+from ..store.masters import Stat, register, withdraw
+from ..store.store import Store
+from ..store.tables import Batch, File, Job
+from . import identity
+from .listing import Listing
+
+
+@dataclass(frozen=True)
+class Sighting:
+    listing: Listing
+    whole: Mapping[str, Stat]  # the images that have stopped changing
+    quiet: bool
+    complete: bool
+
+
+def record(store: Store, line: str, seen: Sighting) -> Batch | None:
+    """The batch as it now stands, if there is one yet. Safe to repeat, and to run from two daemons."""
+    listing = seen.listing
+    with store.read() as session:  # comparing may hash files, so it is done before any lock is taken
+        here = identity.batch_in_inbox(session, line, listing.path.name)
+        if here and here.quiet and here.listing == listing.digest and here.complete >= seen.complete:
+            return here
+        known = here if here and identity.continues(session, here, listing, seen.whole) else None
+        if known is None and not seen.whole and not listing.problem:
+            return None
+        if known is None and seen.whole:
+            known = identity.returned(session, line, listing, seen.whole)
+            if known and not seen.quiet:  # the first files may be a target card that every batch starts with
+                return None
+    with store.write() as session:
+        lock_line(session, line)
+        current = identity.batch_in_inbox(session, line, listing.path.name)
+        if current and (not here or current.id != here.id):  # another daemon was quicker
+            known = current
+        if current and (not known or current.id != known.id):
+            progress.lock(session, current.id).present = False
+        batch = (
+            progress.lock(session, known.id) if known else _new_batch(session, line, store.settings.line(line), seen)
+        )
+        _update(session, batch, store.settings.line(line), seen)
+    return batch
+
+
+def record_absence(store: Store, line: str, name: str) -> None:
+    """A batch has left the inbox. Its results stay, and it is recognised if it comes back."""
+    with store.write() as session:
+        lock_line(session, line)
+        if (here := identity.batch_in_inbox(session, line, name)) and not os.path.lexists(store.batch_path(here)):
+            batch = progress.lock(session, here.id)
+            batch.present, batch.quiet, batch.problem = False, True, None
+            progress.advance(session, batch)
+
+
+def _new_batch(session: Session, name: str, line: Line, seen: Sighting) -> Batch:
+    entry = seen.listing.path.name
+    session.flush()
+    batch = Batch(line=name, kind=line.kind, name=shown(entry), entry=os.fsencode(entry), steps=line.steps)
+    batch.single_file = seen.listing.single_file
+    session.add(batch)
+    session.flush()
+    return batch
+
+
+def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
+    listing = seen.listing
+    renamed = batch.entry != os.fsencode(listing.path.name)
+    if not batch.present:
+        ledger.wake(session, col(Job.batch_id) == batch.id)
+    batch.present, batch.name, batch.entry = True, shown(listing.path.name), os.fsencode(listing.path.name)
+    batch.problem = listing.problem
+    if not listing.problem:
+        _update_files(session, batch, seen)
+        # A batch.toml that left with the masters of a complete batch still holds.
+        if renamed or listing.has_settings or not batch.complete:
+            _update_facts(session, batch, line, listing)
+    batch.quiet, batch.listing = seen.quiet, listing.digest
+    batch.complete |= seen.complete
+    progress.advance(session, batch)
+
+
+def _update_files(session: Session, batch: Batch, seen: Sighting) -> None:
+    listing = seen.listing
+
+    def key(name: str) -> str:
+        return "" if batch.single_file else page_key(name)
+
+    known = {key(os.fsdecode(file.entry)): file for file in files_of(session, batch.id)}
+    arrivals = {}
+    for name in masters(listing.images):
+        file = known.pop(key(name), None)
+        if name in seen.whole and _replaces(name, seen.whole[name], file, batch):
+            arrivals[name] = (seen.whole[name], file)
+    register(session, batch, arrivals)
+    if seen.quiet:
+        present = set(listing.images.values())
+        withdraw(session, batch, [file for file in known.values() if _was_withdrawn(file, batch, listing, present)])
+
+
+def _replaces(name: str, stat: Stat, file: File | None, batch: Batch) -> bool:
+    if file is None:
+        return True
+    old = os.fsdecode(file.entry)
+    if name == old:
+        return stat != (file.size, file.modified_ns)
+    # An access copy left behind does not stand in for a master that was moved away.
+    return batch.single_file or file.damaged or not batch.complete or format_rank(name) < format_rank(old)
+
+
+def _was_withdrawn(file: File, batch: Batch, listing: Listing, present: set[Stat]) -> bool:
+    """Before a batch is complete, a missing file was taken out. Afterwards it was moved to safety, and still counts."""
+    if os.path.lexists(listing.path_of(os.fsdecode(file.entry))):
+        return False
+    renamed = (file.size, file.modified_ns) in present
+    return file.damaged or renamed or (not batch.complete and bool(present))
+
+
+def _update_facts(session: Session, batch: Batch, line: Line, listing: Listing) -> None:
+    try:
+        facts = batch_facts(listing.path, line.name_pattern)
+    except BadInput as error:
+        batch.problem = shown(str(error))
+        return
+    if facts != batch.facts:
+        reread = ("read", "labels") if facts.language != batch.facts.language else ()
+        batch.stated = facts.model_dump(mode="json", exclude_none=True)
+        batch.quiet = False
+        progress.redo(session, batch.id, "arrange", *reread)

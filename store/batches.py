@@ -1,0 +1,56 @@
+"""Named queries on batches and their pages."""
+
+import unicodedata
+
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, or_, select
+
+from ..core.errors import NotFound
+from ..core.folders import SUFFIXES, natural_key
+from .tables import Batch, File, Page
+
+
+def find_batch(session: Session, name: str) -> Batch:
+    """The newest batch of this `name` or `line/name`, or the one with the id in `#12`."""
+    line, _, name = unicodedata.normalize("NFC", name).strip("/").rpartition("/")
+    names = [name, *(name + form for suffix in SUFFIXES for form in (suffix, suffix.upper()))]
+    which: list[ColumnElement[bool]] = [col(Batch.name).in_(names)]
+    if name.startswith("#") and name[1:].isdecimal():
+        which.append(col(Batch.id) == int(name[1:10]))
+    query = select(Batch).where(or_(*which)).order_by(col(Batch.id).desc())
+    found = session.exec(query.where(Batch.line == line) if line else query).all()
+    if not found:
+        raise NotFound(
+            f"There is no batch named {name}{f' on {line}' if line else ''}. `folioline batches` lists them."
+        )
+    if len(lines := sorted({batch.line for batch in found})) > 1:
+        raise NotFound(f"{name} is on several lines. Name one: {', '.join(f'{line}/{name}' for line in lines)}.")
+    return next((batch for batch in found if batch.name == name), found[0])
+
+
+def list_batches(
+    session: Session, *, line: str | None = None, state: str | None = None, before: int | None = None, most: int = 50
+) -> list[Batch]:
+    """Newest first. For the next page, pass the last id as `before`."""
+    query = select(Batch).order_by(col(Batch.id).desc()).limit(most)
+    if line:
+        query = query.where(Batch.line == line)
+    if state:
+        query = query.where(Batch.state == state)
+    return list(session.exec(query.where(Batch.id < before) if before else query))
+
+
+def files_of(session: Session, batch_id: int) -> list[File]:
+    return list(session.exec(select(File).where(File.batch_id == batch_id)))
+
+
+def pages_with_files(session: Session, batch_id: int) -> list[tuple[Page, File]]:
+    """In page order, without the pages of damaged files."""
+    rows = session.exec(select(Page, File).join(File).where(Page.batch_id == batch_id, ~col(File.damaged))).all()
+    return sorted(rows, key=lambda row: (natural_key(row[1].name), row[0].index))
+
+
+def pages_of(session: Session, batch_id: int) -> list[Page]:
+    """The pages that have been given a number, in order."""
+    numbered = select(Page).where(Page.batch_id == batch_id, col(Page.number).is_not(None))
+    return list(session.exec(numbered.order_by(col(Page.number))))

@@ -1,0 +1,45 @@
+"""Running totals for metrics, and revisions that tell a process when its cached references are stale."""
+
+import secrets
+from collections.abc import Mapping
+
+from sqlmodel import Session, col, select
+
+from .database import upsert
+from .tables import Counter
+
+
+def add(session: Session, amounts: Mapping[tuple[str, str], float]) -> None:
+    """Add to counters, each given by name and label."""
+    insert = upsert(session, Counter)
+    total = insert.on_conflict_do_update(
+        index_elements=["name", "label"], set_={"value": col(Counter.value) + insert.excluded.value}
+    )
+    # Always in one order, so that two transactions cannot deadlock on them.
+    rows = [{"name": name, "label": label, "value": value} for (name, label), value in sorted(amounts.items())]
+    session.connection().execute(total, rows)
+
+
+def totals(session: Session, name: str) -> dict[str, float]:
+    return dict(session.exec(select(Counter.label, Counter.value).where(Counter.name == name)).all())
+
+
+def revise(session: Session, subject: str) -> None:
+    """Say that something which workers cache, such as the stamp catalogue, has changed."""
+    add(session, {("revision", subject): 1})
+
+
+def revision(session: Session, subject: str) -> int:
+    return int(totals(session, "revision").get(subject, 0))
+
+
+def observe_confidence(session: Session, step: str, confidence: float) -> None:
+    """Feed the metric that shows whether a step's results are drifting."""
+    add(session, {("confidence_sum", step): confidence, ("confidence_count", step): 1})
+
+
+def installation(session: Session) -> str:
+    """A random name for this database, which keeps its queues apart from others' on a shared broker."""
+    drawn = {"name": "installation", "label": "", "value": secrets.randbits(48)}
+    session.exec(upsert(session, Counter).values(drawn).on_conflict_do_nothing())
+    return f"{int(totals(session, 'installation')['']):012x}"

@@ -1,0 +1,78 @@
+"""Connections, and the few things that SQLite and PostgreSQL spell differently."""
+
+import sqlite3
+from typing import Any
+
+from pydantic_core import to_json
+from sqlalchemy import Connection, Double, Engine, create_engine, event, make_url
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.functions import FunctionElement
+from sqlmodel import Session, SQLModel
+
+from ..core.errors import BadSettings
+
+BUSY_SECONDS = 60  # how long a writer waits for SQLite's one write lock
+OUTAGES = (OperationalError, InterfaceError)  # the database is away, full or deadlocked: try again later
+
+
+def connect(url: str) -> Engine:
+    try:
+        address = make_url(url)
+    except (ArgumentError, ValueError) as error:
+        raise BadSettings("database_url is not a URL. Write it as postgresql://user:password@host/name.") from error
+    if address.get_backend_name() in ("postgres", "postgresql"):
+        return create_engine(
+            address.set(drivername="postgresql+psycopg"),
+            json_serializer=_as_json,
+            pool_pre_ping=True,
+            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
+        )
+    if address.get_backend_name() != "sqlite":
+        raise BadSettings(f"database_url names {address.get_backend_name()}. Use PostgreSQL or SQLite.")
+    engine = create_engine(address, json_serializer=_as_json, connect_args={"timeout": BUSY_SECONDS})
+    event.listen(engine, "connect", _prepare_sqlite)
+    event.listen(engine, "begin", _begin_sqlite)
+    return engine
+
+
+def _as_json(value: object) -> str:
+    """JSON columns take dataclasses, dates and tuples as they are."""
+    return to_json(value).decode()
+
+
+def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+    connection.isolation_level = None  # transactions are begun below
+    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A reader that turns writer fails at once when the file is busy. One that starts as a writer waits its turn.
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+
+
+def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
+    return sqlite.insert(table) if is_sqlite(session) else postgresql.insert(table)
+
+
+def is_sqlite(session: Session) -> bool:
+    return session.get_bind().dialect.name == "sqlite"
+
+
+class Clock(FunctionElement[float]):
+    """Seconds since 1970 on the database's clock, which every host agrees on."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(Clock, "sqlite")
+def _sqlite_clock(*_: Any, **__: Any) -> str:
+    return "((julianday('now') - 2440587.5) * 86400.0)"
+
+
+@compiles(Clock, "postgresql")
+def _postgresql_clock(*_: Any, **__: Any) -> str:
+    return "date_part('epoch', statement_timestamp())"

@@ -1,0 +1,149 @@
+"""The job ledger: queueing, leases and waiting. What a finished job sets off is in `progress`."""
+
+import uuid
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from sqlalchemy import ColumnElement, Update, bindparam, func, null, update
+from sqlmodel import Session, col, select
+
+from ..core.steps import STEPS
+from .database import Clock, upsert
+from .tables import Batch, Job, JobState
+
+MAX_ATTEMPTS = 3
+RETRY_SECONDS = 2  # times the attempts made
+FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600  # for something unavailable, doubling each time
+UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING, JobState.FAILED)
+FRESH: dict[str, Any] = {
+    "state": JobState.QUEUED,
+    "attempts": 0,
+    "waits": 0,
+    "lease": None,
+    "reason": None,
+    "message": None,
+    "queued": Clock(),
+}
+
+
+def enqueue(session: Session, batch: Batch, step: str, subjects: Iterable[int]) -> None:
+    """Queue a job for each subject. One that exists starts afresh, and a worker that holds it loses its lease."""
+    rank = 0 if batch.kind == "shelves" else 1  # a robot waits for its results; a scanner does not
+    rows = [{"step": step, "subject": subject, "batch_id": batch.id, "rank": rank} for subject in subjects]
+    if rows:
+        insert = upsert(session, Job).values(FRESH)
+        session.connection().execute(insert.on_conflict_do_update(index_elements=["step", "subject"], set_=FRESH), rows)
+
+
+def claim(session: Session, steps: tuple[str, ...], worker: str, seconds: float) -> Job | None:
+    """Lease the most urgent queued job of these steps. The attempt counts from now, in case it kills the worker."""
+    values = {"new_lease": uuid.uuid4().hex, "holder": worker, "seconds": seconds}
+    row = session.connection().execute(_claim(steps), values).one_or_none()
+    return Job(**row._asdict()) if row else None
+
+
+@cache
+def _claim(steps: tuple[str, ...]) -> Update:
+    # One index probe per step, and COALESCE stops at the first that finds a job, however long the backlog.
+    heads = [
+        select(Job.id)
+        .where(Job.state == JobState.QUEUED, Job.step == step)
+        .order_by(col(Job.rank), col(Job.id))
+        .limit(1)
+        .with_for_update(skip_locked=True)
+        .correlate(None)
+        .scalar_subquery()
+        for step in STEPS
+        if step in steps
+    ]
+    leased = {
+        "state": JobState.RUNNING,
+        "attempts": col(Job.attempts) + 1,
+        "lease": bindparam("new_lease"),
+        "worker": bindparam("holder"),
+        "due": Clock() + bindparam("seconds"),
+    }
+    columns = Job.metadata.tables["job"].columns
+    return update(Job).where(col(Job.id) == func.coalesce(*heads, null())).values(leased).returning(*columns)
+
+
+def _change(session: Session, *which: ColumnElement[bool], **values: Any) -> int:
+    return session.connection().execute(update(Job).where(*which).values(values)).rowcount
+
+
+def _while_leased(session: Session, job: Job, **values: Any) -> bool:
+    return bool(_change(session, col(Job.id) == job.id, col(Job.lease) == job.lease, **values))
+
+
+def renew(session: Session, job: Job, seconds: float) -> bool:
+    return _while_leased(session, job, due=Clock() + seconds)
+
+
+def mark_done(session: Session, job: Job) -> bool:
+    """False if the lease has been lost, and then nothing of the job's may be saved."""
+    return _while_leased(session, job, state=JobState.DONE, lease=None, reason=None, message=None)
+
+
+def mark_failed(session: Session, job: Job, reason: str, message: str, *, final: bool) -> bool:
+    state = JobState.FAILED if final else JobState.WAITING
+    due = Clock() + RETRY_SECONDS * job.attempts
+    return _while_leased(session, job, state=state, lease=None, due=due, waits=0, reason=reason, message=message)
+
+
+def postpone(session: Session, job: Job, reason: str, message: str) -> bool:
+    """Wait for something that is not the job's fault, and give the attempt back."""
+    return _while_leased(
+        session,
+        job,
+        state=JobState.WAITING,
+        lease=None,
+        attempts=job.attempts - 1,
+        waits=job.waits + 1,
+        due=Clock() + min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * 2 ** min(job.waits, 10)),
+        reason=reason,
+        message=message,
+    )
+
+
+def give_back(session: Session, worker: str) -> None:
+    """Queue the jobs of a worker that was stopped on purpose, without counting their attempts."""
+    _change(session, *_held_by(worker), state=JobState.QUEUED, lease=None, attempts=col(Job.attempts) - 1)
+
+
+def end_leases(session: Session, worker: str) -> None:
+    """A worker is known to be dead, so nobody need wait for its leases to run out."""
+    _change(session, *_held_by(worker), due=0)
+
+
+def _held_by(worker: str) -> tuple[ColumnElement[bool], ...]:
+    return col(Job.state) == JobState.RUNNING, col(Job.worker) == worker
+
+
+def wake(session: Session, *which: ColumnElement[bool]) -> int:
+    """Queue waiting jobs now."""
+    return _change(session, col(Job.state) == JobState.WAITING, *which, state=JobState.QUEUED)
+
+
+def overdue(session: Session, state: JobState, most: int = 500) -> list[Job]:
+    """Running jobs whose lease has run out, or waiting jobs whose time has come."""
+    return list(session.exec(select(Job).where(Job.state == state, Job.due < Clock()).limit(most)))
+
+
+def ready(session: Session, most: int) -> dict[str, int]:
+    """How many jobs each step has queued, counting no further than `most`."""
+    counts = session.connection().execute(_ready(most)).one()
+    return {step: count for step, count in zip(STEPS, counts, strict=True) if count}
+
+
+@cache
+def _ready(most: int) -> Any:
+    some = (select(Job.id).where(Job.state == JobState.QUEUED, Job.step == step).limit(most) for step in STEPS)
+    return select(*(select(func.count()).select_from(jobs.subquery()).scalar_subquery() for jobs in some))
+
+
+def is_idle(session: Session) -> bool:
+    """Nothing is left but jobs that are set aside or that wait for something unavailable."""
+    active = select(Job.id).where(col(Job.state).in_((JobState.QUEUED, JobState.RUNNING)))
+    retrying = select(Job.id).where(Job.state == JobState.WAITING, Job.waits == 0)
+    return not session.exec(select(active.exists() | retrying.exists())).one()

@@ -1,0 +1,115 @@
+"""How a batch moves through its steps. Each change locks the batch's row first, so changes take turns."""
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from sqlalchemy import bindparam, delete, literal_column, union_all
+from sqlmodel import Session, col, select
+
+from ..core.steps import STEPS, Step, with_followers
+from . import ledger
+from .tables import Batch, BatchState, File, Job, JobState, Page, now
+
+
+def lock(session: Session, batch_id: int) -> Batch:
+    """The batch as it is now. Other writers wait until this transaction ends."""
+    session.flush()
+    # NO KEY UPDATE, so that rows which merely refer to the batch can still be added.
+    return session.get_one(Batch, batch_id, with_for_update={"key_share": True}, populate_existing=True)
+
+
+def redo(session: Session, batch_id: int, *steps: str, pages: Iterable[int] | None = None) -> None:
+    """Run these steps again, and the batch steps that build on them. `pages` limits the page steps."""
+    batch = lock(session, batch_id)
+    forget(session, batch, *steps)
+    if page_steps := [step for step in steps if step in batch.steps and STEPS[step].scope == "page"]:
+        sound = select(Page.id).join(File).where(Page.batch_id == batch.id, ~col(File.damaged))
+        subjects = list(session.exec(sound) if pages is None else pages)
+        for step in page_steps:
+            ledger.enqueue(session, batch, step, subjects)
+    advance(session, batch)
+
+
+def forget(session: Session, batch: Batch, *steps: str) -> None:
+    """Drop the batch jobs that these steps feed, so that `advance` queues them anew when their turn comes."""
+    stale = [step for step in with_followers(steps) if STEPS[step].scope == "batch"]
+    session.exec(delete(Job).where(col(Job.step).in_(stale), col(Job.subject) == batch.id))
+
+
+def ask_for_review(session: Session, batch_id: int, reason: str | None) -> None:
+    """Hold a batch's delivery for a person, or with None release it."""
+    batch = lock(session, batch_id)
+    batch.review = reason
+    advance(session, batch)
+
+
+def declare_complete(session: Session, batch_id: int) -> None:
+    """A person's word that no more pages will come."""
+    batch = lock(session, batch_id)
+    batch.complete = True
+    advance(session, batch)
+
+
+def advance(session: Session, batch: Batch) -> None:
+    """Queue each batch step whose turn has come, and set the batch's state. The batch must be locked."""
+    if not batch.quiet:
+        batch.state = BatchState.RECEIVING
+        return
+    jobs = _job_states(session, batch)
+    for step in (STEPS[name] for name in batch.steps):
+        if step.scope == "batch" and not jobs[step.name] and _may_start(step, batch, jobs):
+            ledger.enqueue(session, batch, step.name, [batch.id])
+            jobs[step.name].add(JobState.QUEUED)
+    state = _state(batch, set().union(*jobs.values()))
+    if state == BatchState.DONE != batch.state:
+        batch.finished_at = now()
+    batch.state = state
+
+
+def _job_states(session: Session, batch: Batch) -> dict[str, set[JobState]]:
+    jobs: dict[str, set[JobState]] = {step: set() for step in batch.steps}
+    for step, state in session.connection().execute(_probes(tuple(batch.steps)), {"batch": batch.id}):
+        jobs[step].add(JobState(state))
+    return jobs
+
+
+@cache
+def _probes(steps: tuple[str, ...]) -> Any:
+    """An index probe per step and state: grouping the jobs instead would make a large batch cost its square."""
+    jobs = select(Job.id).where(Job.batch_id == bindparam("batch"))
+    return union_all(
+        *(
+            select(_inline(step), _inline(state)).where(
+                jobs.where(Job.step == _inline(step), Job.state == _inline(state)).exists()
+            )
+            for step in steps
+            for state in (JobState if STEPS[step].scope == "batch" else ledger.UNFINISHED)
+        )
+    )
+
+
+def _inline(name: str) -> Any:
+    return literal_column(f"'{name}'")
+
+
+def _may_start(step: Step, batch: Batch, jobs: dict[str, set[JobState]]) -> bool:
+    if step.needs_every_page and (JobState.FAILED in jobs["intake"] or batch.problem or not batch.pages):
+        return False
+    if step.name == "deliver" and (batch.review or not batch.complete):
+        return False
+    return all(_has_finished(STEPS[name], jobs[name], step) for name in ("intake", *step.after) if name in jobs)
+
+
+def _has_finished(step: Step, states: set[JobState], follower: Step) -> bool:
+    if step.scope == "batch":
+        return states == {JobState.DONE}
+    return not states or (states == {JobState.FAILED} and not follower.needs_every_page)
+
+
+def _state(batch: Batch, jobs: set[JobState]) -> BatchState:
+    if JobState.FAILED in jobs or batch.problem or batch.review:
+        return BatchState.HELD
+    if jobs - {JobState.DONE}:
+        return BatchState.WORKING
+    return BatchState.WAITING if "deliver" in batch.steps and not batch.complete else BatchState.DONE

@@ -1,0 +1,57 @@
+"""One installation's database, derived files and masters."""
+
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from sqlmodel import Session
+
+from ..core.errors import DamagedFile
+from ..core.settings import Settings
+from .database import connect
+from .derived import Derived
+from .tables import Batch, File, Page
+
+if TYPE_CHECKING:
+    from ..core.images import PageFile
+
+Save = Callable[[Session], None]  # writes a step's result, in the transaction that marks its job done
+
+
+class Store:
+    def __init__(self, settings: Settings) -> None:
+        self.settings = settings
+        self.engine = connect(settings.database_url or f"sqlite:///{settings.home / 'folioline.db'}")
+        self.derived = Derived(settings.path(settings.derived))
+        self._writer = self.engine.execution_options(writes=True)
+
+    def read(self) -> Session:
+        """A session for queries. Its rows stay readable after `with` closes it."""
+        return Session(self.engine, expire_on_commit=False)
+
+    @contextmanager
+    def write(self) -> Iterator[Session]:
+        """One transaction. Keep it short: on SQLite every other writer waits for it."""
+        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+            yield session
+
+    def batch_path(self, batch: Batch) -> Path:
+        return self.settings.inbox(batch.line) / os.fsdecode(batch.entry)
+
+    def file_path(self, batch: Batch, file: File) -> Path:
+        """Where a master lies. A link out of the inbox is refused, since it could publish any file on the host."""
+        path = self.batch_path(batch) if batch.single_file else self.batch_path(batch) / os.fsdecode(file.entry)
+        if not path.resolve().is_relative_to(self.settings.inbox(batch.line).resolve()):
+            raise DamagedFile(f"{file.name} is a link that points outside the inbox. Put the file itself there.")
+        return path
+
+    def master(self, batch: Batch, page: Page) -> "PageFile":
+        from ..core.images import PageFile
+
+        with self.read() as session:
+            return PageFile(self.file_path(batch, session.get_one(File, page.file_id)), page.index)
+
+    def language(self, batch: Batch) -> str | None:
+        return batch.facts.language or self.settings.line(batch.line).language

@@ -1,0 +1,177 @@
+"""The tables that every kind of line uses. Each analysis keeps its own beside its queries."""
+
+import datetime as dt
+from enum import StrEnum
+from typing import Any
+
+from sqlalchemy import JSON, BigInteger, Double, Index, UniqueConstraint, text
+from sqlmodel import AutoString, Field, SQLModel
+
+from ..core.batches import BatchFacts
+
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now(dt.UTC)
+
+
+class Row(SQLModel):
+    """A table with a numbered key, which the database gives out at the first flush."""
+
+    id: int = Field(default=None, primary_key=True)
+
+
+class BatchState(StrEnum):
+    RECEIVING = "receiving"  # files are still arriving
+    WORKING = "working"  # it has jobs that are not done
+    HELD = "held"  # a person must look: a damaged file, a failed job or a doubtful result
+    WAITING = "waiting"  # analysed, but nobody has said that it is complete
+    DONE = "done"
+
+
+class Batch(Row, table=True):
+    __table_args__ = (
+        Index(
+            "ix_batch_in_inbox",
+            "line",
+            "entry",
+            unique=True,
+            sqlite_where=text("present = 1"),
+            postgresql_where=text("present"),
+        ),
+        Index(None, "state", "line"),
+        NEVER_REUSE_IDS,
+    )
+
+    line: str
+    kind: str
+    name: str = Field(index=True)  # fit to show; names recur
+    entry: bytes  # the name in the inbox, as the file system has it
+    single_file: bool = False
+    steps: list[str] = Field(sa_type=JSON)
+    stated: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # read it through `facts`
+    state: BatchState = Field(BatchState.RECEIVING, sa_type=AutoString)
+    present: bool = True  # still in the inbox
+    quiet: bool = False
+    complete: bool = False
+    listing: str = ""  # a hash of the names, sizes and times last seen, to skip unchanged folders
+    problem: str | None = None  # what is wrong with the folder or its batch.toml
+    review: str | None = None  # why a person must review the results before delivery
+    pages: int = 0
+    created_at: dt.datetime = Field(default_factory=now)
+    finished_at: dt.datetime | None = None
+
+    @property
+    def facts(self) -> BatchFacts:
+        return BatchFacts.model_validate(self.stated)
+
+
+class File(Row, table=True):
+    """A master."""
+
+    __table_args__ = (UniqueConstraint("batch_id", "entry"), NEVER_REUSE_IDS)
+
+    batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
+    name: str  # fit to show
+    entry: bytes  # the path within the batch, as the file system has it
+    size: int = Field(sa_type=BigInteger, index=True)
+    modified_ns: int = Field(sa_type=BigInteger)
+    sha256: str | None = None
+    damaged: bool = False  # its failed intake job has the reason
+    seen_at: dt.datetime = Field(default_factory=now)
+
+
+class Page(Row, table=True):
+    """A page or photo. It keeps its id through reprocessing and rescans."""
+
+    __table_args__ = (UniqueConstraint("file_id", "index"), Index(None, "batch_id", "number"), NEVER_REUSE_IDS)
+
+    batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
+    file_id: int = Field(foreign_key="file.id", ondelete="CASCADE")
+    index: int = 0  # within the file, from 0
+    content: str  # "<sha256 of the file>:<index>": changes with a rescan, so decisions about boxes belong to it
+    number: int | None = None  # within the batch, from 1; set by `arrange`
+    width: int | None = None  # this and the rest are set by `preview`
+    height: int | None = None
+    dpi: float | None = None
+    preview: str | None = None  # keys of derived files
+    thumbnail: str | None = None
+
+
+class JobState(StrEnum):
+    QUEUED = "queued"  # ready for a worker
+    RUNNING = "running"  # leased until `due`
+    WAITING = "waiting"  # queued again at `due`: after a failed attempt, or while something is unavailable
+    DONE = "done"
+    FAILED = "failed"  # set aside until a person retries it or its file changes
+
+
+class Job(Row, table=True):
+    __table_args__ = (
+        UniqueConstraint("step", "subject"),
+        Index(None, "state", "step", "rank", "id"),
+        Index(None, "batch_id", "state", "step"),
+        NEVER_REUSE_IDS,
+    )
+
+    step: str
+    subject: int  # the id of a file, page or batch, as the step's scope says
+    batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
+    rank: int = 1  # within a step, lower goes first
+    state: JobState = Field(JobState.QUEUED, sa_type=AutoString)
+    attempts: int = 0
+    waits: int = 0
+    lease: str | None = None
+    worker: str | None = None
+    queued: float = Field(sa_type=Double)  # this and `due` are seconds since 1970 on the database's clock
+    due: float = Field(0, sa_type=Double)
+    reason: str | None = None
+    message: str | None = None
+
+
+class Decision(Row, table=True):
+    """What a person settled. Rows are only added: the highest version of a subject stands."""
+
+    __table_args__ = (UniqueConstraint("kind", "subject", "version"),)
+
+    kind: str
+    subject: str
+    version: int
+    value: dict[str, Any] = Field(sa_type=JSON)
+    batch_id: int | None = Field(None, foreign_key="batch.id", index=True)
+    who: str
+    at: dt.datetime = Field(default_factory=now)
+
+
+class Counter(SQLModel, table=True):
+    """A running total, so that metrics and revisions cost the same at any size."""
+
+    name: str = Field(primary_key=True)
+    label: str = Field("", primary_key=True)
+    value: float = Field(0, sa_type=Double)
+
+
+class LineStatus(SQLModel, table=True):
+    __tablename__ = "line_status"
+
+    line: str = Field(primary_key=True)
+    paused: bool = False
+    swept_at: dt.datetime | None = None  # the last good sweep
+    mount: str | None = None  # the mount point that the inbox was on
+    problem: str | None = None
+
+
+class Worker(SQLModel, table=True):
+    """A Celery worker, as its supervisor last saw it."""
+
+    name: str = Field(primary_key=True)
+    steps: list[str] = Field(sa_type=JSON)
+    processes: int
+    seen: float = Field(sa_type=Double)  # on the database's clock

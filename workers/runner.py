@@ -1,0 +1,107 @@
+"""Runs one job: the lease, the step, the commit, and what each kind of failure means."""
+
+import logging
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from importlib import import_module
+
+from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
+from ..core.steps import STEPS
+from ..store import ledger, lines, outcomes
+from ..store.database import OUTAGES
+from ..store.store import Save, Store
+from ..store.tables import Batch, File, Job, Page
+
+log = logging.getLogger(__name__)
+
+RENEWALS_PER_LEASE = 4
+OUTAGE_PAUSE_SECONDS = 1
+
+
+class Paused(Unavailable):
+    reason = lines.PAUSED
+
+
+def run_next(store: Store, steps: tuple[str, ...], worker: str) -> bool:
+    """Run the most urgent job of these steps. False if there is none."""
+    with store.write() as session:
+        job = ledger.claim(session, steps, worker, store.settings.workers.lease_seconds)
+    if job is None:
+        return False
+    with _lease_kept(store, job):
+        started = time.monotonic()
+        try:
+            save = _run_step(store, job)
+            with store.write() as session:
+                outcomes.finish(session, job, save, time.monotonic() - started)
+        except Exception as error:
+            _record_when_possible(store, job, error)
+    return True
+
+
+def _run_step(store: Store, job: Job) -> Save:
+    scope = STEPS[job.step].scope
+    with store.read() as session:
+        batch = session.get_one(Batch, job.batch_id)
+        if lines.is_paused(session, batch.line):
+            raise Paused(f"The line is paused. `folioline resume {batch.line}` starts it again.")
+        subject = () if scope == "batch" else (session.get_one(File if scope == "file" else Page, job.subject),)
+    save: Save = import_module(f".steps.{job.step}", __package__).run(store, batch, *subject)
+    return save
+
+
+@contextmanager
+def _lease_kept(store: Store, job: Job) -> Iterator[None]:
+    seconds = store.settings.workers.lease_seconds
+    ended = threading.Event()
+
+    def renew() -> None:
+        while not ended.wait(seconds / RENEWALS_PER_LEASE):
+            with suppress(*OUTAGES), store.write() as session:
+                ledger.renew(session, job, seconds)
+
+    threading.Thread(target=renew, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
+
+
+def _record_when_possible(store: Store, job: Job, error: Exception) -> None:
+    """While the database is away there is nothing else to do, and an unrecorded job would lose an attempt."""
+    while True:
+        try:
+            return _record(store, job, error)
+        except OUTAGES:
+            time.sleep(OUTAGE_PAUSE_SECONDS)
+
+
+def _record(store: Store, job: Job, error: Exception) -> None:
+    reason, message = _explained(error)
+    waits = reason in (Unavailable.reason, Paused.reason, BadSettings.reason)
+    with store.write() as session:
+        batch, file = session.get_one(Batch, job.batch_id), outcomes.file_of(session, job)
+        if waits:
+            ledger.postpone(session, job, reason, message)
+        else:
+            outcomes.fail(session, job, reason, message, hopeless=isinstance(error, BadInput))
+    where = {"step": job.step, "batch": f"{batch.line}/{batch.name}", "file": file.name if file else None}
+    if not waits:
+        log.error(message, extra=where, exc_info=None if isinstance(error, FoliolineError) else error)
+    elif not job.waits and reason != Paused.reason:
+        log.warning(message, extra=where)
+
+
+def _explained(error: Exception) -> tuple[str, str]:
+    """The reason that metrics count, and the message that people read."""
+    if isinstance(error, FoliolineError):
+        reason, message = error.reason, str(error)
+    elif isinstance(error, OUTAGES):
+        reason, message = Unavailable.reason, f"The database could not be used: {error.orig}"
+    elif isinstance(error, OSError) and error.errno:  # a full disk, a share that is away, a busy file
+        reason, message = Unavailable.reason, f"{error.filename or 'A file'} cannot be used: {error.strerror}."
+    else:
+        reason, message = "fault", f"A fault in Folioline: {type(error).__name__}: {error}"
+    return reason, message.encode(errors="backslashreplace").decode().replace("\0", "")
