@@ -3,13 +3,13 @@
 import logging
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from sqlmodel import select
 
-from ..core.folders import is_hidden, shown
+from ..core.folders import is_hidden, natural_key, shown
 from ..store.lines import is_paused, lock_line, wake_line
 from ..store.masters import Stat
 from ..store.store import Store
@@ -46,35 +46,36 @@ class Inbox:
         self._open: set[str] = set()  # batches that may still gain pages
 
     def sweep(self, *, everything: bool = False) -> bool:
-        """Look at what is new, gone, changed or still open. False if the line is paused or out of reach."""
-        with self.store.read() as session:
-            if is_paused(session, self.line):
-                return False
+        """Look at what is new, gone, changed or still open. False if the inbox is out of reach."""
         entries = self._reach()
         if entries is None:
             return False
         before = self._entries if self._entries is not None else dict.fromkeys(self._stored_names(), (0, 0))
-        # Departures first, so that a renamed batch is known to be missing when its new name is met.
-        for name in before.keys() - entries.keys():
-            self.look_at(name)
-        for name in sorted(entries):
-            if everything or name in self._open or before.get(name) != entries[name]:
-                self.look_at(name)
+        changed = {name for name in before.keys() | entries.keys() if before.get(name) != entries.get(name)}
+        self.look_at(changed | (entries.keys() if everything else self._open))
         self._entries = entries
         return True
 
-    def look_at(self, name: str) -> None:
-        try:
-            if listing := list_batch(self.path / name):
-                self._follow(name, listing)
-            else:
-                self.arrivals.pop(name, None)
-                self._open.discard(name)
-                if self.path.is_dir():
-                    record_absence(self.store, self.line, name)
-        except OSError as error:
-            self._open.add(name)
-            log.warning("A batch cannot be read now: %s", error, extra={"batch": f"{self.line}/{shown(name)}"})
+    def look_at(self, names: Iterable[str]) -> None:
+        with self.store.read() as session:
+            if is_paused(session, self.line):
+                self._open.update(names)
+                return
+        # Departures first, so that a renamed batch is known to be missing when its new name is met.
+        for name in sorted(names, key=lambda name: (os.path.lexists(self.path / name), natural_key(name))):
+            try:
+                self._look_at(name)
+            except OSError as error:
+                self._open.add(name)
+                log.warning("A batch cannot be read now: %s", error, extra={"batch": f"{self.line}/{shown(name)}"})
+
+    def _look_at(self, name: str) -> None:
+        if listing := list_batch(self.path / name):
+            self._follow(name, listing)
+            return
+        self.arrivals.pop(name, None)
+        self._open.discard(name)
+        record_absence(self.store, self.line, name)
 
     def _follow(self, name: str, listing: Listing) -> None:
         arrival = self.arrivals.setdefault(name, Arrival(self.clock()))

@@ -7,7 +7,7 @@ from sqlmodel import Session, col, or_, select
 
 from ..core.errors import NotFound
 from ..core.folders import SUFFIXES, natural_key
-from .tables import Batch, File, Page
+from .tables import Batch, File, Job, JobState, Page
 
 
 def find_batch(session: Session, name: str) -> Batch:
@@ -38,6 +38,13 @@ def list_batches(
     if state:
         query = query.where(Batch.state == state)
     return list(session.exec(query.where(Batch.id < before) if before else query))
+
+
+def stuck_batches(session: Session) -> list[int]:
+    """The ids of batches with failed or waiting jobs."""
+    return list(
+        session.exec(select(Job.batch_id).where(col(Job.state).in_((JobState.FAILED, JobState.WAITING))).distinct())
+    )
 
 
 def files_of(session: Session, batch_id: int) -> list[File]:

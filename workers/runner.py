@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
+from types import ModuleType
 
 from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
 from ..core.steps import STEPS
@@ -48,8 +49,13 @@ def _run_step(store: Store, job: Job) -> Save:
         if lines.is_paused(session, batch.line):
             raise Paused(f"The line is paused. `folioline resume {batch.line}` starts it again.")
         subject = () if scope == "batch" else (session.get_one(File if scope == "file" else Page, job.subject),)
-    save: Save = import_module(f".steps.{job.step}", __package__).run(store, batch, *subject)
+    save: Save = step_module(job.step).run(store, batch, *subject)
     return save
+
+
+def step_module(step: str) -> ModuleType:
+    """Imported when first needed, so that a worker loads only the libraries of its own steps."""
+    return import_module(f".steps.{step}", __package__)
 
 
 @contextmanager

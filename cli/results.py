@@ -1,0 +1,87 @@
+"""Commands that show what is stored."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from .groups import Json, app
+from .home import open_store
+from .output import Fields, each, print_json, say, table
+
+if TYPE_CHECKING:
+    from ..store.store import Store
+
+
+@app.command()
+def status(as_json: Json = False) -> None:
+    """Count files and jobs, and list what needs a person."""
+    print_status(open_store(), as_json=as_json)
+
+
+def print_status(store: "Store", *, as_json: bool = False) -> None:
+    from ..store.status import status
+
+    with store.read() as session:
+        now = status(session)
+    if as_json:
+        print_json(asdict(now))
+        return
+    table(None, ["files", *now.jobs, "workers"], [[now.files, *now.jobs.values(), now.workers]])
+    if now.paused:
+        say(f"Paused: {', '.join(now.paused)}")
+    if now.problems:
+        table("Problems", ["file", "reason"], [(problem.file, problem.reason) for problem in now.problems])
+    if now.pending:
+        table("Waiting for a person", ["batch", "reason"], [(item.batch, item.reason) for item in now.pending])
+
+
+@app.command()
+def batches(
+    line: Annotated[str | None, typer.Option(help="Only this line's.")] = None,
+    state: Annotated[str | None, typer.Option(help="receiving, working, held, waiting or done.")] = None,
+    most: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
+    as_json: Json = False,
+) -> None:
+    """List batches, newest first."""
+    from ..store.batches import list_batches
+
+    columns = ["id", "line", "name", "pages", "state"]
+    with open_store().read() as session:
+        found = list_batches(session, line=line, state=state, most=most)
+    rows = [[getattr(batch, column) for column in columns] for batch in found]
+    if not as_json:
+        table(None, columns, rows)
+        return
+    for row in rows:
+        print_json(dict(zip(columns, row, strict=True)))
+
+
+@app.command()
+def show(
+    names: Annotated[list[str], typer.Argument(metavar="BATCH...", help="By name, line/name or #id.")],
+    as_json: Json = False,
+) -> None:
+    """Print what is stored for each batch."""
+    from ..store.batches import find_batch
+    from ..store.reports import batch_report
+
+    def report(name: str) -> Fields:
+        with open_store().read() as session:
+            return batch_report(session, find_batch(session, name))
+
+    each(names, report, print_batch, as_json=as_json)
+
+
+def print_batch(_: str, batch: Fields) -> None:
+    from . import pages, shelves, stamps, text
+
+    say(f"== {batch['line']}/{batch['name']} (#{batch['id']}): {batch['state']}, pages: {batch['pages']}")
+    for problem in batch["problems"]:
+        say(problem.reason)
+    if batch.get("fronts"):
+        pages.print_result(batch["name"], batch)
+    for result in batch["results"]:
+        for key, module in (("labels", shelves), ("stamps", stamps), ("lines", text)):
+            if result.get(key):
+                module.print_result(result["file"], result)

@@ -1,0 +1,70 @@
+"""Keeps a message in the queue of each step that has work, and takes back what dead workers held."""
+
+import time
+
+from kombu import Connection
+from sqlmodel import col
+
+from ..core.errors import Unavailable
+from ..store import ledger, outcomes
+from ..store.database import Clock
+from ..store.store import Store
+from ..store.tables import Job, JobState
+from ..workers.queues import TASK, celery_app, queues
+from .services import Service
+
+TURN_SECONDS = 0.15
+TIDY_SECONDS = 1
+MOST_MESSAGES = 8  # waiting per step. More would wake no more workers within one turn
+WORKER_LOST = "worker_lost"
+
+
+class Dispatcher(Service):
+    def __init__(self, store: Store) -> None:
+        super().__init__("dispatcher")
+        self.store, self.app, self.queues = store, celery_app(store), queues(store)
+        self.broker: Connection | None = None
+        self._tidied = 0.0
+
+    def turn(self) -> float:
+        if time.monotonic() - self._tidied > TIDY_SECONDS:
+            self._tidied = time.monotonic()
+            tidy(self.store)
+        with self.store.read() as session:
+            ready = ledger.ready(session, MOST_MESSAGES)
+        if ready:
+            self.call_workers(ready)
+        return TURN_SECONDS
+
+    def call_workers(self, wanted: dict[str, int]) -> None:
+        """Top each step's queue up to this many messages, declaring it if need be."""
+        broker = self.broker = self.broker or self.app.connection_for_write()
+        try:
+            broker.ensure_connection(max_retries=0)
+            for step, count in wanted.items():
+                queue = self.queues[step]
+                for _ in range(count - queue(broker.default_channel).queue_declare().message_count):
+                    self.app.send_task(TASK, queue=queue, connection=broker, retry=False, ignore_result=True)
+        except Exception as error:  # each transport has errors of its own
+            self.broker = None
+            broker.collect()
+            raise Unavailable(
+                f"The broker at {broker.as_uri()} cannot be used: {error}. Check broker_url and that the server is up."
+            ) from error
+
+    def close(self) -> None:
+        if self.broker:
+            self.broker.collect()
+
+
+def tidy(store: Store) -> None:
+    """Queue waiting jobs whose time has come, and count a lease that ran out as a failed attempt."""
+    with store.read() as session:
+        lost, due = ledger.overdue(session, JobState.RUNNING), ledger.overdue(session, JobState.WAITING, 1)
+    if due:
+        with store.write() as session:
+            ledger.wake(session, col(Job.due) < Clock())
+    for job in lost:
+        message = f"The worker died or hung during `{job.step}`. Check its log and the memory that it may use."
+        with store.write() as session:
+            outcomes.fail(session, job, WORKER_LOST, message)

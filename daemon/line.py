@@ -1,0 +1,104 @@
+"""Puts the services together: the whole line, the line until it is idle, or workers alone."""
+
+import logging
+import signal
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+
+from sqlmodel import col
+
+from ..core.errors import Unavailable
+from ..core.steps import STEPS
+from ..store import ledger
+from ..store.database import OUTAGES
+from ..store.lines import PAUSED
+from ..store.store import Store
+from ..store.tables import Job
+from .dispatcher import Dispatcher
+from .inbox import Inbox
+from .metrics import MetricsServer
+from .services import Service
+from .supervision import GRACE_SECONDS, WorkerSupervisor
+from .watcher import Watcher
+
+log = logging.getLogger(__name__)
+
+ROBOT_STEPS = ("intake", "labels", "arrange", "order")  # kept a process of their own, so that no robot waits for a page
+IDLE_CHECK_SECONDS = 0.2
+MOST_EARLY_DEATHS = 4
+
+
+def run_line(store: Store) -> None:
+    """Watch, dispatch and work until SIGTERM or Ctrl-C."""
+    settings = store.settings
+    services: list[Service] = [_dispatcher(store), *(Watcher(store, line) for line in settings.lines)]
+    if settings.workers.processes:
+        services.append(WorkerSupervisor(store, "worker", tuple(STEPS), settings.workers.processes))
+        if any(line.kind == "shelves" for line in settings.lines.values()):
+            services.append(WorkerSupervisor(store, "shelf-worker", ROBOT_STEPS, 1))
+    if settings.metrics.port:
+        services.append(MetricsServer(store))
+    with _running(services) as stopped:
+        for line in settings.lines:
+            log.info("Watching %s", settings.inbox(line), extra={"line": line})
+        stopped.wait()
+
+
+def run_until_idle(store: Store, on_progress: Callable[[], None] = lambda: None) -> bool:
+    """Take what the inboxes hold as complete and do all that can be done. False if stopped before that."""
+    dispatcher = _dispatcher(store)
+    for line in store.settings.lines:
+        Inbox(store, line, take_as_complete=True).sweep()
+    if _is_idle(store):
+        return True
+    count = store.settings.workers.processes
+    workers = [WorkerSupervisor(store, "worker", tuple(STEPS), count)] if count else []
+    with _running([dispatcher, *workers]) as stopped:
+        while not _is_idle(store):
+            if any(worker.early_deaths >= MOST_EARLY_DEATHS for worker in workers):
+                raise Unavailable("The workers die as soon as they start. The log above says why.")
+            if stopped.wait(IDLE_CHECK_SECONDS):
+                return False
+            with suppress(*OUTAGES):
+                on_progress()
+    return True
+
+
+def run_workers(store: Store, steps: Sequence[str], processes: int) -> None:
+    _dispatcher(store).close()
+    with _running([WorkerSupervisor(store, "worker", steps, processes)]) as stopped:
+        stopped.wait()
+
+
+def _dispatcher(store: Store) -> Dispatcher:
+    """Queues are declared before any worker starts, since workers that race to declare them can fail."""
+    dispatcher = Dispatcher(store)
+    dispatcher.call_workers(dict.fromkeys(STEPS, 0))
+    with store.write() as session:  # whatever jobs waited for may have been put right before this start
+        ledger.wake(session, col(Job.reason) != PAUSED)
+    return dispatcher
+
+
+def _is_idle(store: Store) -> bool:
+    with suppress(*OUTAGES), store.read() as session:
+        return ledger.is_idle(session)
+    return False
+
+
+@contextmanager
+def _running(services: Sequence[Service]) -> Iterator[threading.Event]:
+    """Yields an event that SIGTERM and Ctrl-C set."""
+    stopped = threading.Event()
+    before = {number: signal.signal(number, lambda *_: stopped.set()) for number in (signal.SIGTERM, signal.SIGINT)}
+    for service in services:
+        service.start()
+    try:
+        yield stopped
+    finally:
+        for service in services:
+            service.stop()
+        for service in services:
+            service.join(2 * GRACE_SECONDS)
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,0 +1,60 @@
+"""Everything that is stored for a batch, gathered from the report of each analysis."""
+
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+from sqlmodel import Session
+
+from .batches import pages_with_files
+from .status import problems
+from .tables import Batch
+
+# The step that makes each analysis's results. Its package has a `report` module.
+ANALYSES = {"split": "pages", "read": "text", "labels": "shelves", "stamps": "stamps"}
+
+
+def _report(analysis: str) -> ModuleType:
+    return import_module(f".{analysis}.report", __package__)
+
+
+def gauges(session: Session) -> dict[str, int]:
+    return {name: value for part in ANALYSES.values() for name, value in _report(part).gauges(session).items()}
+
+
+def batch_report(session: Session, batch: Batch) -> dict[str, Any]:
+    """The fields of the one-shot commands: for the batch as a whole, and for each page under `results`."""
+    pages = pages_with_files(session, batch.id)
+    results = {page.id: {"page": n, "page_id": page.id, "file": file.name} for n, (page, file) in enumerate(pages, 1)}
+    whole: dict[str, Any] = {}
+    for report in (_report(analysis) for step, analysis in ANALYSES.items() if step in batch.steps):
+        if hasattr(report, "stored"):
+            whole |= report.stored(session, batch)
+        if hasattr(report, "stored_pages"):
+            for page_id, fields in report.stored_pages(session, batch).items():
+                results.get(page_id, {}).update(fields)
+    return {
+        **_joined(list(results.values())),
+        **whole,
+        "id": batch.id,
+        "line": batch.line,
+        "name": batch.name,
+        "kind": batch.kind,
+        "state": batch.state,
+        "complete": batch.complete,
+        "pages": len(pages),
+        "problems": problems(session, batch.id),
+        "results": list(results.values()),
+    }
+
+
+def _joined(results: list[dict[str, Any]]) -> dict[str, Any]:
+    """The pages' results run together, so that a batch reads like one input of a one-shot command."""
+    joined: dict[str, Any] = {}
+    if texts := [result["text"] for result in results if "text" in result]:
+        joined["text"] = "\n\n".join(texts)
+    for key in ("lines", "labels", "stamps"):
+        if having := [result for result in results if key in result]:
+            joined[key] = [{**to_jsonable_python(item), "page": r["page"]} for r in having for item in r[key]]
+    return joined

@@ -1,0 +1,6 @@
+import sys
+
+from .tasks import serve
+
+if __name__ == "__main__":
+    serve(int(sys.argv[1]))

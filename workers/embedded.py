@@ -1,0 +1,44 @@
+"""kombu's SQLite transport, made cheap to poll and kept from growing."""
+
+from queue import Empty
+from typing import Any
+
+from kombu.transport import sqlalchemy as transport
+from sqlalchemy import Engine, event
+
+from ..store.database import BUSY_SECONDS
+
+WAITING_QUEUES = "SELECT DISTINCT name FROM kombu_message JOIN kombu_queue ON kombu_queue.id = queue_id WHERE visible"
+
+
+class Channel(transport.Channel):  # type: ignore[misc]
+    _peek: Any = None  # a connection of the driver's own: SQLAlchemy would cost ten times the query
+
+    def _engine_from_config(self) -> Engine:
+        engine: Engine = super()._engine_from_config()
+        pragmas = f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
+        event.listen(engine, "connect", lambda connection, _: connection.executescript(pragmas))
+        return engine
+
+    def _get_many(self, queues: list[str], timeout: float | None = None) -> None:
+        """One read tells which queues hold anything. kombu would take the write lock once for each."""
+        self._peek = self._peek or self.session.bind.raw_connection()
+        waiting = {name for (name,) in self._peek.execute(WAITING_QUEUES).fetchall()}
+        for queue in waiting.intersection(queues):
+            self.connection._deliver(self._get(queue), queue)
+            return
+        raise Empty
+
+    def _put(self, queue: str, payload: object, **options: object) -> None:
+        self.session.query(self.message_cls).filter_by(visible=False).delete()  # kombu keeps what it has delivered
+        super()._put(queue, payload, **options)
+
+    def close(self) -> None:
+        super().close()
+        for opened in filter(None, (self._peek, self._session)):
+            opened.close()
+
+
+class Transport(transport.Transport):  # type: ignore[misc]
+    Channel = Channel
+    polling_interval = 0.05  # seconds. As a transport option it would be passed on to SQLAlchemy
