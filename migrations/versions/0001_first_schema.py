@@ -58,6 +58,15 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("line", name=op.f("pk_line_status")),
     )
     op.create_table(
+        "trained_splitter",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.Column("who", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_trained_splitter")),
+    )
+    op.create_table(
         "worker",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("steps", sa.JSON(), nullable=False),
@@ -65,6 +74,29 @@ def upgrade() -> None:
         sa.Column("seen", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("name", name=op.f("pk_worker")),
     )
+    op.create_table(
+        "bundle_split",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("contents", sa.String(), nullable=False),
+        sa.Column("page_ids", sa.JSON(), nullable=False),
+        sa.Column("fronts", sa.JSON(), nullable=False),
+        sa.Column("chances", sa.JSON(), nullable=False),
+        sa.Column("marks", sa.JSON(), nullable=False),
+        sa.Column("doubtful", sa.JSON(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("needs_review", sa.Boolean(), nullable=False),
+        sa.Column("confirmed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_bundle_split_batch_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_bundle_split")),
+        sa.UniqueConstraint("batch_id", name=op.f("uq_bundle_split_batch_id")),
+    )
+    op.create_index(op.f("ix_bundle_split_needs_review"), "bundle_split", ["needs_review"], unique=False)
+    op.create_index(op.f("ix_bundle_split_title_confirmed_at"), "bundle_split", ["title", "confirmed_at"], unique=False)
     op.create_table(
         "decision",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -97,6 +129,27 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_file_size"), "file", ["size"], unique=False)
+    op.create_table(
+        "issue",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("position", sa.Integer(), nullable=False),
+        sa.Column("front_id", sa.Integer(), nullable=False),
+        sa.Column("front", sa.Integer(), nullable=False),
+        sa.Column("first_page", sa.Integer(), nullable=False),
+        sa.Column("last_page", sa.Integer(), nullable=False),
+        sa.Column("date", sa.String(), nullable=True),
+        sa.Column("date_source", sa.String(), nullable=True),
+        sa.Column("number", sa.String(), nullable=True),
+        sa.Column("number_source", sa.String(), nullable=True),
+        sa.Column("supplements", sa.JSON(), nullable=False),
+        sa.Column("duplicate", sa.Boolean(), nullable=False),
+        sa.Column("notes", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_issue_batch_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_issue")),
+        sa.UniqueConstraint("batch_id", "position", name=op.f("uq_issue_batch_id_position")),
+    )
+    op.create_index(op.f("ix_issue_date"), "issue", ["date"], unique=False)
     op.create_table(
         "job",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -140,3 +193,27 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_page_batch_id_number"), "page", ["batch_id", "number"], unique=False)
+    op.create_table(
+        "masthead_reading",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("content", sa.String(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("found", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_masthead_reading_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_masthead_reading")),
+        sa.UniqueConstraint("page_id", name=op.f("uq_masthead_reading_page_id")),
+    )
+    op.create_table(
+        "page_evidence",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_page_evidence_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_page_evidence")),
+        sa.UniqueConstraint("page_id", name=op.f("uq_page_evidence_page_id")),
+    )
+    op.create_index(op.f("ix_page_evidence_version"), "page_evidence", ["version"], unique=False)
