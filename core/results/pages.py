@@ -1,0 +1,77 @@
+"""How a bundle divides into issues, and when each appeared. Pages count from 1."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+PageClass = Literal["front", "middle", "back"]
+Mark = Literal["blank", "target", "repeat"]  # a target is a scanning card or chart; a repeat was scanned twice
+Source = Literal["read", "inferred", "person"]
+
+
+@dataclass(frozen=True)
+class Split:
+    fronts: tuple[int, ...]
+    chances: tuple[float, ...]  # of being a front, for each page
+    confidence: float  # the probability that every front is right
+    marks: Mapping[int, Mark]
+    doubtful: tuple[int, ...] = ()
+    reasons: tuple[str, ...] = ()  # why a person must look
+
+    @property
+    def needs_review(self) -> bool:
+        return bool(self.reasons)
+
+    @property
+    def classes(self) -> list[PageClass]:
+        classes: list[PageClass] = ["middle"] * len(self.chances)
+        for front, (_, last) in zip(self.fronts, spans(self.fronts, len(classes)), strict=True):
+            while last > front and self.marks.get(last) == "target":
+                last -= 1
+            classes[last - 1] = "back"
+            classes[front - 1] = "front"
+        return classes
+
+    @property
+    def ranking(self) -> list[int]:
+        """The pages, likeliest front first."""
+        chosen = set(self.fronts)
+        return sorted(range(1, len(self.chances) + 1), key=lambda page: (page not in chosen, -self.chances[page - 1]))
+
+    def fields(self) -> dict[str, Any]:
+        """As commands print it."""
+        return {
+            "pages": len(self.chances),
+            "classes": self.classes,
+            "ranking": self.ranking,
+            "fronts": list(self.fronts),
+            "confidence": round(self.confidence, 4),
+            "needs_review": self.needs_review,
+            "reasons": list(self.reasons),
+            "doubtful": list(self.doubtful),
+            "marks": [{"page": page, "mark": mark} for page, mark in sorted(self.marks.items())],
+        }
+
+
+@dataclass(frozen=True)
+class Issue:
+    front: int
+    first_page: int  # before the front where cards or blank leaves open the bundle
+    last_page: int
+    date: str | None = None  # ISO 8601, as exact as the masthead: 1946-09-02, 1983-03 or 2019
+    date_source: Source | None = None
+    number: str | None = None
+    number_source: Source | None = None
+    supplements: tuple[int, ...] = ()  # the page on which each begins
+    duplicate: bool = False  # of the issue before
+    notes: tuple[str, ...] = ()  # gaps, duplicates and whatever else does not fit
+
+
+def spans(fronts: Sequence[int], pages: int) -> list[tuple[int, int]]:
+    """The first and last page of each issue. Together they cover the bundle."""
+    starts = [1, *fronts[1:]]
+    return list(zip(starts, [*(start - 1 for start in starts[1:]), pages], strict=True)) if fronts else []
+
+
+def undated(fronts: Sequence[int], pages: int) -> list[Issue]:
+    return [Issue(front, *span) for front, span in zip(fronts, spans(fronts, pages), strict=True)]

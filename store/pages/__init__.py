@@ -1,0 +1,1 @@
+"""Page evidence, splits and issues, and what people decided about them."""
