@@ -9,6 +9,26 @@ down_revision = None
 
 def upgrade() -> None:
     op.create_table(
+        "account",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("role", sa.String(), nullable=False),
+        sa.Column("password_hash", sa.String(), nullable=True),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_account")),
+        sa.UniqueConstraint("name", name=op.f("uq_account_name")),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "activity",
+        sa.Column("line", sa.String(), nullable=False),
+        sa.Column("slot", sa.Integer(), nullable=False),
+        sa.Column("minute", sa.Integer(), nullable=False),
+        sa.Column("files", sa.Integer(), nullable=False),
+        sa.Column("pages", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("line", "slot", name=op.f("pk_activity")),
+    )
+    op.create_table(
         "batch",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("line", sa.String(), nullable=False),
@@ -56,6 +76,23 @@ def upgrade() -> None:
         sa.Column("mount", sa.String(), nullable=True),
         sa.Column("problem", sa.String(), nullable=True),
         sa.PrimaryKeyConstraint("line", name=op.f("pk_line_status")),
+    )
+    op.create_table(
+        "login_attempt",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("address", sa.String(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_login_attempt")),
+    )
+    op.create_index(op.f("ix_login_attempt_address"), "login_attempt", ["address"], unique=False)
+    op.create_index(op.f("ix_login_attempt_name"), "login_attempt", ["name"], unique=False)
+    op.create_table(
+        "owner",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_owner")),
+        sa.UniqueConstraint("name", name=op.f("uq_owner_name")),
     )
     op.create_table(
         "trained_splitter",
@@ -174,6 +211,43 @@ def upgrade() -> None:
     op.create_index(op.f("ix_job_batch_id_state_step"), "job", ["batch_id", "state", "step"], unique=False)
     op.create_index(op.f("ix_job_state_step_rank_id"), "job", ["state", "step", "rank", "id"], unique=False)
     op.create_table(
+        "login",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("expires_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["account.id"], name=op.f("fk_login_account_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_login")),
+        sa.UniqueConstraint("digest", name=op.f("uq_login_digest")),
+    )
+    op.create_index(op.f("ix_login_account_id"), "login", ["account_id"], unique=False)
+    op.create_table(
+        "mark",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("label", sa.String(), nullable=False),
+        sa.Column("owner_id", sa.Integer(), nullable=True),
+        sa.Column("details", sa.JSON(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["owner_id"], ["owner.id"], name=op.f("fk_mark_owner_id")),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_mark")),
+        sa.UniqueConstraint("label", name=op.f("uq_mark_label")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_mark_owner_id"), "mark", ["owner_id"], unique=False)
+    op.create_table(
+        "token",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("account_id", sa.Integer(), nullable=False),
+        sa.Column("digest", sa.String(), nullable=False),
+        sa.Column("purpose", sa.String(), nullable=False),
+        sa.Column("created_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["account_id"], ["account.id"], name=op.f("fk_token_account_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_token")),
+        sa.UniqueConstraint("digest", name=op.f("uq_token_digest")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_token_account_id"), "token", ["account_id"], unique=False)
+    op.create_table(
         "page",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=False),
@@ -193,6 +267,56 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_page_batch_id_number"), "page", ["batch_id", "number"], unique=False)
+    op.create_table(
+        "stamp_reference",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("crop", sa.String(), nullable=False),
+        sa.Column("ink", sa.LargeBinary(), nullable=False),
+        sa.Column("embedding", sa.LargeBinary(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("mark_id", sa.Integer(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["mark_id"], ["mark.id"], name=op.f("fk_stamp_reference_mark_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_stamp_reference")),
+        sa.UniqueConstraint("mark_id", "source", name=op.f("uq_stamp_reference_mark_id_source")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_stamp_reference_source"), "stamp_reference", ["source"], unique=False)
+    op.create_index(op.f("ix_stamp_reference_version"), "stamp_reference", ["version"], unique=False)
+    op.create_table(
+        "impression",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("crop", sa.String(), nullable=False),
+        sa.Column("ink", sa.LargeBinary(), nullable=False),
+        sa.Column("embedding", sa.LargeBinary(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("x", sa.Integer(), nullable=False),
+        sa.Column("y", sa.Integer(), nullable=False),
+        sa.Column("width", sa.Integer(), nullable=False),
+        sa.Column("height", sa.Integer(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=True),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("mark_id", sa.Integer(), nullable=True),
+        sa.Column("candidates", sa.JSON(), nullable=False),
+        sa.Column("rejected", sa.JSON(), nullable=False),
+        sa.Column("group_id", sa.Integer(), nullable=True),
+        sa.Column("matcher", sa.String(), nullable=True),
+        sa.Column("decision", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_impression_batch_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["mark_id"], ["mark.id"], name=op.f("fk_impression_mark_id")),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_impression_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_impression")),
+        sa.UniqueConstraint("page_id", "subject", name=op.f("uq_impression_page_id_subject")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_impression_batch_id"), "impression", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_impression_group_id_batch_id"), "impression", ["group_id", "batch_id"], unique=False)
+    op.create_index(op.f("ix_impression_mark_id_batch_id"), "impression", ["mark_id", "batch_id"], unique=False)
+    op.create_index(op.f("ix_impression_state_id"), "impression", ["state", "id"], unique=False)
+    op.create_index(op.f("ix_impression_subject"), "impression", ["subject"], unique=False)
     op.create_table(
         "masthead_reading",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -217,3 +341,11 @@ def upgrade() -> None:
         sa.UniqueConstraint("page_id", name=op.f("uq_page_evidence_page_id")),
     )
     op.create_index(op.f("ix_page_evidence_version"), "page_evidence", ["version"], unique=False)
+    op.create_table(
+        "stamp_search",
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_stamp_search_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name=op.f("pk_stamp_search")),
+    )
+    op.create_index(op.f("ix_stamp_search_version"), "stamp_search", ["version"], unique=False)
