@@ -1,0 +1,1 @@
+"""Who may use the review desk: users, their logins and their API tokens."""

@@ -1,0 +1,1 @@
+"""Queries that only the review desk needs."""

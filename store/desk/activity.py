@@ -1,0 +1,68 @@
+"""Each line's intake and throughput over the last hour, and the time that its backlog will take."""
+
+import time
+from collections.abc import Iterable, Mapping, Sequence
+
+from sqlalchemy import case
+from sqlmodel import Session, col, select
+
+from ...core.steps import STEPS
+from .. import counters
+from ..database import upsert
+from ..status import Backlog, jobs_done
+from ..tables import Batch, JobState
+from .tables import Activity
+
+MINUTES = 60
+
+
+def note_files(session: Session, batch: Batch, count: int) -> None:
+    _note(session, batch.line, files=count, pages=0)
+
+
+def note_job(session: Session, batch: Batch, step: str) -> None:
+    if STEPS[step].scope == "page":
+        _note(session, batch.line, files=0, pages=1 / len(_page_steps(batch.steps)))
+
+
+def _note(session: Session, line: str, **amounts: float) -> None:
+    minute = int(time.time() // 60)
+    insert = upsert(session, Activity).values(line=line, slot=minute % MINUTES, minute=minute, **amounts)
+    sums = {
+        name: case((col(Activity.minute) == minute, getattr(Activity, name)), else_=0) + amount
+        for name, amount in amounts.items()
+    }
+    session.exec(insert.on_conflict_do_update(index_elements=["line", "slot"], set_={"minute": minute, **sums}))
+
+
+def last_hour(session: Session, line: str) -> tuple[list[int], list[float]]:
+    """Files that arrived and pages analysed, by minute, ending with this one."""
+    first = int(time.time() // 60) - MINUTES + 1
+    files, pages = [0] * MINUTES, [0.0] * MINUTES
+    recent = select(Activity).where(Activity.line == line, col(Activity.minute).between(first, first + MINUTES - 1))
+    for row in session.exec(recent):
+        files[row.minute - first], pages[row.minute - first] = row.files, row.pages
+    return files, pages
+
+
+def mean_seconds(session: Session) -> dict[str, float]:
+    """What a job of each step has taken so far."""
+    seconds = counters.totals(session, "job_seconds")
+    return {step: seconds.get(step, 0) / count for step, count in jobs_done(session).items() if count}
+
+
+def work_seconds(backlog: Iterable[Backlog], steps: Sequence[str], means: Mapping[str, float]) -> float | None:
+    """What one process would need for a line's backlog. None while one of its steps has never been timed."""
+    total = 0.0
+    for part in backlog:
+        if part.state in (JobState.QUEUED, JobState.RUNNING):
+            # A file that is still to be taken in stands for a page with all its steps ahead of it.
+            ahead = [part.step, *_page_steps(steps)] if part.step == "intake" else [part.step]
+            if any(step not in means for step in ahead):
+                return None
+            total += part.jobs * sum(means[step] for step in ahead)
+    return total
+
+
+def _page_steps(steps: Sequence[str]) -> list[str]:
+    return [step for step in steps if STEPS[step].scope == "page"]
