@@ -1,5 +1,6 @@
 """A bundle as it stands: the proposed split with people's corrections laid over it."""
 
+import datetime as dt
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
@@ -11,12 +12,12 @@ from ...core.errors import NotFound
 from ...core.results.pages import Issue, Split, undated
 from .. import counters, progress
 from ..batches import pages_of
+from ..decisions import standing
 from ..tables import Batch, Page, now
-from .corrections import Corrections, corrections_of
+from .corrections import KIND, Corrections, corrections_of
 from .tables import BundleSplit, StoredIssue
 
 CONFIRMED = "confirmed splits"  # the subject of the revision that counts them
-UNACCEPTED = "The fronts were corrected, and the split has not been accepted since."
 
 
 @dataclass(frozen=True)
@@ -25,12 +26,15 @@ class Bundle:
 
     batch_id: int
     page_ids: tuple[int, ...]
+    contents: str  # changes with a late page or a rescan
     split: Split
     issues: tuple[Issue, ...]
     left_out: tuple[int, ...]
     accepted: bool
     version: int  # pass it as `seen` with a decision
     can_undo: bool
+    decided_by: str | None
+    decided_at: dt.datetime | None
 
 
 def title_key(title: str | None, line: str) -> str:
@@ -49,8 +53,20 @@ def bundle_of(session: Session, batch_id: int) -> Bundle:
     said, version = corrections_of(session, batch_id)
     issues = tuple(issues_of(session, batch_id))
     left_out = tuple(number for number, page_id in enumerate(row.page_ids, 1) if page_id in said.left_out)
-    split, accepted = _standing(row, said, issues), said.accepted == row.contents
-    return Bundle(batch_id, tuple(row.page_ids), split, issues, left_out, accepted, version, said != Corrections())
+    decision = standing(session, KIND, str(batch_id))
+    return Bundle(
+        batch_id=batch_id,
+        page_ids=tuple(row.page_ids),
+        contents=row.contents,
+        split=_standing(row, said, issues),
+        issues=issues,
+        left_out=left_out,
+        accepted=said.accepted == row.contents,
+        version=version,
+        can_undo=said.accepted is not None,
+        decided_by=decision.who if decision else None,
+        decided_at=decision.at if decision else None,
+    )
 
 
 def issues_of(session: Session, batch_id: int) -> list[Issue]:
@@ -140,15 +156,20 @@ def _standing(row: BundleSplit, said: Corrections, issues: Sequence[Issue]) -> S
         return split
     twins = [issue.front for issue in issues if issue.duplicate]
     reasons = [*row.reasons, *(f"The issue at page {front} repeats the one before it." for front in twins)]
-    if said.settled and not reasons:
-        reasons.append("Pages have changed since the split was accepted." if said.accepted else UNACCEPTED)
+    if said.accepted:
+        reasons.append("Pages have changed since the split was accepted.")
     return replace(split, doubtful=tuple(sorted({*row.doubtful, *twins})), reasons=tuple(reasons))
 
 
 def _corrected(bare: Issue, found: Issue, said: Corrections, page_ids: Sequence[int]) -> Issue:
     """The issue over the pages of `bare`, with what was found for its front and what people said."""
     inner = range(bare.front + 1, bare.last_page + 1)
-    supplements = tuple(page for page in inner if said.supplements.get(page_ids[page - 1], page in found.supplements))
+    begin = (
+        {page_ids[page - 1] for page in inner if page in found.supplements}
+        if said.supplements is None
+        else said.supplements
+    )
+    supplements = tuple(page for page in inner if page_ids[page - 1] in begin)
     issue = replace(found, front=bare.front, first_page=bare.first_page, last_page=bare.last_page)
     front_id = page_ids[bare.front - 1]
     if front_id in said.dates:

@@ -16,7 +16,7 @@ class Corrections(BaseModel):
     fronts: frozenset[int] = frozenset()
     settled: frozenset[int] = frozenset()  # the pages that were there when `fronts` was decided
     left_out: frozenset[int] = frozenset()
-    supplements: dict[int, bool] = {}
+    supplements: frozenset[int] | None = None  # None leaves them to the date step
     dates: dict[int, str | None] = {}  # by front; None says that the issue has none
     numbers: dict[int, str | None] = {}
     accepted: str | None = None  # the contents that were accepted; a late page or a rescan changes them

@@ -1,15 +1,13 @@
-"""What a person can decide about a bundle. Each function returns the bundle as it then stands.
-
-Pages are given by id. `seen` is the `version` of the bundle that the person was looking at, or None not to check.
-"""
+"""A person's word on a bundle. `seen` is the `version` of the bundle that they were looking at, or None not to check."""
 
 import datetime as dt
 import re
-from typing import Any
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
 
 from sqlmodel import Session
 
-from ...core.errors import BadInput, Conflict, NotFound
+from ...core.errors import BadInput, Conflict
 from .. import progress
 from ..decisions import decide, history
 from .bundles import Bundle, bundle_of, proposed, settle
@@ -18,89 +16,59 @@ from .corrections import KIND, Corrections, corrections_of
 LONGEST_NUMBER = 40  # characters
 
 
-def set_front(session: Session, batch_id: int, page_id: int, front: bool, *, who: str, seen: int | None) -> Bundle:
-    """Make a page a front, or not. The other fronts stay as shown, and the bundle is held until it is accepted."""
-    bundle, said = _open(session, batch_id, page_id)
-    fronts = _front_ids(bundle) | {page_id} if front else _front_ids(bundle) - {page_id}
+@dataclass(frozen=True)
+class Changes:
+    """Pages go by number. What is None, or not in a mapping, stays as it is."""
+
+    fronts: Collection[int] | None = None
+    left_out: Collection[int] | None = None  # of deliveries
+    supplements: Collection[int] | None = None  # the page on which each begins
+    dates: Mapping[int, str | None] = field(default_factory=dict)  # by front; empty says that it has none
+    numbers: Mapping[int, str | None] = field(default_factory=dict)
+    contents: str | None = None  # those of the bundle that was shown, so that a page which came since is noticed
+
+
+UNCHANGED = Changes()
+
+
+def accept(session: Session, batch_id: int, changes: Changes = UNCHANGED, *, who: str, seen: int | None) -> Bundle:
+    """Confirm the split with these changes. This releases the bundle, and later bundles of its title learn from it."""
+    progress.lock(session, batch_id)
+    bundle, said = bundle_of(session, batch_id), corrections_of(session, batch_id)[0]
+    if changes.contents not in (None, bundle.contents):
+        raise Conflict("The bundle's pages have changed since it was opened. Reload to see them, then decide again.")
+    fronts = _ids(bundle, bundle.split.fronts if changes.fronts is None else changes.fronts)
+    left_out = said.left_out - fronts if changes.left_out is None else _ids(bundle, changes.left_out)
+    supplements = said.supplements if changes.supplements is None else _ids(bundle, changes.supplements)
+    dates = {_id(bundle, page): _checked_date(date) for page, date in changes.dates.items()}
+    numbers = {_id(bundle, page): _checked_number(number) for page, number in changes.numbers.items()}
     if not fronts:
-        raise BadInput("A bundle needs at least one front. Mark the right page first.")
-    left_out = said.left_out - fronts
-    return _record(session, bundle, said, who, seen, **_pinned(bundle, fronts), left_out=left_out, accepted=None)
-
-
-def accept(session: Session, batch_id: int, *, who: str, seen: int | None) -> Bundle:
-    """Confirm the split as shown. This releases the bundle, and later bundles of the title learn from it."""
-    bundle, said = _open(session, batch_id)
-    row = proposed(session, batch_id)
-    return _record(
-        session, bundle, said, who, seen, **_pinned(bundle, _front_ids(bundle)), accepted=row and row.contents
+        raise BadInput("A bundle needs at least one front. Mark the page on which its first issue begins.")
+    if fronts & left_out:
+        raise BadInput("A front cannot be left out. Make it an inner page first.")
+    if (dates.keys() | numbers.keys()) - fronts:
+        raise BadInput("Only a front carries a date or a number. Make the page a front first.")
+    accepted = Corrections(
+        fronts=fronts,
+        settled=frozenset(bundle.page_ids),
+        left_out=left_out,
+        supplements=supplements,
+        dates=said.dates | dates,
+        numbers=said.numbers | numbers,
+        accepted=bundle.contents,
+        before=bundle.version,
     )
-
-
-def set_date(session: Session, batch_id: int, page_id: int, date: str | None, *, who: str, seen: int | None) -> Bundle:
-    """Date the issue with this front. Empty says that it has no date."""
-    bundle, said = _open(session, batch_id, page_id, is_front=True)
-    return _record(session, bundle, said, who, seen, dates=said.dates | {page_id: _checked_date(date)})
-
-
-def set_number(
-    session: Session, batch_id: int, page_id: int, number: str | None, *, who: str, seen: int | None
-) -> Bundle:
-    bundle, said = _open(session, batch_id, page_id, is_front=True)
-    number = " ".join((number or "").split())
-    if len(number) > LONGEST_NUMBER or not number.isprintable():
-        raise BadInput(f"An issue's number is plain text of at most {LONGEST_NUMBER} characters.")
-    return _record(session, bundle, said, who, seen, numbers=said.numbers | {page_id: number or None})
-
-
-def set_supplement(
-    session: Session, batch_id: int, page_id: int, begins: bool, *, who: str, seen: int | None
-) -> Bundle:
-    """Say whether a supplement begins on this page. It stays with its issue."""
-    bundle, said = _open(session, batch_id, page_id, is_front=False if begins else None)
-    return _record(session, bundle, said, who, seen, supplements=said.supplements | {page_id: begins})
-
-
-def leave_out(session: Session, batch_id: int, page_id: int, out: bool, *, who: str, seen: int | None) -> Bundle:
-    """Keep a page out of deliveries, or take it back in."""
-    bundle, said = _open(session, batch_id, page_id, is_front=False if out else None)
-    left_out = said.left_out | {page_id} if out else said.left_out - {page_id}
-    return _record(session, bundle, said, who, seen, left_out=left_out)
+    return _apply(session, batch_id, accepted, who, seen)
 
 
 def undo(session: Session, batch_id: int, *, who: str, seen: int | None) -> Bundle:
     """Take back the last decision that still stands."""
-    bundle, said = _open(session, batch_id)
-    if not bundle.can_undo:
+    progress.lock(session, batch_id)
+    said = corrections_of(session, batch_id)[0]
+    if said.accepted is None:
         raise BadInput("There is nothing to undo on this bundle.")
     earlier = {decision.version: decision.value for decision in history(session, KIND, str(batch_id))}
     return _apply(session, batch_id, Corrections.model_validate(earlier.get(said.before, {})), who, seen)
-
-
-def _open(
-    session: Session, batch_id: int, page_id: int | None = None, is_front: bool | None = None
-) -> tuple[Bundle, Corrections]:
-    progress.lock(session, batch_id)
-    bundle = bundle_of(session, batch_id)
-    if page_id is not None and page_id not in bundle.page_ids:
-        raise NotFound("That page is not in this bundle. Reload to see its pages.")
-    if is_front and page_id not in _front_ids(bundle):
-        raise Conflict("That page is not a front. Make it one first.")
-    if is_front is False and page_id in _front_ids(bundle):
-        raise Conflict("That page is a front. Make it an inner page first.")
-    return bundle, corrections_of(session, batch_id)[0]
-
-
-def _front_ids(bundle: Bundle) -> frozenset[int]:
-    return frozenset(bundle.page_ids[front - 1] for front in bundle.split.fronts)
-
-
-def _pinned(bundle: Bundle, fronts: frozenset[int]) -> dict[str, Any]:
-    return {"fronts": fronts, "settled": frozenset(bundle.page_ids)}
-
-
-def _record(session: Session, bundle: Bundle, said: Corrections, who: str, seen: int | None, **changes: Any) -> Bundle:
-    return _apply(session, bundle.batch_id, said.model_copy(update={**changes, "before": bundle.version}), who, seen)
 
 
 def _apply(session: Session, batch_id: int, said: Corrections, who: str, seen: int | None) -> Bundle:
@@ -111,13 +79,31 @@ def _apply(session: Session, batch_id: int, said: Corrections, who: str, seen: i
     return bundle_of(session, batch_id)
 
 
+def _id(bundle: Bundle, page: int) -> int:
+    if not 1 <= page <= len(bundle.page_ids):
+        raise BadInput(f"There is no page {page}: the bundle has {len(bundle.page_ids)}.")
+    return bundle.page_ids[page - 1]
+
+
+def _ids(bundle: Bundle, pages: Collection[int]) -> frozenset[int]:
+    return frozenset(_id(bundle, page) for page in pages)
+
+
+def _checked_number(text: str | None) -> str | None:
+    number = " ".join((text or "").split())
+    if len(number) > LONGEST_NUMBER or not number.isprintable():
+        raise BadInput(f"An issue's number is plain text of at most {LONGEST_NUMBER} characters.")
+    return number or None
+
+
 def _checked_date(text: str | None) -> str | None:
     if not (text := (text or "").strip()):
         return None
+    problem = BadInput(f"{text[:20]!r} is not a date. Write it as 1946-09-02, or as 1946-09 or 1946.")
+    if not re.fullmatch(r"\d{4}(-\d\d){0,2}", text, re.ASCII):
+        raise problem
     try:
-        if re.fullmatch(r"\d{4}(-\d\d){0,2}", text, re.ASCII):
-            dt.date.fromisoformat(f"{text}-01-01"[:10])
-            return text
-    except ValueError:
-        pass
-    raise BadInput(f"{text[:20]!r} is not a date. Write it as 1946-09-02, or as 1946-09 or 1946.")
+        dt.date.fromisoformat(f"{text}-01-01"[:10])
+    except ValueError as error:
+        raise problem from error
+    return text
