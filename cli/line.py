@@ -10,7 +10,7 @@ from ..core.errors import BadInput
 from ..core.steps import STEPS
 from .groups import Batches, app
 from .home import open_store
-from .output import say
+from .output import say, table
 
 if TYPE_CHECKING:
     from ..store.store import Store
@@ -34,6 +34,15 @@ def init() -> None:
     for name, line in settings.lines.items():
         say(f"Line {name} ({line.kind}): {settings.inbox(name)}")
     say(f"Deliveries: {settings.path(settings.outbox)}")
+
+
+@app.command("settings")
+def list_settings() -> None:
+    """List every setting with its default and meaning."""
+    from ..core.settings import Settings
+    from ..core.settings.reference import entries
+
+    table(None, ["setting", "default", "meaning"], entries(Settings))
 
 
 @app.command()

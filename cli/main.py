@@ -12,10 +12,23 @@ import typer
 from ..core.errors import FoliolineError
 from ..core.logs import start_logging
 from .groups import app
-from .output import warn
+from .output import explained, warn
 
 # Importing a module registers its commands; --help lists them in this order.
-COMMANDS = ("line", "demo", "results", "pages", "text", "shelves", "stamps", "delivery", "web", "upkeep")
+COMMANDS = (
+    "line",
+    "demo",
+    "results",
+    "pages",
+    "text",
+    "shelves",
+    "stamps",
+    "delivery",
+    "web",
+    "doctor",
+    "weights",
+    "backups",
+)
 for _name in COMMANDS:
     if Path(__file__).with_name(f"{_name}.py").exists():
         import_module(f".{_name}", __package__)
@@ -38,14 +51,8 @@ def main() -> None:
         os.environ["FOLIOLINE_HOME"] = known.home
     start_logging()
     try:
-        app(arguments, prog_name="folioline")
+        with explained():
+            app(arguments, prog_name="folioline")
     except FoliolineError as error:
         warn(str(error))
         sys.exit(error.exit_code)
-    except Exception as error:
-        from ..store.database import OUTAGES
-
-        if not isinstance(error, OUTAGES):
-            raise
-        warn(f"The database cannot be used: {str(error.orig).strip()}\nCheck database_url and that the server is up.")
-        sys.exit(3)

@@ -4,12 +4,13 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import typer
 
-from ..core.errors import BadInput, BadSettings, FoliolineError
+from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
 
 if TYPE_CHECKING:
     from ..exports.sheets import Sheet
@@ -30,6 +31,24 @@ def say(text: str = "") -> None:
 
 def warn(text: str) -> None:
     print(printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Turns what the system and the database refuse into errors that say what to do."""
+    try:
+        yield
+    except FoliolineError:
+        raise
+    except OSError as error:
+        raise Unavailable(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.") from error
+    except Exception as error:
+        from ..store.database import OUTAGES
+
+        if isinstance(error, OUTAGES):
+            cause = str(error.orig).strip().splitlines()[0]
+            raise Unavailable(f"The database cannot be used: {cause}. Check database_url and the server.") from error
+        raise
 
 
 def print_json(fields: Fields) -> None:
@@ -73,7 +92,8 @@ def each(
     failed = False
     for item in progress(inputs, "Working"):
         try:
-            fields = analyse(item)
+            with explained():
+                fields = analyse(item)
         except BadSettings:
             raise
         except FoliolineError as error:

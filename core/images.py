@@ -3,6 +3,7 @@
 import errno
 import math
 import threading
+import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -31,6 +32,7 @@ TIFF_EXTENTS = ((273, 279), (324, 325))  # tags with the offsets and lengths of 
 COPY_AGAIN = "Copy it again and it will be picked up."
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a message of our own
+warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # it warns of damage that is reported below
 _pdfium_lock = threading.Lock()  # PDFium allows one caller at a time
 
 

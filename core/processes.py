@@ -17,7 +17,7 @@ class Child:
             [sys.executable, "-P", "-m", *arguments],
             env={**os.environ, **environment},
             stdin=subprocess.PIPE,
-            stdout=sys.stderr,
+            stdout=subprocess.DEVNULL,  # Celery's banners; logs go to standard error
             start_new_session=True,
         )
 

@@ -45,7 +45,7 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
 
 
 def _sheets(data: bytes) -> list[list[list[str]]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
     sheets = (workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names)
     return [[[_shown(cell) for cell in row] for row in sheet] for sheet in sheets]
 
@@ -58,7 +58,9 @@ def _separated(text: str, columns: Columns, required: Columns) -> list[list[list
     """The text split at whichever separator gives it the widest header, if any does."""
 
     def rows(separator: str, most: int | None = None) -> list[list[str]]:
-        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        reader = csv.reader(
+            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=not most
+        )
         return list(islice(reader, most))
 
     def header_width(separator: str) -> int:

@@ -11,8 +11,8 @@ from pydantic import BaseModel, ValidationError
 from .errors import BadInput
 from .limits import MAX_TABLE_BYTES
 
-# What Windows, Excel and macOS write for the languages that the product reads.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
+# What Windows, Excel and macOS write. Other Latin code pages cannot be told from the Western one in a short file.
+ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
 
 
 def read_bytes(path: Path) -> bytes:

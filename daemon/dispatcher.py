@@ -36,6 +36,9 @@ class Dispatcher(Service):
             self.call_workers(ready)
         return TURN_SECONDS
 
+    def declare_queues(self) -> None:
+        self.call_workers(dict.fromkeys(self.queues, 0))
+
     def call_workers(self, wanted: dict[str, int]) -> None:
         """Top each step's queue up to this many messages, declaring it if need be."""
         broker = self.broker = self.broker or self.app.connection_for_write()

@@ -16,6 +16,7 @@ from ..store.lines import PAUSED
 from ..store.store import Store
 from ..store.tables import Job
 from .dispatcher import Dispatcher
+from .eviction import Evictor
 from .inbox import Inbox
 from .metrics import MetricsServer
 from .services import Service
@@ -32,7 +33,7 @@ MOST_EARLY_DEATHS = 4
 def run_line(store: Store) -> None:
     """Watch, dispatch and work until SIGTERM or Ctrl-C."""
     settings = store.settings
-    services: list[Service] = [_dispatcher(store), *(Watcher(store, line) for line in settings.lines)]
+    services: list[Service] = [_dispatcher(store), Evictor(store), *(Watcher(store, line) for line in settings.lines)]
     if settings.workers.processes:
         services.append(WorkerSupervisor(store, "worker", tuple(STEPS), settings.workers.processes))
         if any(line.kind == "shelves" for line in settings.lines.values()):
@@ -74,7 +75,7 @@ def run_workers(store: Store, steps: Sequence[str], processes: int) -> None:
 def _dispatcher(store: Store) -> Dispatcher:
     """Queues are declared before any worker starts, since workers that race to declare them can fail."""
     dispatcher = Dispatcher(store)
-    dispatcher.call_workers(dict.fromkeys(STEPS, 0))
+    dispatcher.declare_queues()
     with store.write() as session:  # whatever jobs waited for may have been put right before this start
         ledger.wake(session, col(Job.reason) != PAUSED)
     return dispatcher
@@ -90,7 +91,11 @@ def _is_idle(store: Store) -> bool:
 def _running(services: Sequence[Service]) -> Iterator[threading.Event]:
     """Yields an event that SIGTERM and Ctrl-C set."""
     stopped = threading.Event()
-    before = {number: signal.signal(number, lambda *_: stopped.set()) for number in (signal.SIGTERM, signal.SIGINT)}
+
+    def on_signal(*_: object) -> None:
+        threading.Thread(target=stopped.set).start()  # the interrupted code may hold the event's lock
+
+    before = {number: signal.signal(number, on_signal) for number in (signal.SIGTERM, signal.SIGINT)}
     for service in services:
         service.start()
     try:

@@ -62,7 +62,6 @@ class WorkerSupervisor(Supervisor):
             "FOLIOLINE_HOME": str(store.settings.home),
             NAME_VARIABLE: self.worker,
             STEPS_VARIABLE: ",".join(steps),
-            "C_FORCE_ROOT": "1",  # Celery's warning is about pickled messages, which are never accepted
         }
         super().__init__(role, ["folioline.workers", str(processes)], environment)
         self._reported = 0.0

@@ -31,6 +31,12 @@ class Store:
         """A session for queries. Its rows stay readable after `with` closes it."""
         return Session(self.engine, expire_on_commit=False)
 
+    def snapshot(self) -> Session:
+        """A session whose queries all see one moment, as on SQLite they always do."""
+        if self.engine.dialect.name == "sqlite":
+            return self.read()
+        return Session(self.engine.execution_options(isolation_level="REPEATABLE READ"), expire_on_commit=False)
+
     @contextmanager
     def write(self) -> Iterator[Session]:
         """One transaction. Keep it short: on SQLite every other writer waits for it."""

@@ -2,11 +2,13 @@
 
 import os
 import time
+import warnings
 from contextlib import suppress
 from functools import cache
 from typing import Any
 
 from celery import signals
+from celery.exceptions import SecurityWarning
 
 from ..core.logs import start_logging
 from ..core.processes import die_with_supervisor
@@ -42,6 +44,7 @@ def _log_our_way(**_: Any) -> None:
 
 def serve(processes: int) -> None:
     die_with_supervisor()
+    warnings.simplefilter("ignore", SecurityWarning)  # about root and pickled messages, which are never accepted
     app.worker_main(
         [
             "--quiet",

@@ -1,5 +1,6 @@
 """Every setting, from folioline.toml in the home and from FOLIOLINE_* variables, which win."""
 
+import difflib
 import os
 from pathlib import Path
 from typing import Annotated, Any, get_args
@@ -20,21 +21,24 @@ from .stamps import StampSettings
 from .text import TextSettings
 from .web import WebSettings
 
+PREFIX = "FOLIOLINE_"
 SETTINGS_FILE = "folioline.toml"
 LineName = Annotated[str, StringConstraints(pattern=r"^\w[\w-]*$")]
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="FOLIOLINE_", env_nested_delimiter="__", frozen=True, extra="forbid")
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_nested_delimiter="__", frozen=True, extra="forbid")
 
     home: Path = Field(description="The folder with `folioline.toml`. Relative paths in settings start here.")
     database_url: str | None = Field(None, description="PostgreSQL's URL. The default is SQLite in the home.")
     broker_url: str | None = Field(None, description="RabbitMQ's or Redis's URL. The default is SQLite in the home.")
     outbox: Path = Field(Path("outbox"), description="Where deliveries appear.")
     derived: Path = Field(Path("derived"), description="Where access copies and crops are kept.")
+    previews_limit_gb: float = Field(
+        100, gt=0, description="Past this, the oldest access copies of finished batches go."
+    )
     lines: dict[LineName, Line] = Field(
-        default_factory=lambda: {kind: Line(kind=kind) for kind in get_args(Kind)},
-        description="The watched folders, by name.",
+        {}, description="The watched folders, by name. The default is one of each kind."
     )
     watch: WatchSettings = WatchSettings()
     workers: WorkerSettings = Field(default_factory=WorkerSettings)
@@ -76,8 +80,29 @@ def load_settings(home: Path | None = None) -> Settings:
     file = home / SETTINGS_FILE
     try:
         written: dict[str, Any] = read_toml(file) if file.exists() else {}
-        return Settings(**{**written, "home": home}).model_copy(update={"home": home})
+        _refuse_mistyped_variables()
+        lines = {kind: {"kind": kind} for kind in get_args(Kind)}
+        return Settings(**{"lines": lines, **written, "home": home}).model_copy(update={"home": home})
     except ValidationError as error:
         raise BadSettings(f"{file} or the environment: {explain(error, Settings)}") from error
     except (BadInput, SettingsError) as error:
         raise BadSettings(str(error)) from error
+
+
+def _refuse_mistyped_variables() -> None:
+    """A variable that is silently ignored could leave a production line on the embedded database."""
+    known = [name.upper() for name in Settings.model_fields]
+    known += [
+        f"{s.upper()}__{n.upper()}" for s, field in Settings.model_fields.items() for n in _names(field.annotation)
+    ]
+    for variable in (variable for variable in os.environ if variable.startswith(PREFIX)):
+        name = variable.removeprefix(PREFIX)
+        if name in known or ("__" in name and name.partition("__")[0] in known):  # the section checks its own names
+            continue
+        # Other FOLIOLINE_ variables are let be: Compose and Kubernetes set some of their own.
+        if near := difflib.get_close_matches(name, known, 1, 0.85):
+            raise BadSettings(f"{variable} is not a setting. Did you mean {PREFIX}{near[0]}?")
+
+
+def _names(section: Any) -> list[str]:
+    return list(getattr(section, "model_fields", ()))

@@ -9,7 +9,7 @@ from .section import Section
 
 class WatchSettings(Section):
     settle_seconds: float = Field(1.0, ge=0, description="How long a file must stay unchanged to count as whole.")
-    quiet_seconds: float = Field(30.0, ge=0, description="How long a batch must stay unchanged to be analysed.")
+    quiet_seconds: float = Field(15.0, ge=0, description="How long a batch must stay unchanged to be analysed.")
     sweep_seconds: float = Field(5.0, gt=0, description="How often inboxes and open batches are listed.")
     closed_sweep_seconds: float = Field(600.0, gt=0, description="How often finished batches are listed.")
 

@@ -1,0 +1,98 @@
+"""Checks an installation, and gives the remedy for whatever is wrong."""
+
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import typer
+
+from ..core.errors import FoliolineError, Unavailable
+from .groups import Json, app
+from .home import open_store, settings
+from .output import explained, print_json, table
+
+if TYPE_CHECKING:
+    from ..core.settings import Settings
+
+LEAST_FREE_BYTES = 2 * 10**9  # less than one bundle's delivery
+
+Check = tuple[str, Callable[[], str]]  # a name, and what either describes a sound state or raises
+
+
+@app.command()
+def doctor(as_json: Json = False) -> None:
+    """Check settings, database, broker, folders, disk, weights and language packs."""
+    results = [_outcome("settings", lambda: str(settings().home / "folioline.toml"))]
+    if results[0][1]:
+        results += [_outcome(name, check) for name, check in _checks(settings())]
+    if as_json:
+        for name, sound, detail in results:
+            print_json({"check": name, "ok": sound, "detail": detail})
+    else:
+        table(None, ["check", "", "detail"], [(name, "ok" if ok else "FAILED", detail) for name, ok, detail in results])
+    if not all(sound for _, sound, _ in results):
+        raise typer.Exit(1)
+
+
+def _outcome(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
+    try:
+        with explained():
+            return name, True, check()
+    except FoliolineError as error:
+        return name, False, str(error)
+
+
+def _checks(settings: "Settings") -> Iterator[Check]:
+    yield "database", lambda: str(open_store().engine.url)
+    yield "broker", _broker
+    for name in settings.lines:
+        yield f"inbox of {name}", partial(_readable, settings.inbox(name))
+    for name, path in (("home", settings.home), ("outbox", settings.outbox), ("derived", settings.derived)):
+        yield f"{name} folder", partial(_writable, settings.path(path))
+    yield "weights", _weights
+    for name, line in settings.lines.items():
+        if {"read", "date", "labels"}.intersection(line.steps):
+            yield f"text engine of {name}", partial(_text_engine, settings, line.language)
+
+
+def _broker() -> str:
+    from ..daemon.dispatcher import Dispatcher
+
+    dispatcher = Dispatcher(open_store())
+    dispatcher.declare_queues()
+    dispatcher.close()
+    return str(dispatcher.app.connection_for_write().as_uri())
+
+
+def _readable(folder: Path) -> str:
+    if not folder.is_dir():
+        raise Unavailable(f"{folder} does not exist. Create it, mount its share, or correct the line's inbox.")
+    if not os.access(folder, os.R_OK | os.X_OK):
+        raise Unavailable(f"{folder} cannot be listed. Give this user read access.")
+    return str(folder)
+
+
+def _writable(folder: Path) -> str:
+    nearest = next(path for path in (folder, *folder.parents) if path.exists())
+    if not nearest.is_dir() or not os.access(nearest, os.W_OK | os.X_OK):
+        raise Unavailable(f"{nearest} cannot be written to. Give this user write access, or name another folder.")
+    free = shutil.disk_usage(nearest).free
+    if free < LEAST_FREE_BYTES:
+        raise Unavailable(f"{folder} has only {free / 1e9:.1f} GB free. Make room, or lower previews_limit_gb.")
+    return f"{folder}, {free / 1e9:,.0f} GB free"
+
+
+def _weights() -> str:
+    from ..models.pretrained import DINOV2
+
+    return str(DINOV2.folder())
+
+
+def _text_engine(settings: "Settings", language: str | None) -> str:
+    from ..analysis.text import engine_for
+
+    engine = engine_for(settings, language)
+    return f"{engine.name} {engine.version}"

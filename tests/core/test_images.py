@@ -1,0 +1,128 @@
+import csv
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from folioline.core import images
+from folioline.core.errors import DamagedFile, Unavailable
+from folioline.core.images import decode, pages_of
+
+TURNED = {"jpeg_exif_orientation5.jpg", "jpeg_exif_orientation6.jpg", "jpeg_exif_orientation8.jpg"}
+TURNED.add("tiff_g4_orientation6.tif")
+
+
+def listed(table):
+    with table.open(encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def difference(a, b):
+    return np.abs(a.astype(int) - b).mean()
+
+
+def noise(seed=0, size=(300, 200)):
+    return Image.fromarray(np.random.default_rng(seed).integers(0, 255, (*size, 3), np.uint8))
+
+
+def test_every_format_gives_its_page_count_and_upright_size(data):
+    for row in listed(data / "formats/SOURCES.csv"):
+        pages = pages_of(data / "formats" / row["file"])
+        assert len(pages) == int(row["pages"]), row["file"]
+        picture = pages[0].decode(at_least=200)
+        width, height = int(row["width"]), int(row["height"])
+        if row["file"].endswith(".pdf"):
+            assert picture.width / picture.height == pytest.approx(width / height, rel=0.01)
+        else:
+            assert (picture.width, picture.height) == ((height, width) if row["file"] in TURNED else (width, height))
+        rows, columns, channels = picture.pixels.shape
+        assert channels == 3
+        assert columns / rows == pytest.approx(picture.width / picture.height, rel=0.03), row["file"]
+        assert picture.pixels.std() > 1, f"{row['file']} is blank"
+
+
+@pytest.mark.parametrize(
+    ("name", "same"),
+    [
+        ("tiff_grey16.tif", "tiff_grey8.tif"),
+        ("tiff_rgb16.tif", "tiff_cmyk8.tif"),
+        ("tiff_palette8.tif", "tiff_rgb16.tif"),
+        ("tiff_overviews.tif", "tiff_tiled_planar_lzw.tif"),
+        ("jp2_grey16.jp2", "tiff_grey16_lowrange.tif"),
+        *((f"jpeg_exif_orientation{n}.jpg", "jpeg_exif_orientation1.jpg") for n in (3, 5, 6, 8)),
+    ],
+)
+def test_two_encodings_of_one_picture_agree(data, name, same):
+    assert difference(decode(data / "formats" / name).pixels, decode(data / "formats" / same).pixels) < 8
+
+
+def test_low_range_sensor_values_are_not_black(data):
+    assert 50 < decode(data / "formats/tiff_grey16_lowrange.tif").pixels.mean() < 200
+
+
+@pytest.mark.parametrize("at_least", [200, 400, 700, 1500])
+def test_masters_decode_reduced_at_every_level(data, at_least):
+    for row in listed(data / "masters/sources.csv"):
+        picture = decode(data / "masters" / row["file"], at_least=at_least, mode="L")
+        assert (picture.width, picture.height) == (int(row["width"]), int(row["height"]))
+        assert at_least <= max(picture.pixels.shape) < 2 * at_least + 2
+
+
+def test_a_jpeg_2000_with_few_levels_is_still_reduced(tmp_path):
+    noise(size=(800, 600)).save(tmp_path / "flat.jp2", num_resolutions=1)
+    assert decode(tmp_path / "flat.jp2", at_least=100).pixels.shape == (100, 75, 3)
+
+
+def test_transparency_is_laid_on_white(tmp_path):
+    Image.new("RGBA", (8, 8), (0, 0, 0, 0)).save(tmp_path / "clear.png")
+    assert decode(tmp_path / "clear.png").pixels.min() == 255
+
+
+@pytest.mark.parametrize("kept", [0, 0.001, 0.4, 0.7, 0.95])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("a.tif", {}),
+        ("a.tif", {"compression": "tiff_lzw"}),
+        ("a.tif", {"save_all": True, "append_images": [noise(1), noise(2)]}),
+        ("a.tif", {"save_all": True, "append_images": [noise(1), noise(2)], "compression": "tiff_lzw"}),
+        ("a.jpg", {}),
+        ("a.jpg", {"progressive": True}),
+        ("a.png", {}),
+        ("a.jp2", {}),
+        ("a.pdf", {"save_all": True, "append_images": [noise(1), noise(2)]}),
+    ],
+)
+def test_a_file_that_is_cut_short_is_refused_by_name(tmp_path, name, options, kept):
+    file = tmp_path / name
+    noise().save(file, **options)
+    file.write_bytes(file.read_bytes()[: int(file.stat().st_size * kept)])
+    with pytest.raises(DamagedFile, match=rf"^{name} .*Copy it again"):
+        for page in pages_of(file):
+            page.decode(at_least=60)
+
+
+def test_a_file_goes_by_its_content_not_its_extension(tmp_path):
+    noise().save(tmp_path / "really-a.tif", "PNG")
+    assert decode(tmp_path / "really-a.tif").width == 200
+
+
+def test_a_missing_file_is_not_called_damaged(tmp_path):
+    with pytest.raises(Unavailable, match="No such file"):
+        decode(tmp_path / "gone.tif")
+
+
+def test_too_many_pixels_are_refused_from_the_header(tmp_path):
+    data = io.BytesIO()
+    Image.new("L", (8, 8)).save(data, "JPEG")
+    (tmp_path / "vast.jpg").write_bytes(data.getvalue().replace(b"\x08\x00\x08\x00\x08", b"\x08\xea\x60\xea\x60", 1))
+    with pytest.raises(DamagedFile, match="60,000 × 60,000 pixels, over the limit"):
+        decode(tmp_path / "vast.jpg")
+
+
+def test_too_many_pages_are_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(images, "MAX_PAGES_PER_FILE", 2)
+    noise().save(tmp_path / "long.tif", save_all=True, append_images=[noise()] * 3)
+    with pytest.raises(DamagedFile, match="more than 2 pages"):
+        pages_of(tmp_path / "long.tif")

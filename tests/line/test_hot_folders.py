@@ -1,0 +1,317 @@
+"""The inbox under the habits of real scanners, shares and operators, on a clock that the tests move."""
+
+import errno
+import os
+import shutil
+
+import pytest
+from sqlmodel import select
+
+from folioline.daemon import listing
+from folioline.daemon.inbox import Inbox
+from folioline.store import outcomes
+from folioline.store.batches import list_batches, pages_with_files
+from folioline.store.lines import set_paused
+from folioline.store.status import jobs_done, status
+from folioline.store.tables import Page
+from folioline.workers.steps import intake
+from tests.support import batch_named, on_both_databases, work_off
+
+
+class Line:
+    def __init__(self, store):
+        self.store, self.time, self.open_files = store, 0.0, set()
+        self.path = store.settings.inbox("scans")
+        self.restart()
+
+    def restart(self):
+        self.inbox = Inbox(self.store, "scans", clock=lambda: self.time, is_being_written=self.open_files.__contains__)
+
+    def wait(self, seconds=60):
+        for step in (0, seconds):
+            self.time += step
+            self.inbox.sweep(everything=True)
+            work_off(self.store)
+
+    def ask(self, query, *arguments):
+        with self.store.read() as session:
+            return query(session, *arguments)
+
+    def pages(self, name="b"):
+        rows = self.ask(pages_with_files, batch_named(self.store, name).id)
+        return [file.name for page, file in sorted(rows, key=lambda row: row[0].number)]
+
+    def state(self, name="b"):
+        return batch_named(self.store, name).state
+
+    @property
+    def status(self):
+        return self.ask(status)
+
+    @property
+    def batches(self):
+        return [batch.name for batch in reversed(self.ask(list_batches))]
+
+
+@pytest.fixture
+def line(store):
+    return Line(store)
+
+
+@pytest.fixture
+def finished(line, scan):
+    """A complete batch of three pages that has been worked off."""
+    for number in (1, 2, 10):
+        scan(f"b/{number}.tif", number)
+    (line.path / "b/COMPLETE").touch()
+    line.wait()
+    assert line.state() == "done"
+    return line.path / "b"
+
+
+@on_both_databases
+def test_pages_are_numbered_naturally_and_clutter_is_ignored(line, scan):
+    for name in ("10.tif", "2.TIF", "1.jpg", "1.tif", "._2.tif", ".@__thumb/2.jpg", "@eaDir/2.jpg", "part 2/1.png"):
+        scan(f"b/{name}")
+    for name in ("Thumbs.db", "3.tif.part", "notes.txt"):
+        (line.path / "b" / name).write_text("x")
+    line.wait()
+    assert line.pages() == ["1.tif", "2.TIF", "10.tif", "part 2/1.png"]
+    assert (line.status.files, line.status.problems) == (4, [])
+
+
+def test_a_file_is_left_alone_while_it_grows(line, scan):
+    whole = scan("b/1.tif").read_bytes()
+    for length in (100, 500, 900):
+        (line.path / "b/1.tif").write_bytes(whole[:length])
+        line.wait(0.5)
+    assert line.status.files == 0
+
+
+def test_an_empty_file_that_is_filled_later_is_no_problem(line, scan):
+    scan("b/1.tif").write_bytes(b"")
+    line.wait(5)
+    scan("b/1.tif")
+    line.wait()
+    assert (line.pages(), line.status.jobs["failed"]) == (["1.tif"], 0)
+
+
+def test_a_preallocated_file_waits_while_its_writer_holds_it_open(line, scan):
+    line.open_files.add(scan("b/1.tif"))
+    line.wait(5)
+    assert line.status.files == 0
+    line.open_files.clear()
+    line.wait(1)
+    assert line.status.files == 1
+
+
+@on_both_databases
+def test_a_damaged_file_holds_its_batch_until_it_is_whole_and_others_go_on(line, scan):
+    scan("b/1.tif"), scan("other/1.tif")
+    cut = scan("b/2.jpg")
+    whole = cut.read_bytes()
+    cut.write_bytes(whole[:600])
+    line.wait()
+    (problem,) = line.status.problems
+    assert problem.file == "scans/b/2.jpg"
+    assert "2.jpg cannot be decoded" in problem.reason
+    assert (line.state(), line.state("other"), line.status.jobs["failed"]) == ("held", "done", 1)
+    cut.write_bytes(whole)
+    line.wait()
+    assert (line.state(), line.pages(), line.status.problems) == ("done", ["1.tif", "2.jpg"], [])
+
+
+def test_taking_a_damaged_file_out_releases_its_batch(line, finished):
+    (finished / "3.tif").write_text("not a picture")
+    line.wait()
+    assert line.state() == "held"
+    (finished / "3.tif").unlink()
+    line.wait()
+    assert (line.state(), line.pages(), line.status.files) == ("done", ["1.tif", "2.tif", "10.tif"], 3)
+
+
+@pytest.mark.parametrize("code", [errno.EBUSY, errno.EACCES, errno.ESTALE])
+def test_a_file_that_cannot_be_read_for_a_while_waits_and_keeps_its_attempts(line, scan, monkeypatch, code):
+    def refuse(path):
+        raise OSError(code, os.strerror(code), str(path))
+
+    scan("b/1.tif")
+    with monkeypatch.context() as patch:
+        patch.setattr(intake, "sha256", refuse)
+        line.wait()
+    assert (line.status.jobs["waiting"], line.status.jobs["failed"]) == (1, 0)
+    assert os.strerror(code) in line.status.problems[0].reason
+    with line.store.write() as session:
+        outcomes.retry(session, batch_named(line.store, "b").id)
+    line.wait()
+    assert line.state() == "done"
+
+
+@on_both_databases
+def test_a_late_page_reopens_its_batch(line, finished, scan):
+    scan("b/3.tif")
+    line.wait(2)
+    assert line.state() == "receiving"
+    line.wait()
+    assert (line.state(), line.pages(), line.batches) == ("done", ["1.tif", "2.tif", "3.tif", "10.tif"], ["b"])
+
+
+@on_both_databases
+def test_a_rescanned_page_keeps_its_id_and_alone_is_done_again(line, finished, scan):
+    def previews():
+        return line.ask(lambda session: dict(session.exec(select(Page.id, Page.preview)).all()))
+
+    before = previews()
+    scan("b/2.tif", 99)
+    line.wait()
+    assert previews().keys() == before.keys()
+    assert sum(previews()[page] != before[page] for page in before) == 1
+    assert line.ask(jobs_done)["preview"] == 4
+
+
+def test_a_better_format_takes_the_place_of_a_page(line, scan):
+    scan("b/1.jpg")
+    line.wait()
+    scan("b/1.tif")
+    line.wait()
+    assert line.pages() == ["1.tif"]
+
+
+def test_a_page_taken_out_of_an_open_batch_is_dropped(line, scan):
+    scan("b/1.tif"), scan("b/2.tif")
+    line.wait()
+    (line.path / "b/1.tif").unlink()
+    line.wait()
+    assert line.pages() == ["2.tif"]
+
+
+def test_a_renamed_page_is_not_counted_twice(line, finished):
+    (finished / "10.tif").rename(finished / "0.tif")
+    line.wait()
+    assert line.pages() == ["0.tif", "1.tif", "2.tif"]
+
+
+def test_masters_moved_away_from_a_complete_batch_still_count(line, finished, scan):
+    scan("b/1.jpg")
+    for master in ("1.tif", "2.tif"):
+        (finished / master).unlink()
+    line.wait()
+    shutil.rmtree(finished)
+    line.wait()
+    assert (line.state(), line.pages()) == ("done", ["1.tif", "2.tif", "10.tif"])
+
+
+@on_both_databases
+def test_a_renamed_batch_is_the_same_batch(line, finished):
+    finished.rename(line.path / "a_19200102_19200103_2")
+    line.wait()
+    assert line.batches == ["a_19200102_19200103_2"]
+    assert batch_named(line.store, "a_19200102_19200103_2").facts.issues == 2
+    assert line.ask(jobs_done)["preview"] == 3
+
+
+def test_a_renamed_loose_image_is_the_same_batch(line, scan):
+    file = scan("one.tif")
+    line.wait()
+    file.rename(line.path / "two.tif")
+    line.wait()
+    assert (line.batches, line.pages("two"), line.status.files) == (["two.tif"], ["two.tif"], 1)
+
+
+@pytest.mark.parametrize("seen_gone", [True, False])
+def test_a_name_that_returns_with_other_pages_is_a_new_batch(line, finished, scan, seen_gone):
+    shutil.rmtree(finished)
+    if seen_gone:
+        line.wait()
+    scan("b/1.tif", 1)  # the same target card as before
+    scan("b/2.tif"), scan("b/10.tif"), scan("b/11.tif")
+    line.wait()
+    assert [(batch.name, batch.pages) for batch in line.ask(list_batches)] == [("b", 4), ("b", 3)]
+
+
+@pytest.mark.parametrize("leaves_empty_folder", [True, False])
+def test_a_share_that_comes_back_with_new_times_changes_nothing(line, finished, tmp_path, leaves_empty_folder):
+    line.path.rename(tmp_path / "away")
+    if leaves_empty_folder:
+        line.path.mkdir()
+    line.wait()
+    assert leaves_empty_folder or "cannot be listed" in line.status.problems[0].reason
+    shutil.copytree(tmp_path / "away", line.path, copy_function=shutil.copy, dirs_exist_ok=True)
+    line.wait()
+    assert (line.batches, line.state(), line.status.files, line.status.problems) == (["b"], "done", 3, [])
+    assert (line.ask(jobs_done)["preview"], line.ask(jobs_done)["arrange"]) == (3, 1)
+
+
+def test_an_unmounted_share_is_an_alarm_and_not_an_empty_inbox(line, scan, monkeypatch):
+    scan("b/1.tif")
+    with monkeypatch.context() as patch:
+        patch.setattr(os.path, "ismount", lambda path: path == line.path)
+        line.wait()
+    shutil.rmtree(line.path / "b")
+    line.wait()
+    assert "no longer mounted" in line.status.problems[0].reason
+    assert batch_named(line.store, "b").present
+
+
+def test_a_restart_and_a_second_daemon_find_nothing_new(line, finished):
+    before = line.status
+    line.restart()
+    line.wait()
+    Line(line.store).wait()
+    assert line.status == before
+
+
+@on_both_databases
+def test_any_file_name_is_taken(line, scan):
+    batch = os.fsdecode(b"caf\xe9 1")
+    scan(f"{batch}/e\u0301te\u0301 1.TIF"), scan(f"{batch}/" + os.fsdecode(b"\xff\n.tif"))
+    line.wait()
+    assert line.pages("caf\\xe9 1") == ["\\xff\ufffd.tif", "été 1.TIF"]
+    assert line.state("caf\\xe9 1") == "done"
+
+
+def test_links_out_of_the_inbox_are_refused(line, scan, tmp_path):
+    private = shutil.move(scan("b/1.tif"), tmp_path / "private.tif")
+    (line.path / "b/1.tif").symlink_to(private)
+    (line.path / "folder").symlink_to(tmp_path)
+    line.wait()
+    reasons = {problem.file: problem.reason for problem in line.status.problems}
+    assert "points outside the inbox" in reasons["scans/b/1.tif"]
+    assert "link to a folder" in reasons["scans/folder"]
+    assert not line.store.derived.root.exists()
+
+
+def test_quiet_starts_the_analysis_but_only_a_marker_completes_a_batch(line, scan):
+    scan("b/1.tif")
+    line.wait()
+    assert (batch_named(line.store, "b").pages, batch_named(line.store, "b").complete) == (1, False)
+    (line.path / "b/complete.txt").touch()
+    line.wait(1)
+    assert batch_named(line.store, "b").complete
+
+
+def test_a_bad_batch_toml_holds_the_batch_until_it_is_put_right(line, scan):
+    scan("b/1.tif")
+    (line.path / "b/batch.toml").write_text("issues = five")
+    line.wait()
+    assert (line.state(), "not valid TOML" in line.status.problems[0].reason) == ("held", True)
+    (line.path / "b/batch.toml").write_text("issues = 5")
+    line.wait()
+    assert (line.state(), batch_named(line.store, "b").facts.issues) == ("done", 5)
+
+
+def test_a_batch_past_the_file_limit_is_refused(line, scan, monkeypatch):
+    monkeypatch.setattr(listing, "MAX_FILES_PER_BATCH", 2)
+    for number in range(3):
+        scan(f"b/{number}.tif")
+    line.wait()
+    assert (line.status.files, line.status.problems[0].reason) == (0, "It has more than 2 files. Divide it.")
+
+
+def test_a_paused_line_takes_nothing_until_it_is_resumed(line, scan):
+    scan("b/1.tif")
+    for paused, files in ((True, 0), (False, 1)):
+        with line.store.write() as session:
+            set_paused(session, "scans", paused)
+        line.wait()
+        assert line.status.files == files

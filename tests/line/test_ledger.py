@@ -1,0 +1,193 @@
+import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+from hypothesis import settings as hypothesis_settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from sqlmodel import select
+
+from folioline.core.settings import Settings
+from folioline.daemon.dispatcher import tidy
+from folioline.migrations import migrate
+from folioline.store import counters, ledger, outcomes
+from folioline.store.status import status
+from folioline.store.store import Store
+from folioline.store.tables import Batch, Job
+from tests.support import on_both_databases
+
+STEPS = ("labels", "classify", "read")
+
+
+def batch_with(store, jobs, kind="newspapers"):
+    with store.write() as session:
+        batch = Batch(line=kind, kind=kind, name="b", entry=b"b", steps=["intake", *STEPS], quiet=True)
+        session.add(batch)
+        session.flush()
+        for step, subjects in jobs.items():
+            ledger.enqueue(session, batch, step, subjects)
+    return batch
+
+
+def claim(store, steps=STEPS, seconds=60, worker="w"):
+    with store.write() as session:
+        return ledger.claim(session, steps, worker, seconds)
+
+
+def finish(store, job):
+    with store.write() as session:
+        return outcomes.finish(session, job, lambda s: counters.add(s, {("saved", str(job.subject)): 1}), 0.1)
+
+
+def saved(store):
+    with store.read() as session:
+        return counters.totals(session, "saved")
+
+
+def wake(store):
+    with store.write() as session:
+        ledger.wake(session)
+
+
+@on_both_databases
+def test_quick_steps_go_before_slow_ones_and_robots_before_scanners(store):
+    batch_with(store, {"read": [1], "classify": [2, 3]})
+    batch_with(store, {"classify": [4]}, kind="shelves")
+    assert [claim(store).subject for _ in range(4)] == [4, 2, 3, 1]
+    assert claim(store) is None
+
+
+@on_both_databases
+def test_a_worker_takes_only_its_own_steps(store):
+    batch_with(store, {"read": [1], "classify": [2]})
+    assert (claim(store, ("read",)).subject, claim(store, ("read",))) == (1, None)
+
+
+@on_both_databases
+def test_racing_workers_save_each_result_once(store):
+    batch_with(store, {"read": range(120)})
+
+    def work(_):
+        while job := claim(store):
+            assert finish(store, job)
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(work, range(4)))
+    assert saved(store) == {str(subject): 1 for subject in range(120)}
+    with store.read() as session:
+        assert session.exec(select(Batch.state)).one() == "done"
+
+
+@on_both_databases
+def test_a_worker_that_lost_its_lease_saves_nothing(store):
+    batch_with(store, {"read": [1]})
+    slow = claim(store, seconds=-1)
+    tidy(store)
+    wake(store)
+    quick = claim(store)
+    assert (finish(store, slow), finish(store, quick), saved(store)) == (False, True, {"1": 1})
+
+
+@on_both_databases
+def test_a_renewed_lease_is_not_taken_over(store):
+    batch_with(store, {"read": [1]})
+    job = claim(store, seconds=-1)
+    with store.write() as session:
+        ledger.renew(session, job, 60)
+    tidy(store)
+    assert finish(store, job)
+
+
+@on_both_databases
+def test_a_result_that_fails_to_save_leaves_the_job_undone(store):
+    def half_a_save(session):
+        counters.add(session, {("saved", "1"): 1})
+        raise ValueError
+
+    batch_with(store, {"read": [1]})
+    job = claim(store)
+    with pytest.raises(ValueError), store.write() as session:
+        outcomes.finish(session, job, half_a_save, 0)
+    assert (saved(store), finish(store, job)) == ({}, True)
+
+
+@on_both_databases
+def test_a_job_that_kills_three_workers_is_set_aside_until_retried(store):
+    batch = batch_with(store, {"read": [1]})
+    for _ in range(3):
+        assert claim(store, seconds=-1)
+        tidy(store)
+        wake(store)
+    assert claim(store) is None
+    with store.write() as session:
+        assert "The worker died or hung during `read`" in status(session).problems[0].reason
+        assert outcomes.retry(session, batch.id) == 1
+    assert claim(store).attempts == 1
+
+
+@on_both_databases
+def test_a_clean_stop_and_an_outage_give_the_attempt_back(store):
+    batch_with(store, {"read": [1]})
+    claim(store)
+    with store.write() as session:
+        ledger.give_back(session, "w")
+    job = claim(store)
+    with store.write() as session:
+        ledger.postpone(session, job, "unavailable", "No engine.")
+    wake(store)
+    assert claim(store).attempts == 1
+
+
+class Ledger(RuleBasedStateMachine):
+    """Whatever workers do, in whatever order, no result is saved twice and no job is lost."""
+
+    def __init__(self):
+        super().__init__()
+        self.home = tempfile.TemporaryDirectory()
+        self.store = Store(Settings(home=Path(self.home.name)).model_copy(update={"home": Path(self.home.name)}))
+        migrate(self.store)
+        self.batch = batch_with(self.store, {"read": range(3)})
+        self.held = []
+
+    @rule(dies=st.booleans())
+    def claim(self, dies):
+        if job := claim(self.store, seconds=-1 if dies else 60):
+            self.held.append(job)
+
+    @precondition(lambda self: self.held)
+    @rule(which=st.integers(0, 9), end=st.sampled_from(["finish", "fail", "postpone"]))
+    def end(self, which, end):
+        job = self.held[which % len(self.held)]
+        if end == "finish":
+            finish(self.store, job)
+            return
+        with self.store.write() as session:
+            (outcomes.fail if end == "fail" else ledger.postpone)(session, job, "fault", "Oh.")
+
+    @rule()
+    def time_passes(self):
+        tidy(self.store)
+        wake(self.store)
+
+    @invariant()
+    def done_means_saved_once(self):
+        with self.store.read() as session:
+            jobs = session.exec(select(Job)).all()
+        assert len(jobs) == 3
+        assert saved(self.store) == {str(job.subject): 1 for job in jobs if job.state == "done"}
+        assert all(0 <= job.attempts <= ledger.MAX_ATTEMPTS for job in jobs)
+
+    def teardown(self):
+        with self.store.write() as session:
+            ledger.give_back(session, "w")
+            outcomes.retry(session, self.batch.id)
+        while job := claim(self.store):
+            finish(self.store, job)
+        assert saved(self.store) == {"0": 1, "1": 1, "2": 1}
+        self.store.engine.dispose()
+        self.home.cleanup()
+
+
+TestLedger = Ledger.TestCase
+TestLedger.settings = hypothesis_settings(max_examples=15, stateful_step_count=30, deadline=None, derandomize=True)
