@@ -1,0 +1,1 @@
+"""What has been delivered, and the webhooks that are still to be sent."""

@@ -1,0 +1,40 @@
+"""Named queries on what has been delivered."""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import update
+from sqlmodel import Session, col, select
+
+from .. import counters
+from ..tables import Batch
+from .events import announce
+from .tables import Delivery
+
+
+def deliveries_of(session: Session, batch_id: int) -> list[Delivery]:
+    return list(session.exec(select(Delivery).where(Delivery.batch_id == batch_id).order_by(col(Delivery.name))))
+
+
+def record(session: Session, batch: Batch, delivery: Delivery, about: Mapping[str, object]) -> None:
+    """Note a delivery and announce it, unless it is the one on record."""
+    old = session.exec(select(Delivery).where(Delivery.batch_id == batch.id, Delivery.name == delivery.name)).first()
+    if old and old.fingerprint == delivery.fingerprint:
+        return
+    delivery.revision = old.revision + 1 if old else 1
+    session.add(old.sqlmodel_update(delivery.model_dump(exclude={"id"})) if old else delivery)
+    fields = delivery.model_dump(include={"revision", "pages", "formats"})
+    announce(session, "delivered", batch, path=f"{batch.line}/{delivery.name}", **fields, **about)
+    counters.add(session, {("deliveries", batch.line): 1, ("pages_delivered", batch.line): delivery.pages})
+
+
+def withdraw_others(session: Session, batch: Batch, names: Collection[str]) -> None:
+    """Strike off the deliveries that a correction has done away with."""
+    for delivery in deliveries_of(session, batch.id):
+        if delivery.name not in names:
+            session.delete(delivery)
+            announce(session, "withdrawn", batch, path=f"{batch.line}/{delivery.name}")
+
+
+def ask_again(session: Session, batch_id: int) -> None:
+    """Have the next `deliver` job write every folder of the batch, even those that nothing has changed."""
+    session.exec(update(Delivery).where(col(Delivery.batch_id) == batch_id).values(fingerprint=""))
