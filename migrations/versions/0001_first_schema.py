@@ -104,6 +104,21 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("id", name=op.f("pk_trained_splitter")),
     )
     op.create_table(
+        "webhook_message",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("key", sa.String(), nullable=False),
+        sa.Column("type", sa.String(), nullable=False),
+        sa.Column("data", sa.JSON(), nullable=False),
+        sa.Column("at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("endpoint", sa.String(), nullable=True),
+        sa.Column("due", sa.Double(), nullable=True),
+        sa.Column("attempts", sa.Integer(), nullable=False),
+        sa.Column("error", sa.String(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_webhook_message")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_webhook_message_endpoint_due"), "webhook_message", ["endpoint", "due"], unique=False)
+    op.create_table(
         "worker",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("steps", sa.JSON(), nullable=False),
@@ -149,6 +164,20 @@ def upgrade() -> None:
         sa.UniqueConstraint("kind", "subject", "version", name=op.f("uq_decision_kind_subject_version")),
     )
     op.create_index(op.f("ix_decision_batch_id"), "decision", ["batch_id"], unique=False)
+    op.create_table(
+        "delivery",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("fingerprint", sa.String(), nullable=False),
+        sa.Column("revision", sa.Integer(), nullable=False),
+        sa.Column("pages", sa.Integer(), nullable=False),
+        sa.Column("formats", sa.JSON(), nullable=False),
+        sa.Column("delivered_at", sa.DateTime(timezone=True), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_delivery_batch_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_delivery")),
+        sa.UniqueConstraint("batch_id", "name", name=op.f("uq_delivery_batch_id_name")),
+    )
     op.create_table(
         "file",
         sa.Column("id", sa.Integer(), nullable=False),
