@@ -62,12 +62,54 @@ def upgrade() -> None:
     op.create_index(op.f("ix_batch_name"), "batch", ["name"], unique=False)
     op.create_index(op.f("ix_batch_state_line"), "batch", ["state", "line"], unique=False)
     op.create_table(
+        "book",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("line", sa.String(), nullable=False),
+        sa.Column("number", sa.String(), nullable=False),
+        sa.Column("slot", sa.String(), nullable=False),
+        sa.Column("sighting_id", sa.Integer(), nullable=True),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_book")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_book_number"), "book", ["number"], unique=False)
+    op.create_index(op.f("ix_book_sighting_id"), "book", ["sighting_id"], unique=False)
+    op.create_index(op.f("ix_book_slot"), "book", ["slot"], unique=False)
+    op.create_table(
+        "camera",
+        sa.Column("name", sa.String(), nullable=False),
+        sa.Column("yellowness", sa.Float(), nullable=False),
+        sa.Column("redness", sa.Float(), nullable=False),
+        sa.Column("labels", sa.Integer(), nullable=False),
+        sa.Column("calibrated_at", sa.DateTime(timezone=True), nullable=False),
+        sa.PrimaryKeyConstraint("name", name=op.f("pk_camera")),
+    )
+    op.create_table(
         "counter",
         sa.Column("name", sa.String(), nullable=False),
         sa.Column("label", sa.String(), nullable=False),
         sa.Column("value", sa.Double(), nullable=False),
         sa.PrimaryKeyConstraint("name", "label", name=op.f("pk_counter")),
     )
+    op.create_table(
+        "graded_sample",
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("grade", sa.String(), nullable=False),
+        sa.Column("features", sa.JSON(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("crop", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("subject", name=op.f("pk_graded_sample")),
+    )
+    op.create_table(
+        "holding",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("call_number", sa.String(), nullable=False),
+        sa.Column("barcode", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("location", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_holding")),
+    )
+    op.create_index(op.f("ix_holding_source"), "holding", ["source"], unique=False)
     op.create_table(
         "line_status",
         sa.Column("line", sa.String(), nullable=False),
@@ -196,6 +238,26 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_file_size"), "file", ["size"], unique=False)
     op.create_table(
+        "flag",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("book_id", sa.Integer(), nullable=False),
+        sa.Column("state", sa.String(), nullable=False),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("location", sa.String(), nullable=False),
+        sa.Column("walk", sa.LargeBinary(), nullable=False),
+        sa.Column("version", sa.Integer(), nullable=False),
+        sa.Column("raised_at", sa.DateTime(timezone=True), nullable=False),
+        sa.Column("closed_at", sa.DateTime(timezone=True), nullable=True),
+        sa.Column("closed_by", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["book_id"], ["book.id"], name=op.f("fk_flag_book_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_flag")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_flag_book_id"), "flag", ["book_id"], unique=False)
+    op.create_index(op.f("ix_flag_state_location_walk"), "flag", ["state", "location", "walk"], unique=False)
+    op.create_index(op.f("ix_flag_state_walk"), "flag", ["state", "walk"], unique=False)
+    op.create_table(
         "issue",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("batch_id", sa.Integer(), nullable=False),
@@ -263,6 +325,53 @@ def upgrade() -> None:
         sqlite_autoincrement=True,
     )
     op.create_index(op.f("ix_mark_owner_id"), "mark", ["owner_id"], unique=False)
+    op.create_table(
+        "not_seen",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("call_number", sa.String(), nullable=False),
+        sa.Column("barcode", sa.String(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("location", sa.String(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_not_seen_batch_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_not_seen")),
+    )
+    op.create_index(op.f("ix_not_seen_batch_id"), "not_seen", ["batch_id"], unique=False)
+    op.create_table(
+        "sighting",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("book_id", sa.Integer(), nullable=False),
+        sa.Column("location", sa.String(), nullable=False),
+        sa.Column("shelf", sa.Integer(), nullable=False),
+        sa.Column("place", sa.Integer(), nullable=False),
+        sa.Column("walk", sa.LargeBinary(), nullable=False),
+        sa.Column("copy_number", sa.Integer(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("label_id", sa.Integer(), nullable=False),
+        sa.Column("crop", sa.String(), nullable=False),
+        sa.Column("subjects", sa.JSON(), nullable=False),
+        sa.Column("call_number", sa.String(), nullable=False),
+        sa.Column("source", sa.String(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("sure", sa.Boolean(), nullable=False),
+        sa.Column("title", sa.String(), nullable=False),
+        sa.Column("barcode", sa.String(), nullable=False),
+        sa.Column("age", sa.String(), nullable=False),
+        sa.Column("defects", sa.JSON(), nullable=False),
+        sa.Column("reasons", sa.JSON(), nullable=False),
+        sa.Column("left", sa.String(), nullable=False),
+        sa.Column("right", sa.String(), nullable=False),
+        sa.Column("misplaced", sa.Boolean(), nullable=False),
+        sa.Column("belongs_after", sa.String(), nullable=True),
+        sa.Column("belongs_before", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_sighting_batch_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["book_id"], ["book.id"], name=op.f("fk_sighting_book_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_sighting")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_sighting_batch_id"), "sighting", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_sighting_book_id"), "sighting", ["book_id"], unique=False)
     op.create_table(
         "token",
         sa.Column("id", sa.Integer(), nullable=False),
@@ -370,6 +479,39 @@ def upgrade() -> None:
         sa.UniqueConstraint("page_id", name=op.f("uq_page_evidence_page_id")),
     )
     op.create_index(op.f("ix_page_evidence_version"), "page_evidence", ["version"], unique=False)
+    op.create_table(
+        "shelf_label",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("subject", sa.String(), nullable=False),
+        sa.Column("seen", sa.JSON(), nullable=False),
+        sa.Column("crop", sa.String(), nullable=False),
+        sa.Column("sighting_id", sa.Integer(), nullable=True),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_shelf_label_batch_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_shelf_label_page_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(
+            ["sighting_id"], ["sighting.id"], name=op.f("fk_shelf_label_sighting_id"), ondelete="SET NULL"
+        ),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_shelf_label")),
+        sqlite_autoincrement=True,
+    )
+    op.create_index(op.f("ix_shelf_label_batch_id"), "shelf_label", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_shelf_label_page_id"), "shelf_label", ["page_id"], unique=False)
+    op.create_index(op.f("ix_shelf_label_sighting_id"), "shelf_label", ["sighting_id"], unique=False)
+    op.create_table(
+        "shelf_photo",
+        sa.Column("page_id", sa.Integer(), nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("engine", sa.String(), nullable=True),
+        sa.Column("engine_version", sa.String(), nullable=True),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_shelf_photo_batch_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_shelf_photo_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name=op.f("pk_shelf_photo")),
+    )
+    op.create_index(op.f("ix_shelf_photo_batch_id"), "shelf_photo", ["batch_id"], unique=False)
     op.create_table(
         "stamp_search",
         sa.Column("page_id", sa.Integer(), nullable=False),
