@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 SOURCE := analysis cli core daemon exports migrations models store web workers
 TEST_PACKAGES := tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
-	tesseract-ocr-script-frak poppler-utils procps chromium prometheus
+	tesseract-ocr-script-frak poppler-utils procps chromium qpdf systemd docker-compose
 
 .PHONY: install demo test lint lock
 
@@ -15,6 +15,7 @@ demo: install
 
 test: lint
 	scripts/system-packages $(TEST_PACKAGES)
+	scripts/unpack-prometheus $(BIN)
 	$(BIN)/python tests/lay_out_models.py
 	$(BIN)/pytest
 
@@ -37,5 +38,6 @@ lock:
 # mypy finds the packages under their installed names through this link.
 .venv/installed-dev: .venv/installed
 	$(PIP) --editable '.[dev]'
+	$(PIP) --no-deps ocrd
 	mkdir -p .venv/typecheck && ln -sfn ../.. .venv/typecheck/folioline
 	touch $@

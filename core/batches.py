@@ -30,6 +30,7 @@ class BatchFacts(BaseModel):
     language: str | None = Field(None, description="A BCP 47 tag, in place of the line's.")
     location: str | None = Field(None, description="Where a shelf pass was made. The default is the batch's name.")
     shelfmark: str | None = Field(None, description="The shelfmark of the copy that was scanned.")
+    barcode: str | None = Field(None, description="That copy's barcode or other identifier.")
     record_id: str | None = Field(None, description="The control number of the copy's catalogue record.")
 
 

@@ -33,7 +33,7 @@ COPY_AGAIN = "Copy it again and it will be picked up."
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a message of our own
 warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # it warns of damage that is reported below
-_pdfium_lock = threading.Lock()  # PDFium allows one caller at a time
+pdfium_lock = threading.Lock()  # PDFium allows one caller at a time
 
 
 @dataclass(frozen=True)
@@ -75,7 +75,7 @@ def pages_of(path: Path) -> list[PageFile]:
     """The pages that a file holds. Overviews and camera previews are not pages."""
     with _explained(path):
         if _is_pdf(path):
-            with _pdfium_lock, closing(pdfium.PdfDocument(path)) as document:
+            with pdfium_lock, closing(pdfium.PdfDocument(path)) as document:
                 count = len(document)
         else:
             with Image.open(path, formats=FORMATS) as image:
@@ -199,7 +199,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
 
 
 def _render_pdf(page: PageFile, at_least: int | None, mode: Mode) -> Picture:
-    with _pdfium_lock, closing(pdfium.PdfDocument(page.path)) as document:
+    with pdfium_lock, closing(pdfium.PdfDocument(page.path)) as document:
         sheet = document[page.index]
         dpi = _scan_resolution(sheet)
         width, height = (math.ceil(points * dpi / 72) for points in sheet.get_size())

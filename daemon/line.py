@@ -15,13 +15,15 @@ from ..store.database import OUTAGES
 from ..store.lines import PAUSED
 from ..store.store import Store
 from ..store.tables import Job
+from ..web.address import check_address
 from .dispatcher import Dispatcher
 from .eviction import Evictor
 from .inbox import Inbox
 from .metrics import MetricsServer
 from .services import Service
-from .supervision import GRACE_SECONDS, WorkerSupervisor
+from .supervision import GRACE_SECONDS, Supervisor, WorkerSupervisor
 from .watcher import Watcher
+from .webhooks import send_due, webhook_services
 
 log = logging.getLogger(__name__)
 
@@ -40,6 +42,10 @@ def run_line(store: Store) -> None:
             services.append(WorkerSupervisor(store, "shelf-worker", ROBOT_STEPS, 1))
     if settings.metrics.port:
         services.append(MetricsServer(store))
+    services += webhook_services(store)
+    if settings.web.port:
+        check_address(store, settings.web)
+        services.append(Supervisor("desk", ["folioline.web"], {"FOLIOLINE_HOME": str(settings.home)}))
     with _running(services) as stopped:
         for line in settings.lines:
             log.info("Watching %s", settings.inbox(line), extra={"line": line})
@@ -51,8 +57,13 @@ def run_until_idle(store: Store, on_progress: Callable[[], None] = lambda: None)
     dispatcher = _dispatcher(store)
     for line in store.settings.lines:
         Inbox(store, line, take_as_complete=True).sweep()
-    if _is_idle(store):
-        return True
+    finished = _is_idle(store) or _work_off(store, dispatcher, on_progress)
+    if finished:
+        send_due(store)
+    return finished
+
+
+def _work_off(store: Store, dispatcher: Dispatcher, on_progress: Callable[[], None]) -> bool:
     count = store.settings.workers.processes
     workers = [WorkerSupervisor(store, "worker", tuple(STEPS), count)] if count else []
     with _running([dispatcher, *workers]) as stopped:

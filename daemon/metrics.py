@@ -23,6 +23,7 @@ from ..core.errors import Unavailable
 from ..core.steps import STEPS
 from ..store import counters, lines, reports, status
 from ..store.database import OUTAGES
+from ..store.delivery import messages
 from ..store.ledger import UNFINISHED
 from ..store.outcomes import DURATION_BUCKETS
 from ..store.store import Store
@@ -69,7 +70,9 @@ class LineCollector(Collector):
     def collect(self) -> Iterator[Metric]:
         stored: list[Metric] = []
         with suppress(*OUTAGES), self.store.read() as session:
-            stored = [m for part in (self.intake, self.jobs, self.steps, self.results) for m in part(session)]
+            stored = [
+                m for part in (self.intake, self.jobs, self.steps, self.results, self.deliveries) for m in part(session)
+            ]
         yield from stored
         yield gauge("database_up", "Whether this scrape reached the database.", (), {(): bool(stored)})
         yield from self.disks()
@@ -121,6 +124,17 @@ class LineCollector(Collector):
         for step, count in counters.totals(session, "confidence_count").items():
             confidence.add_metric([step], int(count), sums[step])
         yield confidence
+
+    def deliveries(self, session: Session) -> Iterator[Metric]:
+        for name, about in (("deliveries", "Issues and volumes delivered."), ("pages_delivered", "Pages in them.")):
+            yield counter(name, about, ["line"], _totals(session, name, self.lines))
+        outcomes = _totals(session, "webhooks", ("sent", "refused", "given_up"))
+        yield counter("webhook_attempts", "Attempts to send a webhook.", ["outcome"], outcomes)
+        held: dict[tuple[str, ...], float] = {}
+        held |= dict.fromkeys(product(self.store.settings.delivery.webhooks, ("waiting", "given_up")), 0)
+        for part in messages.backlog(session):
+            held |= {(part.endpoint, "waiting"): part.waiting, (part.endpoint, "given_up"): part.given_up}
+        yield gauge("webhook_messages", "Webhook messages that have not been sent.", ["endpoint", "state"], held)
 
     def disks(self) -> Iterator[Metric]:
         settings = self.store.settings

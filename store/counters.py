@@ -2,22 +2,25 @@
 
 import secrets
 from collections.abc import Mapping
+from functools import cache
 
 from sqlmodel import Session, col, select
 
-from .database import upsert
+from .database import Upsert, upsert
 from .tables import Counter
 
 
 def add(session: Session, amounts: Mapping[tuple[str, str], float]) -> None:
     """Add to counters, each given by name and label."""
-    insert = upsert(session, Counter)
-    total = insert.on_conflict_do_update(
-        index_elements=["name", "label"], set_={"value": col(Counter.value) + insert.excluded.value}
-    )
     # Always in one order, so that two transactions cannot deadlock on them.
     rows = [{"name": name, "label": label, "value": value} for (name, label), value in sorted(amounts.items())]
-    session.connection().execute(total, rows)
+    session.connection().execute(_adding(upsert(session, Counter)), rows)
+
+
+@cache
+def _adding(insert: Upsert) -> Upsert:
+    total = col(Counter.value) + insert.excluded.value
+    return insert.on_conflict_do_update(index_elements=["name", "label"], set_={"value": total})
 
 
 def totals(session: Session, name: str) -> dict[str, float]:

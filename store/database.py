@@ -1,10 +1,11 @@
 """Connections, and the few things that SQLite and PostgreSQL spell differently."""
 
 import sqlite3
+from functools import cache
 from typing import Any
 
 from pydantic_core import to_json
-from sqlalchemy import Connection, Double, Engine, create_engine, event, make_url
+from sqlalchemy import ColumnElement, Connection, Double, Engine, create_engine, event, literal_column, make_url
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, InterfaceError, OperationalError
 from sqlalchemy.ext.compiler import compiles
@@ -12,6 +13,8 @@ from sqlalchemy.sql.functions import FunctionElement
 from sqlmodel import Session, SQLModel
 
 from ..core.errors import BadSettings
+
+Upsert = postgresql.Insert | sqlite.Insert
 
 BUSY_SECONDS = 60  # how long a writer waits for SQLite's one write lock
 OUTAGES = (OperationalError, InterfaceError)  # the database is away, full or deadlocked: try again later
@@ -52,13 +55,23 @@ def _begin_sqlite(connection: Connection) -> None:
     connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
 
 
-def upsert(session: Session, table: type[SQLModel]) -> postgresql.Insert | sqlite.Insert:
-    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`."""
-    return sqlite.insert(table) if is_sqlite(session) else postgresql.insert(table)
+def upsert(session: Session, table: type[SQLModel]) -> Upsert:
+    """An INSERT that has `on_conflict_do_update` and `on_conflict_do_nothing`. One object per table and dialect."""
+    return _upsert(table, is_sqlite(session))
+
+
+@cache
+def _upsert(table: type[SQLModel], on_sqlite: bool) -> Upsert:
+    return sqlite.insert(table) if on_sqlite else postgresql.insert(table)
 
 
 def is_sqlite(session: Session) -> bool:
     return session.get_bind().dialect.name == "sqlite"
+
+
+def inline(name: str) -> ColumnElement[str]:
+    """One of the code's own names as a constant, which a prepared statement's plan can take into account."""
+    return literal_column(f"'{name}'")
 
 
 class Clock(FunctionElement[float]):

@@ -12,11 +12,13 @@ from typing import TYPE_CHECKING, Literal
 from ..core.errors import NotFound
 
 if TYPE_CHECKING:
-    from ..core.images import Pixels
+    from ..core.images import Picture, Pixels
 
 Shelf = Literal["previews", "crops"]  # previews may be evicted; crops never are
 KEY = re.compile(r"(previews|crops)/[0-9a-f]{2}/[0-9a-f]{38}\.\w+")
 JPEG_QUALITY = 82
+PREVIEW_PIXELS = 1600  # the longer side is decoded at least this long, and kept at up to twice that
+THUMBNAIL_PIXELS = 320
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,13 @@ class Derived:
         else:
             Image.fromarray(pixels).save(data, "JPEG", quality=JPEG_QUALITY)
         return self.put(data.getvalue(), shelf, ".png" if shelf == "crops" else ".jpg")
+
+    def put_previews(self, picture: "Picture") -> tuple[str, str]:
+        """Keep the access copy and the thumbnail of a page that was decoded with `at_least=PREVIEW_PIXELS`."""
+        from ..core.images import shrunk
+
+        preview = shrunk(picture.pixels, 2 * PREVIEW_PIXELS)
+        return self.put_image(preview, "previews"), self.put_image(shrunk(preview, THUMBNAIL_PIXELS), "previews")
 
     def pixels(self, key: str) -> "Pixels":
         from ..core.images import decode

@@ -5,11 +5,11 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, Update, bindparam, func, null, update
+from sqlalchemy import ColumnElement, Update, bindparam, func, literal_column, null, update
 from sqlmodel import Session, col, select
 
 from ..core.steps import STEPS
-from .database import Clock, upsert
+from .database import Clock, inline, upsert
 from .tables import Batch, Job, JobState
 
 MAX_ATTEMPTS = 3
@@ -25,6 +25,17 @@ FRESH: dict[str, Any] = {
     "message": None,
     "queued": Clock(),
 }
+# Every job passes through these, and building a statement costs more than running it.
+_DONE = (
+    update(Job)
+    .where(col(Job.id) == bindparam("job"), col(Job.lease) == bindparam("held"))
+    .values(state=JobState.DONE, lease=None, reason=None, message=None)
+)
+_MORE = select(
+    select(Job.id)
+    .where(Job.batch_id == bindparam("batch"), Job.state == JobState.QUEUED, Job.step == bindparam("step"))
+    .exists()
+)
 
 
 def enqueue(session: Session, batch: Batch, step: str, subjects: Iterable[int]) -> None:
@@ -48,9 +59,9 @@ def _claim(steps: tuple[str, ...]) -> Update:
     # One index probe per step, and COALESCE stops at the first that finds a job, however long the backlog.
     heads = [
         select(Job.id)
-        .where(Job.state == JobState.QUEUED, Job.step == step)
+        .where(Job.state == inline(JobState.QUEUED), Job.step == inline(step))
         .order_by(col(Job.rank), col(Job.id))
-        .limit(1)
+        .limit(literal_column("1"))
         .with_for_update(skip_locked=True)
         .correlate(None)
         .scalar_subquery()
@@ -82,7 +93,12 @@ def renew(session: Session, job: Job, seconds: float) -> bool:
 
 def mark_done(session: Session, job: Job) -> bool:
     """False if the lease has been lost, and then nothing of the job's may be saved."""
-    return _while_leased(session, job, state=JobState.DONE, lease=None, reason=None, message=None)
+    return bool(session.connection().execute(_DONE, {"job": job.id, "held": job.lease}).rowcount)
+
+
+def has_more(session: Session, job: Job) -> bool:
+    """Whether the batch has another job of this step queued."""
+    return bool(session.connection().scalar(_MORE, {"batch": job.batch_id, "step": job.step}))
 
 
 def mark_failed(session: Session, job: Job, reason: str, message: str, *, final: bool) -> bool:

@@ -11,6 +11,7 @@ from ..core.folders import shown
 from ..core.steps import STEPS
 from . import counters, ledger, progress
 from .batches import pages_with_files
+from .desk import activity
 from .outcomes import drop_page_jobs
 from .tables import Batch, File, Job, Page, now
 
@@ -31,6 +32,7 @@ def register(session: Session, batch: Batch, arrivals: Mapping[str, tuple[Stat, 
     ledger.enqueue(session, batch, "intake", [file.id for file in files])
     if new := sum(known is None for _, known in arrivals.values()):
         counters.add(session, {("files_seen", batch.line): new})
+        activity.note_files(session, batch, new)
 
 
 def withdraw(session: Session, batch: Batch, files: Sequence[File]) -> None:

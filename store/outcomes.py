@@ -8,6 +8,7 @@ from sqlmodel import Session, col, select
 from ..core.errors import DamagedFile
 from ..core.steps import STEPS
 from . import counters, ledger, progress
+from .delivery.events import announce
 from .store import Save
 from .tables import Batch, File, Job, JobState, Page
 
@@ -17,11 +18,12 @@ PAGE_STEPS = [step.name for step in STEPS.values() if step.scope == "page"]
 
 def finish(session: Session, job: Job, save: Save, seconds: float) -> bool:
     """Save the result, queue what follows and mark the job done; or do nothing, if the lease was lost."""
-    batch = progress.lock(session, job.batch_id)
+    progress.take_turn(session, job.batch_id)
     if not ledger.mark_done(session, job):
         return False
     save(session)
-    progress.advance(session, batch)
+    if not ledger.has_more(session, job):  # nothing can follow before the last job of a step
+        progress.advance(session, progress.lock(session, job.batch_id))
     bucket = next(bound for bound in DURATION_BUCKETS if seconds <= bound)
     counters.add(session, {("jobs_done", f"{job.step} {bucket}"): 1, ("job_seconds", job.step): seconds})
     return True
@@ -33,8 +35,11 @@ def fail(session: Session, job: Job, reason: str, message: str, *, hopeless: boo
     final = hopeless or job.attempts >= ledger.MAX_ATTEMPTS
     if not ledger.mark_failed(session, job, reason, message, final=final):
         return
-    if final and (file := file_of(session, job)) and (reason == DamagedFile.reason or job.step == "intake"):
-        _set_aside(session, file, reason, message)
+    if final:
+        file = file_of(session, job)
+        announce(session, "failed", batch, step=job.step, file=file and file.name, reason=reason, message=message)
+        if file and (reason == DamagedFile.reason or job.step == "intake"):
+            _set_aside(session, file, reason, message)
     progress.advance(session, batch)
     counters.add(session, {("failures", f"{job.step} {reason}"): 1})
 

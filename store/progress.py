@@ -4,12 +4,16 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import bindparam, delete, literal_column, union_all
+from sqlalchemy import bindparam, delete, union_all
 from sqlmodel import Session, col, select
 
 from ..core.steps import STEPS, Step, with_followers
 from . import ledger
+from .database import inline
+from .delivery.events import announce
 from .tables import Batch, BatchState, File, Job, JobState, Page, now
+
+_TURN = select(Batch.id).where(Batch.id == bindparam("batch")).with_for_update(key_share=True)
 
 
 def lock(session: Session, batch_id: int) -> Batch:
@@ -17,6 +21,11 @@ def lock(session: Session, batch_id: int) -> Batch:
     session.flush()
     # NO KEY UPDATE, so that rows which merely refer to the batch can still be added.
     return session.get_one(Batch, batch_id, with_for_update={"key_share": True}, populate_existing=True)
+
+
+def take_turn(session: Session, batch_id: int) -> None:
+    """Lock a batch without loading it."""
+    session.connection().execute(_TURN, {"batch": batch_id})
 
 
 def redo(session: Session, batch_id: int, *steps: str, pages: Iterable[int] | None = None) -> None:
@@ -40,6 +49,8 @@ def forget(session: Session, batch: Batch, *steps: str) -> None:
 def ask_for_review(session: Session, batch_id: int, reason: str | None) -> None:
     """Hold a batch's delivery for a person, or with None release it."""
     batch = lock(session, batch_id)
+    if reason and not batch.review:
+        announce(session, "needs_review", batch, reason=reason)
     batch.review = reason
     advance(session, batch)
 
@@ -80,17 +91,13 @@ def _probes(steps: tuple[str, ...]) -> Any:
     jobs = select(Job.id).where(Job.batch_id == bindparam("batch"))
     return union_all(
         *(
-            select(_inline(step), _inline(state)).where(
-                jobs.where(Job.step == _inline(step), Job.state == _inline(state)).exists()
+            select(inline(step), inline(state)).where(
+                jobs.where(Job.step == inline(step), Job.state == inline(state)).exists()
             )
             for step in steps
             for state in (JobState if STEPS[step].scope == "batch" else ledger.UNFINISHED)
         )
     )
-
-
-def _inline(name: str) -> Any:
-    return literal_column(f"'{name}'")
 
 
 def _may_start(step: Step, batch: Batch, jobs: dict[str, set[JobState]]) -> bool:

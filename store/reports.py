@@ -8,6 +8,7 @@ from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
 from .batches import pages_with_files
+from .delivery.deliveries import deliveries_of
 from .status import problems
 from .tables import Batch
 
@@ -44,6 +45,10 @@ def batch_report(session: Session, batch: Batch) -> dict[str, Any]:
         "state": batch.state,
         "complete": batch.complete,
         "pages": len(pages),
+        "deliveries": [
+            delivery.model_dump(include={"name", "revision", "pages", "formats", "delivered_at"})
+            for delivery in deliveries_of(session, batch.id)
+        ],
         "problems": problems(session, batch.id),
         "results": list(results.values()),
     }

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from sqlalchemy import Engine
 from sqlmodel import Session
 
 from ..core.errors import DamagedFile
@@ -26,16 +27,22 @@ class Store:
         self.engine = connect(settings.database_url or f"sqlite:///{settings.home / 'folioline.db'}")
         self.derived = Derived(settings.path(settings.derived))
         self._writer = self.engine.execution_options(writes=True)
+        self._reader = self._isolated("AUTOCOMMIT")  # psycopg forgets its prepared statements at each rollback
+
+    def _isolated(self, level: str) -> Engine:
+        return (
+            self.engine
+            if self.engine.dialect.name == "sqlite"
+            else self.engine.execution_options(isolation_level=level)
+        )
 
     def read(self) -> Session:
         """A session for queries. Its rows stay readable after `with` closes it."""
-        return Session(self.engine, expire_on_commit=False)
+        return Session(self._reader, expire_on_commit=False)
 
     def snapshot(self) -> Session:
         """A session whose queries all see one moment, as on SQLite they always do."""
-        if self.engine.dialect.name == "sqlite":
-            return self.read()
-        return Session(self.engine.execution_options(isolation_level="REPEATABLE READ"), expire_on_commit=False)
+        return Session(self._isolated("REPEATABLE READ"), expire_on_commit=False)
 
     @contextmanager
     def write(self) -> Iterator[Session]:

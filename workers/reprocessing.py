@@ -9,6 +9,7 @@ from sqlmodel import col, select
 from ..core.steps import ALWAYS, STEPS
 from ..store import progress
 from ..store.batches import find_batch
+from ..store.delivery.deliveries import ask_again
 from ..store.store import Store
 from ..store.tables import Batch, Job
 from .runner import step_module
@@ -18,11 +19,12 @@ Work = dict[str, list[int] | None]  # by step, the pages to do again, or None fo
 
 def reprocess_batches(store: Store, names: Sequence[str], steps: Sequence[str], *, only_outdated: bool) -> int:
     """Returns how many batches got work."""
+    anew = "deliver" in steps  # otherwise a delivery that nothing has changed is not written again
     steps = steps or [step for step in STEPS if step not in ALWAYS]
     with store.read() as session:
         chosen = [find_batch(session, name).id for name in names] or list(session.exec(select(Batch.id)))
     work = _outdated(store, steps) if only_outdated else {batch_id: dict.fromkeys(steps) for batch_id in chosen}
-    return sum(_queue(store, batch_id, work[batch_id]) for batch_id in chosen if batch_id in work)
+    return sum(_queue(store, batch_id, work[batch_id], anew) for batch_id in chosen if batch_id in work)
 
 
 def _outdated(store: Store, steps: Sequence[str]) -> dict[int, Work]:
@@ -36,7 +38,7 @@ def _outdated(store: Store, steps: Sequence[str]) -> dict[int, Work]:
     return work
 
 
-def _queue(store: Store, batch_id: int, work: Work) -> bool:
+def _queue(store: Store, batch_id: int, work: Work, deliver_anew: bool) -> bool:
     with store.write() as session:
         batch = progress.lock(session, batch_id)
         if (line := store.settings.lines.get(batch.line)) and line.kind == batch.kind:
@@ -45,6 +47,8 @@ def _queue(store: Store, batch_id: int, work: Work) -> bool:
             session.exec(delete(Job).where(col(Job.batch_id) == batch_id, col(Job.step).not_in(batch.steps)))
         # Without their masters, page steps could only wait, and would hold up the results that stand.
         steps = [s for s in batch.steps if s in work and (batch.present or STEPS[s].scope == "batch")]
+        if deliver_anew:
+            ask_again(session, batch_id)
         for step in steps:
             progress.redo(session, batch_id, step, pages=work[step])
         progress.advance(session, batch)

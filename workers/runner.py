@@ -12,6 +12,7 @@ from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
 from ..core.steps import STEPS
 from ..store import ledger, lines, outcomes
 from ..store.database import OUTAGES
+from ..store.desk import activity
 from ..store.store import Save, Store
 from ..store.tables import Batch, File, Job, Page
 
@@ -34,23 +35,23 @@ def run_next(store: Store, steps: tuple[str, ...], worker: str) -> bool:
     with _lease_kept(store, job):
         started = time.monotonic()
         try:
-            save = _run_step(store, job)
+            batch, save = _run_step(store, job)
             with store.write() as session:
-                outcomes.finish(session, job, save, time.monotonic() - started)
+                if outcomes.finish(session, job, save, time.monotonic() - started):
+                    activity.note_job(session, batch, job.step)
         except Exception as error:
             _record_when_possible(store, job, error)
     return True
 
 
-def _run_step(store: Store, job: Job) -> Save:
+def _run_step(store: Store, job: Job) -> tuple[Batch, Save]:
     scope = STEPS[job.step].scope
     with store.read() as session:
         batch = session.get_one(Batch, job.batch_id)
         if lines.is_paused(session, batch.line):
             raise Paused(f"The line is paused. `folioline resume {batch.line}` starts it again.")
         subject = () if scope == "batch" else (session.get_one(File if scope == "file" else Page, job.subject),)
-    save: Save = step_module(job.step).run(store, batch, *subject)
-    return save
+    return batch, step_module(job.step).run(store, batch, *subject)
 
 
 def step_module(step: str) -> ModuleType:

@@ -1,0 +1,133 @@
+"""The ledger alone: jobs per second, and what claiming, `status` and /metrics cost as files pile up.
+
+python -m bench.line.ledger [--files 10000 1000000]
+"""
+
+import argparse
+import multiprocessing
+import statistics
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+
+from sqlalchemy import text
+
+from bench.line.servers import Postgres
+from folioline.core.settings import load_settings
+from folioline.core.steps import STEPS, plan
+from folioline.daemon.metrics import LineCollector
+from folioline.migrations import migrate
+from folioline.store import ledger, outcomes
+from folioline.store.status import status
+from folioline.store.store import Store
+from folioline.store.tables import Batch
+
+FILES_PER_BATCH = 400
+BACKLOG = 4000
+PAGE_STEPS = ("preview", "classify", "stamps", "read")
+
+
+@contextmanager
+def new_store(url):
+    with tempfile.TemporaryDirectory() as home:
+        store = Store(load_settings(Path(home)).model_copy(update={"database_url": url}))
+        migrate(store)
+        yield store
+        store.engine.dispose()
+
+
+def numbers(first, last):
+    return f"WITH RECURSIVE n(i) AS (SELECT {first} UNION ALL SELECT i + 1 FROM n WHERE i < {last}) "
+
+
+def add_history(store, known, files):
+    """Finished bundles up to this many files, each with its page and five done jobs."""
+    batches = numbers(known // FILES_PER_BATCH + 1, files // FILES_PER_BATCH)
+    rows, batch = numbers(known + 1, files), f"1000000 + (i - 1) / {FILES_PER_BATCH} + 1"
+    statements = [
+        batches + "INSERT INTO batch (id, line, kind, name, entry, single_file, steps, stated, state, present, quiet,"
+        " complete, listing, pages, created_at) SELECT 1000000 + i, 'newspapers', 'newspapers', 'b' || i, :entry,"
+        " false, '[]', '{}', 'done', false, true, true, '', 400, current_timestamp FROM n",
+        rows + "INSERT INTO file (id, batch_id, name, entry, size, modified_ns, damaged, seen_at)"
+        f" SELECT i, {batch}, 'p' || i, CAST('p' || i AS {{bytes}}), i, i, false, current_timestamp FROM n",
+        rows
+        + f"INSERT INTO page (id, batch_id, file_id, \"index\", content, number) SELECT i, {batch}, i, 0, '', i FROM n",
+        *(
+            rows + "INSERT INTO job (step, subject, batch_id, rank, state, attempts, waits, queued, due)"
+            f" SELECT '{step}', i, {batch}, 1, 'done', 1, 0, 0, 0 FROM n"
+            for step in ("intake", *PAGE_STEPS)
+        ),
+        "ANALYZE" if store.engine.dialect.name != "sqlite" else "SELECT 1",  # as autovacuum would have
+    ]
+    with store.write() as session:
+        for statement in statements:
+            statement = statement.replace("{bytes}", "blob" if store.engine.dialect.name == "sqlite" else "bytea")
+            session.connection().execute(text(statement), {"entry": b"gone"})
+
+
+def add_backlog(store):
+    with store.write() as session:
+        for _ in range(BACKLOG // FILES_PER_BATCH):
+            name = str(time.monotonic_ns())
+            batch = Batch(line="newspapers", kind="newspapers", name=name, entry=name.encode(), quiet=True)
+            batch.steps = plan("newspapers")
+            session.add(batch)
+            session.flush()
+            first = -FILES_PER_BATCH * batch.id
+            ledger.enqueue(session, batch, "read", range(first, first + FILES_PER_BATCH))
+
+
+def claim(store):
+    with store.write() as session:
+        return ledger.claim(session, tuple(STEPS), "bench", 60)
+
+
+def work_off(settings):
+    store, count = Store(settings), 0
+    while job := claim(store):
+        with store.write() as session:
+            count += outcomes.finish(session, job, lambda _: None, 0)
+    return count
+
+
+def milliseconds(call):
+    times = []
+    for _ in range(60):
+        started = time.perf_counter()
+        call()
+        times.append(1000 * (time.perf_counter() - started))
+    return statistics.median(times)
+
+
+def measure(name, store, sizes):
+    def ask_status():
+        with store.read() as session:
+            status(session)
+
+    for known, files in zip([0, *sizes], sizes, strict=False):
+        add_history(store, known, files)
+        add_backlog(store)
+        costs = [
+            milliseconds(c) for c in (lambda: claim(store), ask_status, lambda: list(LineCollector(store).collect()))
+        ]
+        with store.write() as session:
+            ledger.give_back(session, "bench")
+        store.engine.dispose()
+        started = time.perf_counter()
+        with multiprocessing.get_context("fork").Pool(2) as pool:
+            rate = sum(pool.map(work_off, [store.settings] * 2)) / (time.perf_counter() - started)
+        print(
+            f"{name:10} {files:>9,} files: {rate:5.0f} jobs/s;",
+            "claim {:.2f}, status {:.1f}, metrics {:.1f} ms".format(*costs),
+        )
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--files", type=int, nargs="+", default=[10_000, 1_000_000])
+    sizes = parser.parse_args().files
+    with new_store(None) as embedded:
+        measure("SQLite", embedded, sizes)
+    with Postgres() as server, new_store(server.url) as served:
+        measure("PostgreSQL", served, sizes)
