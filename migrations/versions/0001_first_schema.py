@@ -480,6 +480,22 @@ def upgrade() -> None:
     )
     op.create_index(op.f("ix_page_evidence_version"), "page_evidence", ["version"], unique=False)
     op.create_table(
+        "page_text",
+        sa.Column("page_id", sa.Integer(), autoincrement=False, nullable=False),
+        sa.Column("batch_id", sa.Integer(), nullable=False),
+        sa.Column("model", sa.String(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("confidence", sa.Float(), nullable=False),
+        sa.Column("legible", sa.Boolean(), nullable=False),
+        sa.Column("terms", sa.String(), nullable=False),
+        sa.Column("reading", sa.JSON(), nullable=False),
+        sa.ForeignKeyConstraint(["batch_id"], ["batch.id"], name=op.f("fk_page_text_batch_id"), ondelete="CASCADE"),
+        sa.ForeignKeyConstraint(["page_id"], ["page.id"], name=op.f("fk_page_text_page_id"), ondelete="CASCADE"),
+        sa.PrimaryKeyConstraint("page_id", name=op.f("pk_page_text")),
+    )
+    op.create_index(op.f("ix_page_text_batch_id"), "page_text", ["batch_id"], unique=False)
+    op.create_index(op.f("ix_page_text_legible"), "page_text", ["legible"], unique=False)
+    op.create_table(
         "shelf_label",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("page_id", sa.Integer(), nullable=False),
