@@ -1,12 +1,14 @@
 """What was read on a page or photograph."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from itertools import groupby
+from typing import Any
 
 from ..geometry import Box
 
 # Mean word confidence. Pages in the engine's script score above 0.75, pages in another below 0.5.
 LEGIBLE = 0.6
+HYPHENS = "-¬⸗\u00ad"
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,16 @@ class TextLine:
     angle: float = 0.0  # of the direction of writing, in degrees clockwise
     alternatives: tuple[Alternative, ...] = ()  # other readings, likeliest first
 
+    def runs_into(self, following: "TextLine") -> bool:
+        """Whether the last word is broken and ends on that line. In Alsace-|Lorraine the hyphen is the word's own."""
+        start, rest = self.text.rpartition(" ")[2], following.text[:1]
+        return (
+            start[-1:] in HYPHENS
+            and start[-2:-1].isalpha()
+            and rest.isalpha()
+            and (start.isupper() or not rest.isupper())
+        )
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -45,6 +57,7 @@ class Reading:
     language: str | None = None
     rotation: int = 0  # degrees clockwise by which the scan is turned: 0, 90, 180 or 270
     skew: float = 0.0  # further degrees clockwise
+    unread: float = 0.0  # the share, by area, of the lines that were found but gave no text
 
     @property
     def text(self) -> str:
@@ -58,9 +71,23 @@ class Reading:
     def confidence(self) -> float:
         """The mean over lines, by the area that they cover. A blank page has nothing to doubt."""
         area = sum(line.box.area for line in self.lines)
-        return sum(line.confidence * line.box.area for line in self.lines) / area if area else 1.0
+        mean = sum(line.confidence * line.box.area for line in self.lines) / area if area else 1.0
+        return mean * (1 - self.unread)
 
     @property
     def legible(self) -> bool:
         """False for a page that must not be delivered as good text."""
         return self.confidence >= LEGIBLE
+
+    def as_fields(self) -> dict[str, Any]:
+        """As `read` and `show` print it."""
+        return {
+            "text": self.text,
+            "lines": [asdict(line) for line in self.lines],
+            "text_confidence": round(self.confidence, 4),
+            "legible": self.legible,
+            "engine": self.engine,
+            "engine_version": self.version,
+            "rotation": self.rotation,
+            "skew": self.skew,
+        }

@@ -7,7 +7,13 @@ from pydantic import Field
 
 from .section import Section
 
+EngineName = Literal["ppocr", "tesseract", "parts"]
+
 
 class TextSettings(Section):
-    engine: Literal["ppocr", "tesseract"] = Field("ppocr", description="The engine that reads text.")
+    engine: EngineName = Field(
+        "ppocr", description="The engine that reads text. Scripts that `ppocr` lacks go to `tesseract`."
+    )
     model_dir: Path | None = Field(None, description="A folder with the PP-OCR weights, in place of the hub's.")
+    lexicon: Path | None = Field(None, description="A file of expected words and names, one on each line.")
+    language_model: bool = Field(True, description="Let word frequencies settle doubtful letters.")

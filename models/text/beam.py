@@ -12,27 +12,35 @@ from .lattice import BLANK, Lattice
 def likeliest(
     lattice: Lattice, width: int, floor: float, allowed: Callable[[str], bool] | None = None
 ) -> dict[str, float]:
-    """Up to `width` strings and their likelihoods. Characters below `floor` are not tried.
+    """Up to `width` strings and their likelihoods. Paths below `floor` times the best so far are dropped.
 
     `allowed` says whether a string may begin with a prefix.
     """
-    rows, columns = np.nonzero(lattice.frames[:, 1:] >= floor)
-    choices: list[list[tuple[str, float]]] = [[] for _ in lattice.frames]
-    for row, column, chance in zip(
-        rows.tolist(), columns.tolist(), lattice.frames[rows, columns + 1].tolist(), strict=True
-    ):
-        choices[row].append((lattice.alphabet[column + 1], chance))
-
     beam = {"": [1.0, 0.0]}  # a prefix's likelihood by paths that end in a blank, and in its last character
-    for blank, options in zip(lattice.frames[:, BLANK].tolist(), choices, strict=True):
+    for blank, options in zip(lattice.frames[:, BLANK].tolist(), _options(lattice, floor), strict=True):
         grown: defaultdict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+        least = floor * max(map(sum, beam.values()))
         for prefix, (closed, running) in beam.items():
-            grown[prefix][0] += (closed + running) * max(blank, floor / 10)
-            for character, chance in options:
+            total = closed + running
+            if total >= least:
+                grown[prefix][0] += total * max(blank, floor / 10)
+            for chance, character in options:
+                if total * chance < least:
+                    break
                 repeats = prefix.endswith(character)
                 if repeats:
                     grown[prefix][1] += running * chance
                 if allowed is None or allowed(prefix + character):
-                    grown[prefix + character][1] += (closed if repeats else closed + running) * chance
+                    grown[prefix + character][1] += (closed if repeats else total) * chance
         beam = grown if len(grown) <= width else dict(heapq.nlargest(width, grown.items(), lambda item: sum(item[1])))
     return {text: sum(parts) for text, parts in beam.items() if sum(parts) > 0}
+
+
+def _options(lattice: Lattice, floor: float) -> list[list[tuple[float, str]]]:
+    """The characters of each slice, likeliest first."""
+    rows, columns = np.nonzero(lattice.frames[:, 1:] >= floor)
+    chances = lattice.frames[rows, columns + 1].tolist()
+    options: list[list[tuple[float, str]]] = [[] for _ in range(len(lattice.frames))]
+    for chance, row, column in sorted(zip(chances, rows.tolist(), columns.tolist(), strict=True), reverse=True):
+        options[row].append((chance, lattice.alphabet[column + 1]))
+    return options

@@ -1,18 +1,27 @@
-"""Character scores and what is known of the language, combined into a posterior over readings."""
+"""From a line's character scores to its words, with alternatives and confidences."""
 
+import heapq
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 import regex
 
 from ...core.results.text import Alternative
 from .beam import likeliest
-from .lattice import Lattice
+from .language import LanguageModel
+from .lattice import Lattice, folded
+from .lexicon import Lexicon
+from .posterior import weigh
 
-ALTERNATIVES = 5
+ALTERNATIVES = 4
+SURE_SPACE = 0.9  # a line is cut into words at spaces this likely; the others are weighed with their neighbours
+PATTERN_SEARCH = 24, 1e-5  # beam width and floor
+# Platt scaling of a word's posterior, fitted by bench/text/calibration.py.
+CALIBRATION_SLOPE, CALIBRATION_SHIFT = 1.0, 0.0
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,9 @@ class Expected:
 
     pattern: str | None = None  # a regular expression that a whole line should match
     characters: str | None = None  # the only ones that occur, besides the space
+    languages: tuple[LanguageModel, ...] = ()  # the text is in one of these
+    lexicon: Lexicon | None = None
+    one_word: bool = False  # a line is one word or name, even where it seems to have gaps
 
 
 ANYTHING = Expected()
@@ -53,25 +65,93 @@ class Recognition:
         return [*map(float, self.lattice.log_likelihoods(candidates))]
 
 
-def folded(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
-
-
-def decode(lattice: Lattice, expected: Expected = ANYTHING) -> Recognition:
+def decode(views: Sequence[Lattice], expected: Expected = ANYTHING) -> Recognition:
+    """Read one line from one or more looks at it. The first look decides where the words are."""
     if expected.characters:
-        keep = np.array([c in expected.characters or c in " " for c in lattice.alphabet])
-        lattice = Lattice(lattice.alphabet, lattice.frames * keep, lattice.edges)
-    found = likeliest(lattice, 8, 1e-3)
-    if expected.pattern:
-        pattern = regex.compile(expected.pattern)
-        fitting = likeliest(lattice, 24, 1e-5, cache(lambda text: bool(pattern.fullmatch(text, partial=True))))
-        found = {text: chance for text, chance in fitting.items() if pattern.fullmatch(text)} or found
-    ranked = sorted((Alternative(" ".join(t.split()), p) for t, p in found.items()), key=lambda a: -a.probability)
-    best = ranked[0]
-    words, start = [], 0
-    for word in best.text.split():
-        share = best.probability ** (len(word) / len(best.text))
-        words.append(Span(word, start / len(best.text), (start + len(word)) / len(best.text), share))
-        start += len(word) + 1
-    confidence = math.prod(word.confidence for word in words) if words else 0.0
-    return Recognition(best.text, confidence, tuple(words), tuple(ranked[1:ALTERNATIVES]), lattice)
+        views = [_restricted(view, expected.characters) for view in views]
+    line = views[0]
+    if expected.pattern and (fitting := _fitting(views, expected.pattern)):
+        stretches = [(line, fitting)]
+    elif expected.one_word:
+        stretches = [(line, weigh(views, expected.languages, expected.lexicon))]
+    else:
+        stretches = [(looks[0], weigh(looks, expected.languages, expected.lexicon)) for looks in _by_word(views)]
+    stretches = [(stretch, ranked) for stretch, ranked in stretches if ranked[0].text]
+    if not stretches:
+        return Recognition("", 0.0, (), (), line)
+    words = tuple(span for stretch, ranked in stretches for span in _spans(stretch, ranked[0]))
+    confidence = math.prod(calibrated(ranked[0].probability) for _, ranked in stretches)
+    alternatives = _alternatives([ranked for _, ranked in stretches], confidence)
+    return Recognition(" ".join(word.text for word in words), confidence, words, alternatives, line)
+
+
+def calibrated(posterior: float) -> float:
+    bounded = min(max(posterior, 1e-6), 1 - 1e-4)
+    return 1 / (1 + math.exp(-CALIBRATION_SLOPE * math.log(bounded / (1 - bounded)) - CALIBRATION_SHIFT))
+
+
+def _restricted(lattice: Lattice, characters: str) -> Lattice:
+    allowed = np.array([character in characters or character in " " for character in lattice.alphabet])
+    return Lattice(lattice.alphabet, lattice.frames * allowed, lattice.places)
+
+
+def _fitting(views: Sequence[Lattice], pattern: str) -> list[Alternative]:
+    """The readings that match, if there are any."""
+    compiled = regex.compile(pattern)
+    may_start = cache(lambda text: bool(compiled.fullmatch(text, partial=True)))
+    found = {text for view in views for text in likeliest(view, *PATTERN_SEARCH, may_start)}
+    texts = sorted(filter(compiled.fullmatch, found))
+    chances = np.exp(np.mean([view.log_likelihoods(texts) for view in views], axis=0))
+    # As for words: matches that explain little of what was seen earn little confidence.
+    chances /= math.sqrt(chances.sum() + 1e-300)
+    return [Alternative(texts[place], float(chances[place])) for place in np.argsort(-chances)]
+
+
+def _by_word(views: Sequence[Lattice]) -> list[list[Lattice]]:
+    line, *others = views
+    spaces = line.frames[:, line.alphabet.index(" ")] if " " in line.alphabet else np.zeros(0)
+    cuts = [-1, *np.flatnonzero(spaces >= SURE_SPACE).tolist(), len(line.frames)]
+    borders = [-math.inf, *line.places[cuts[1:-1]].tolist(), math.inf]
+    return [
+        [
+            line.only(slice(start + 1, end)),
+            *(view.only((view.places > left) & (view.places < right)) for view in others),
+        ]
+        for (start, end), (left, right) in zip(pairwise(cuts), pairwise(borders), strict=True)
+        if end > start + 1
+    ]
+
+
+def _spans(stretch: Lattice, reading: Alternative) -> list[Span]:
+    """The words of a reading. Several share the stretch by their lengths."""
+    written = [place for place, column in enumerate(stretch.path.tolist()) if stretch.alphabet[column].strip()]
+    places = stretch.places[written] if written else stretch.places
+    step = float(np.ptp(stretch.places)) / max(1, len(stretch.places) - 1)
+    half = max(step, float(np.ptp(places)) / max(1, len(reading.text) - 1) / 2)
+    start, end = max(0.0, float(places.min()) - half), min(1.0, float(places.max()) + half)
+    pitch = (end - start) / len(reading.text)
+    return [
+        Span(
+            word[0],
+            start + word.start() * pitch,
+            start + word.end() * pitch,
+            calibrated(reading.probability ** (1 / (1 + reading.text.count(" ")))),
+        )
+        for word in regex.finditer(r"\S+", reading.text)
+    ]
+
+
+def _alternatives(ranked: Sequence[Sequence[Alternative]], confidence: float) -> tuple[Alternative, ...]:
+    """The likeliest lines that differ from the best in one word."""
+    swaps = [
+        (other.probability / (best.probability + 1e-300), place, other.text)
+        for place, (best, *others) in enumerate(ranked)
+        for other in others
+    ]
+    swaps = heapq.nlargest(ALTERNATIVES, swaps)
+    scale = min(confidence, (1 - confidence) / (sum(odds for odds, *_ in swaps) + 1e-300))
+    words = [best.text for best, *_ in ranked]
+    return tuple(
+        Alternative(" ".join(filter(None, [*words[:place], text, *words[place + 1 :]])), min(1.0, odds) * scale)
+        for odds, place, text in swaps
+    )

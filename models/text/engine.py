@@ -2,12 +2,23 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
+from ...core.geometry import Box
 from ...core.images import Pixels
 from ...core.results.text import Reading, TextLine, Word
 from .decoder import ANYTHING, Expected, Recognition, decode
+from .language import words_in
 from .lattice import Lattice
+from .layout import reading_order, rules
+from .orientation import Scan, scan
 from .regions import Region
+from .tags import Tag
+
+DOUBTFUL = 0.8  # confidence below which a crop gets a second look: about one sign in eight
+SPECK = 0.25  # confidence below which a short line is taken for dirt, an ornament or print showing through
+SPECK_LENGTH = 5.0  # in heights
+ENOUGH_WORDS, FAMILIAR = 20, 0.6  # a language model that lists less than this share of a page's words is not used
 
 
 class Engine(ABC):
@@ -15,7 +26,9 @@ class Engine(ABC):
 
     name: str
     version: str
-    language: str | None
+
+    def __init__(self, language: str | None = None) -> None:
+        self.language, self.tag = language, Tag.parse(language)
 
     @abstractmethod
     def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
@@ -25,18 +38,77 @@ class Engine(ABC):
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
         """Character scores for crops that each hold one level line."""
 
+    def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
+        """Further scores for each of some doubtful crops."""
+        return [[] for _ in crops]
+
+    def scan(self, pixels: Pixels, text_height: float | None) -> Scan:
+        return scan(pixels, self.detect(pixels, text_height=text_height), self.lattices)
+
     def recognise(self, crops: Sequence[Pixels], expected: Expected = ANYTHING) -> list[Recognition]:
         """Read crops that each hold one level line. Many in one call are quicker than one by one."""
-        return [decode(lattice, expected) for lattice in self.lattices(crops)]
+        read = [decode([lattice], expected) for lattice in self.lattices(crops)]
+        doubtful = [place for place, line in enumerate(read) if line.confidence < DOUBTFUL]
+        for place, looks in zip(doubtful, self.second_looks([crops[place] for place in doubtful]), strict=True):
+            if looks:
+                read[place] = decode([read[place].lattice, *looks], expected)
+        return read
+
+    def read_words(self, images: Sequence[Pixels], expected: Expected = ANYTHING) -> list[Reading]:
+        """Read images that are each cut to one word or name."""
+        readings = []
+        for pixels, line in zip(images, self.recognise(images, replace(expected, one_word=True)), strict=True):
+            whole = Region.of(Box(0, 0, pixels.shape[1], pixels.shape[0]))
+            readings.append(self._reading(pixels, [_text_line(whole, line, pixels)] if line.text else []))
+        return readings
 
     def read(self, pixels: Pixels, expected: Expected = ANYTHING, *, text_height: float | None = None) -> Reading:
-        """Read a page or photograph."""
-        regions = sorted(self.detect(pixels, text_height=text_height), key=lambda region: region.y)
-        read = self.recognise([region.crop(pixels) for region in regions], expected)
-        lines = []
-        for region, line in zip(regions, read, strict=True):
-            words = tuple(Word(w.text, region.part(w.start, w.end).box, w.confidence) for w in line.words)
-            if words:
-                confidence = sum(word.confidence for word in words) / len(words)
-                lines.append(TextLine(line.text, region.box, confidence, words, 0, region.angle, line.alternatives))
+        """Read a page or photograph, whichever way up it is."""
+        found = self.scan(pixels, text_height)
+        expected = _suited(expected, found.lattices)
+        lines, regions, unread = [], [], 0.0
+        for region, lattice in zip(found.regions, found.lattices, strict=True):
+            line = _text_line(region, decode([lattice], expected), pixels)
+            is_short = region.length < SPECK_LENGTH * region.height
+            if line.text and not (is_short and line.confidence < SPECK):
+                lines.append(line)
+                regions.append(region)
+            elif not is_short:
+                unread += region.length * region.height
+        dividers = rules(pixels, regions, found.angle) if len(regions) > 1 else []
+        blocks = reading_order(regions, found.angle, dividers, right_to_left=self.tag.right_to_left)
+        ordered = [replace(lines[place], block=number) for number, block in enumerate(blocks) for place in block]
+        rotation = 90 * round(found.angle / 90)
+        return replace(
+            self._reading(pixels, ordered),
+            rotation=rotation % 360,
+            skew=round(found.angle - rotation, 2),
+            unread=unread and unread / (unread + sum(region.length * region.height for region in regions)),
+        )
+
+    def _reading(self, pixels: Pixels, lines: Sequence[TextLine]) -> Reading:
         return Reading(tuple(lines), pixels.shape[1], pixels.shape[0], self.name, self.version, self.language)
+
+
+def _suited(expected: Expected, lattices: Sequence[Lattice]) -> Expected:
+    """Of several language models only the one that knows the page's words best, and none if it knows few."""
+    words = [word for lattice in lattices[:100] for word in words_in(lattice.greedy) if len(word) > 3]
+    if len(expected.languages) < 2 or len(words) < ENOUGH_WORDS:
+        return expected
+    shares = [language.lists(words).mean() for language in expected.languages]
+    least = max(FAMILIAR, 0.9 * max(shares))
+    return replace(
+        expected, languages=tuple(m for m, share in zip(expected.languages, shares, strict=True) if share >= least)
+    )
+
+
+def _text_line(region: Region, line: Recognition, pixels: Pixels) -> TextLine:
+    size = pixels.shape[1], pixels.shape[0]
+    words = tuple(
+        Word(word.text, region.part(word.start, word.end).box.clipped(*size), round(word.confidence, 4))
+        for word in line.words
+    )
+    letters = sum(len(word.text) for word in words)
+    confidence = sum(word.confidence * len(word.text) for word in words) / max(1, letters)
+    box = Box.around([region.box.clipped(*size), *(word.box for word in words)])
+    return TextLine(line.text, box, round(confidence, 4), words, 0, round(region.angle, 2), line.alternatives)

@@ -13,7 +13,12 @@ BLANK = 0  # the column of "no new character here"
 UNSEEN = 1e-7  # the probability of a character that the engine did not propose at all
 
 
-@dataclass(frozen=True)
+def folded(text: str) -> str:
+    """Letters and digits alone, in lower case."""
+    return "".join(filter(str.isalnum, text.lower().replace("ſ", "s")))
+
+
+@dataclass(frozen=True, eq=False)
 class Lattice:
     """One distribution over the alphabet for each thin slice of a line, read as in CTC.
 
@@ -22,11 +27,12 @@ class Lattice:
 
     alphabet: Sequence[str]  # the first entry is "", the blank
     frames: Floats  # slices × alphabet
-    edges: Floats  # of the slices, as shares of the line's length; one more than there are slices
+    places: Floats  # the middle of each slice, as a share of the line's length from the left
 
     @classmethod
-    def even(cls, alphabet: Sequence[str], frames: Floats) -> "Lattice":
-        return cls(alphabet, frames, np.linspace(0, 1, len(frames) + 1, dtype=np.float32))
+    def even(cls, alphabet: Sequence[str], frames: Floats, reach: float = 1.0) -> "Lattice":
+        """Equal slices that cover `reach` times the line."""
+        return cls(alphabet, frames, (np.arange(len(frames), dtype=np.float32) + 0.5) * reach / max(1, len(frames)))
 
     @cached_property
     def path(self) -> NDArray[np.intp]:
@@ -38,8 +44,17 @@ class Lattice:
         fresh = np.diff(self.path, prepend=BLANK) != 0
         return "".join(self.alphabet[column] for column in self.path[fresh].tolist())
 
-    def between(self, start: int, end: int) -> "Lattice":
-        return Lattice(self.alphabet, self.frames[start:end], self.edges[start : end + 1])
+    @cached_property
+    def clarity(self) -> float:
+        """The geometric mean probability of the characters on that path. Print that is not understood scores low."""
+        starts = np.flatnonzero(np.diff(self.path, prepend=-1))
+        if not self.greedy.strip():
+            return 0.0
+        peaks = np.maximum.reduceat(self.frames.max(1), starts)[self.path[starts] != BLANK]
+        return float(np.exp(np.log(peaks).mean()))
+
+    def only(self, slices: slice | NDArray[np.bool_]) -> "Lattice":
+        return Lattice(self.alphabet, self.frames[slices], self.places[slices])
 
     def mapped(self, change: Callable[[str], str]) -> "Lattice":
         """Characters that `change` makes equal are pooled; those that it turns into "" become blanks."""
@@ -47,7 +62,7 @@ class Lattice:
         columns = {character: column for column, character in enumerate(dict.fromkeys(["", *changed]))}
         pooling = np.zeros((len(changed), len(columns)), np.float32)
         pooling[np.arange(len(changed)), [columns[character] for character in changed]] = 1
-        return Lattice(tuple(columns), self.frames @ pooling, self.edges)
+        return Lattice(tuple(columns), self.frames @ pooling, self.places)
 
     def log_likelihoods(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """Of each text, by the forward algorithm, run on all of them at once."""

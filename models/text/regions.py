@@ -1,4 +1,4 @@
-"""Where a line of text lies: a rectangle at any angle."""
+"""Where a line of text lies: a band at any angle."""
 
 import math
 from dataclasses import dataclass, replace
@@ -20,6 +20,7 @@ class Region:
     height: float
     angle: float = 0.0  # of that direction, in degrees clockwise
     score: float = 1.0  # how sure the detector is
+    bends: tuple[float, ...] = ()  # of a curved line: how far down its middle lies at even steps, in heights
 
     @classmethod
     def of(cls, box: Box) -> Self:
@@ -43,16 +44,20 @@ class Region:
         across, down = (self.length * cos + self.height * sin) / 2, (self.length * sin + self.height * cos) / 2
         return Box.from_edges(self.x - across, self.y - down, self.x + across, self.y + down)
 
-    def part(self, start: float, end: float) -> Self:
+    def part(self, start: float, end: float) -> "Region":
         """The stretch between two shares of the length."""
         shift, angle = ((start + end) / 2 - 0.5) * self.length, math.radians(self.angle)
-        x, y = self.x + shift * math.cos(angle), self.y + shift * math.sin(angle)
-        return replace(self, x=x, y=y, length=(end - start) * self.length)
+        sag = self.height * self.bends[round((start + end) / 2 * (len(self.bends) - 1))] if self.bends else 0.0
+        x = self.x + shift * math.cos(angle) - sag * math.sin(angle)
+        y = self.y + shift * math.sin(angle) + sag * math.cos(angle)
+        return Region(x, y, (end - start) * self.length, self.height, self.angle, self.score)
 
     def turned(self, quarters: int) -> Self:
         """The same rectangle, written in a direction that is so many right angles further clockwise."""
         length, height = (self.height, self.length) if quarters % 2 else (self.length, self.height)
-        return replace(self, length=length, height=height, angle=(self.angle + 90 * quarters + 180) % 360 - 180)
+        bends = {0: self.bends, 2: tuple(-bend for bend in reversed(self.bends))}.get(quarters % 4, ())
+        angle = (self.angle + 90 * quarters + 180) % 360 - 180
+        return replace(self, length=length, height=height, angle=angle, bends=bends)
 
     def scaled(self, factor: float) -> Self:
         return replace(
@@ -60,11 +65,16 @@ class Region:
         )
 
     def crop(self, pixels: Pixels) -> Pixels:
-        """The line, level and running from left to right."""
-        size = max(1, round(self.length)), max(1, round(self.height))
+        """The line, straightened and running from left to right."""
+        length, height = max(1, round(self.length)), max(1, round(self.height))
         axes = self.axes
-        origin = np.array([self.x, self.y]) - 0.5 - (np.array(size) - 1) / 2 @ axes
-        # Whole pixels keep a level line sharp.
-        matrix = np.column_stack([axes.T, origin.round()])
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return np.asarray(cv2.warpAffine(pixels, matrix, size, flags=flags, borderMode=cv2.BORDER_REPLICATE))
+        # Starting on a whole pixel keeps a level line sharp.
+        origin = (np.array([self.x, self.y]) - 0.5 - (np.array([length, height]) - 1) / 2 @ axes).round()
+        if not self.bends:
+            matrix, flags = np.column_stack([axes.T, origin]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+            return np.asarray(cv2.warpAffine(pixels, matrix, (length, height), None, flags, cv2.BORDER_REPLICATE))
+        along = np.arange(length, dtype=np.float32)
+        sag = self.height * np.interp(along, np.linspace(0, length - 1, len(self.bends)), self.bends)
+        down = np.arange(height, dtype=np.float32)[:, None] + sag.astype(np.float32)
+        xs, ys = (start + a * along + d * down for start, a, d in zip(origin.tolist(), *axes.tolist(), strict=True))
+        return np.asarray(cv2.remap(pixels, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))

@@ -1,56 +1,154 @@
-"""The engine `tesseract`: the system's own program."""
+"""The engine `tesseract`: the system's own program, for Fraktur and the scripts that PP-OCR lacks."""
 
 import io
+import math
 import os
-import re
 import shutil
 import subprocess
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import cache
 
+import cv2
 import numpy as np
 from PIL import Image
 
-from ...core.errors import Unavailable
-from ...core.geometry import Box
+from ...core.errors import FoliolineError, Unavailable
 from ...core.images import Pixels
+from ..runtime import threads
+from . import hocr
+from .detector import Detector
 from .engine import Engine
 from .lattice import Lattice
+from .orientation import Scan, direction
+from .pixels import grey, resized
 from .regions import Region
+
+COLUMNS, SCATTERED, RAW_LINE = 3, 11, 13  # Tesseract's page segmentation modes
+LINES_PER_CALL = 200  # starting takes as long as ten lines; the output of this many is some 10 MB
+TALLEST_LINE = 96  # pixels; the network scales every line to 48 or less
+MARGIN = 0.15  # of a line's height, added round Tesseract's tight boxes
+READABLE = 0.8  # clarity at which a page is not tried in the other three directions
+BAND = 0.2
 
 
 class Tesseract(Engine):
+    """Given PP-OCR's detector it reads the lines found by that, which is much the better at columns."""
+
     name = "tesseract"
 
-    def __init__(self, language: str | None = None) -> None:
+    def __init__(self, language: str | None = None, detector: Detector | None = None) -> None:
+        super().__init__(language)
+        self._pack, package = self.tag.pack
         if not shutil.which("tesseract"):
-            raise Unavailable("Tesseract is not installed. Install the package tesseract-ocr.")
-        self.language = language
-        self.version = "eng"
+            raise Unavailable(f"Tesseract is not installed. Install the packages tesseract-ocr and {package}.")
+        installed = {name.rpartition("/")[2]: name for name in _run("--list-langs").splitlines()[1:]}
+        if self._pack not in installed:
+            raise Unavailable(f"Tesseract has no data for {language or 'English'}. Install the package {package}.")
+        self._pack, self._detector = installed[self._pack], detector
+        self.version = "-".join([_version(), self._pack, *([detector.version[:6]] if detector else [])])
 
-    def _run(self, images: Sequence[Pixels], *options: str) -> str:
+    def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
+        if self._detector:
+            return self._detector.detect(pixels, text_height)
+        return list(self._scan_level(grey(pixels)).regions)
+
+    def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
+        lines = [_alone(crop) for crop in crops]
+        cores = threads() or os.cpu_count() or 1
+        size = min(LINES_PER_CALL, max(LINES_PER_CALL // 10, math.ceil(len(lines) / cores)))
+        with ThreadPoolExecutor(cores) as pool:
+            chunks = pool.map(self._lattices, [lines[start : start + size] for start in range(0, len(lines), size)])
+        return [lattice for chunk in chunks for lattice in chunk]
+
+    def scan(self, pixels: Pixels, text_height: float | None) -> Scan:
+        if self._detector:
+            return super().scan(pixels, text_height)
+        page, scans = grey(pixels), []
+        for quarters in (0, 2, 1, 3):
+            scans.append(_turned_back(self._scan_level(np.rot90(page, quarters)), quarters, page))
+            clarities = [lattice.clarity for lattice in scans[-1].lattices]
+            if clarities and np.median(clarities) >= READABLE:
+                return scans[-1]
+        return max(scans, key=lambda scan: sum(len(line.greedy) * line.clarity**4 for line in scan.lattices))
+
+    def _scan_level(self, page: Pixels) -> Scan:
+        """Tesseract cannot find lines without reading them, so both come from one run."""
+        lines: list[hocr.Line] = []
+        for mode in (COLUMNS, SCATTERED):
+            lines = lines or [line for line in self._read([page], mode)[0] if line.words and line.is_level]
+        regions = [_region(line) for line in lines]
+        lattices = [
+            hocr.lattice(line.words, r.x - r.length / 2, r.length) for line, r in zip(lines, regions, strict=True)
+        ]
+        return Scan(regions, lattices, direction(regions) if regions else 0.0)
+
+    def _lattices(self, images: Sequence[Pixels]) -> list[Lattice]:
+        return [
+            hocr.lattice([word for line in page for word in line.words], 0, image.shape[1])
+            for image, page in zip(images, self._read(images, RAW_LINE), strict=True)
+        ]
+
+    def _read(self, images: Sequence[Pixels], mode: int) -> list[list[hocr.Line]]:
         file = io.BytesIO()
         first, *others = map(Image.fromarray, images)
         first.save(file, "TIFF", save_all=True, append_images=others)
-        env = {**os.environ, "OMP_THREAD_LIMIT": "1"}
-        command = ["tesseract", "-", "-", *options]
-        return subprocess.run(command, input=file.getvalue(), capture_output=True, env=env, check=True).stdout.decode()
+        options = ["-l", self._pack, "--psm", str(mode), "-c", "lstm_choice_mode=1", "-c", "tessedit_create_hocr=1"]
+        if mode == RAW_LINE:
+            options += ["-c", "tessedit_do_invert=0"]
+        return hocr.pages(_run("-", "-", *options, stdin=file.getvalue()))
 
-    def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
-        rows = [row.split("\t") for row in self._run([pixels], "--psm", "3", "tsv").splitlines()]
-        return [Region.of(Box(*map(int, row[6:10])).grown(4)) for row in rows if row[0] == "4"]
 
-    def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
-        import html
+def _run(*arguments: str, stdin: bytes = b"") -> str:
+    # Its own threads make it slower; whole calls are run side by side instead.
+    environment = {**os.environ, "OMP_THREAD_LIMIT": "1"}
+    done = subprocess.run(["tesseract", *arguments], input=stdin, capture_output=True, env=environment)
+    if done.returncode:
+        raise FoliolineError(
+            f"Tesseract failed ({done.returncode}): {done.stderr.decode(errors='replace').strip()[-300:]}"
+        )
+    return done.stdout.decode(errors="replace")
 
-        if not crops:
-            return []
-        found = []
-        for page in self._run(crops, "--psm", "13", "-c", "lstm_choice_mode=1", "hocr").split("class='ocr_page'")[1:]:
-            steps = [re.findall(r"x_confs (\d+)'>([^<]*)<", step) for step in page.split("id='timestep")[1:]]
-            alphabet = list(dict.fromkeys(["", *(c for step in steps for _, c in step)]))
-            frames = np.zeros((len(steps), len(alphabet)), np.float32)
-            for frame, step in zip(frames, steps, strict=True):
-                for percent, character in step:
-                    frame[alphabet.index(character)] += (int(percent) + 0.5) / 100
-            found.append(Lattice.even([html.unescape(c) for c in alphabet], frames))
-        return found
+
+@cache
+def _version() -> str:
+    return _run("--version").split()[1]
+
+
+def _alone(crop: Pixels) -> Pixels:
+    """Dark on light, without the pieces of its neighbours and of rules, which Tesseract would try to read."""
+    line = grey(crop)
+    if len(line) > TALLEST_LINE:
+        line = resized(line, line.shape[1] * TALLEST_LINE / len(line), TALLEST_LINE)
+    level = cv2.threshold(line, 0, 1, cv2.THRESH_OTSU)[0]
+    if np.mean(np.concatenate([line[0], line[-1], line[:, 0], line[:, -1], line.ravel()[::16]]) <= level) > 0.5:
+        line, level = 255 - line, 254 - level
+    dark = (line <= level).view(np.uint8)
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(dark)
+    top, width, height = stats[:, 1:4].T
+    rows = len(line)
+    from_above = (top == 0) & (height < (0.5 - BAND) * rows)
+    from_below = (top + height == rows) & (height < (0.5 - BAND) * rows)
+    foreign = from_above | from_below | ((height == rows) & (width < rows / 4))
+    foreign[0] = False
+    paper = np.median(line[dark == 0]) if not dark.all() else 255
+    wiped = cv2.dilate(foreign[labels].view(np.uint8), np.ones((3, 3), np.uint8))
+    return np.where(wiped, np.uint8(paper), line)
+
+
+def _region(line: hocr.Line) -> Region:
+    height = max(line.box.height - abs(line.slope) * line.box.width, line.box.height / 3)
+    margin = 2 * MARGIN * height
+    return Region(*line.box.centre, line.box.width + margin, height + margin, math.degrees(math.atan(line.slope)))
+
+
+def _turned_back(scan: Scan, quarters: int, page: Pixels) -> Scan:
+    """What was found on `np.rot90(page, quarters)`, placed on the page."""
+    centre = np.array(page.shape[::-1]) / 2
+    axes = Region(0, 0, 0, 0, 90 * quarters).axes
+    regions = []
+    for region in scan.regions:
+        x, y = centre + ((region.x, region.y) - (centre[::-1] if quarters % 2 else centre)) @ axes
+        regions.append(replace(region, x=x, y=y, angle=region.turned(quarters).angle))
+    return Scan(regions, scan.lattices, scan.angle + 90 * quarters)

@@ -1,0 +1,123 @@
+"""`read`, `search`, and training what the readers know."""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from ..core.errors import BadInput, FoliolineError
+from .groups import Json, Language, app, train
+from .home import open_store, settings
+from .output import Fields, each, print_json, say, table, warn
+
+if TYPE_CHECKING:
+    from ..core.results.text import Reading
+    from ..core.settings import Settings
+
+
+@app.command()
+def read(
+    images: Annotated[list[Path], typer.Argument(metavar="IMAGE...", help="Pages, photographs or PDFs.")],
+    word: Annotated[bool, typer.Option("--word", help="Each image is cut to one word or name.")] = False,
+    language: Language = None,
+    lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Expected words, one on each line.")] = None,
+    pattern: Annotated[str | None, typer.Option(metavar="REGEX", help="What each line should match.")] = None,
+    engine: Annotated[Literal["ppocr", "tesseract", "parts"] | None, typer.Option(help="Default: text.engine.")] = None,
+    plain: Annotated[bool, typer.Option("--no-language-model", help="Go by the pixels alone.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Read the text of pages, photographs or single words."""
+    from ..analysis.text import engine_for, expected_for, read_page, read_words
+    from ..core.images import pages_of
+
+    chosen = _with(engine=engine, lexicon=lexicon and lexicon.absolute(), language_model=False if plain else None)
+    expected = expected_for(chosen, language, pattern)
+
+    def read_file(path: Path) -> Fields:
+        return _fields([read_page(chosen, page, language, pattern) for page in pages_of(path)])
+
+    def read_word(_: Path) -> Fields:
+        if isinstance(reading := next(words), FoliolineError):
+            raise reading
+        return _fields([reading])
+
+    words = read_words(engine_for(chosen, language), expected, images)
+    each(images, read_word if word else read_file, print_result, as_json=as_json)
+
+
+def _with(**options: object) -> "Settings":
+    given = {name: value for name, value in options.items() if value is not None}
+    return settings().model_copy(update={"text": settings().text.model_copy(update=given)})
+
+
+def _fields(pages: list["Reading"]) -> dict[str, Any]:
+    """A file of several pages is judged by its worst."""
+    each_page = [page.as_fields() for page in pages]
+    return min(each_page, key=lambda fields: fields["text_confidence"]) | {
+        "text": "\n\n".join(page.text for page in pages),
+        "lines": [line | {"page": number} for number, page in enumerate(each_page, 1) for line in page["lines"]],
+        "pages": len(pages),
+    }
+
+
+def print_result(name: str, fields: Fields) -> None:
+    rows = [(line["text"], line["confidence"]) for line in fields["lines"]]
+    table(f"{name}: read by {fields['engine']}", ("Text", "Confidence"), rows)
+    if not fields["legible"]:
+        warn(f"{name} was read with low confidence. If it is in Fraktur or another script, name its language.")
+
+
+@app.command()
+def search(
+    query: Annotated[list[str], typer.Argument(metavar="WORD...", help='Also "a phrase" and begin*.')],
+    line: Annotated[str | None, typer.Option(help="Only on this line.")] = None,
+    batch: Annotated[str | None, typer.Option(help="Only in this batch.")] = None,
+    most: Annotated[int, typer.Option(min=1, max=10_000, help="How many pages to list.")] = 20,
+    as_json: Json = False,
+) -> None:
+    """Find the pages that hold some words, newest first."""
+    from ..store.batches import find_batch
+    from ..store.text.search import search as find
+
+    store = open_store()
+    if line:
+        store.settings.line(line)
+    with store.read() as session:
+        batch_id = find_batch(session, batch).id if batch else None
+        hits = find(session, " ".join(query), line=line, batch_id=batch_id, most=most)
+    if as_json:
+        for hit in hits:
+            print_json(asdict(hit))
+    elif hits:
+        rows = [(f"{h.line}/{h.batch}", h.page, f"{h.before} [{h.match}] {h.after}".strip()) for h in hits]
+        table(None, ("Batch", "Page", "Text"), rows)
+    else:
+        say("No page holds those words.")
+
+
+@train.command("language")
+def train_language(
+    texts: Annotated[list[Path], typer.Argument(metavar="TEXT...", help="Plain text files.")], language: Language = None
+) -> None:
+    """Learn the words of the library's own texts, for one language or for all."""
+    from ..analysis.text import language_file
+    from ..core.typed_files import read_text
+    from ..models.text.language import LanguageModel
+
+    target = language_file(settings(), language)
+    model = LanguageModel.from_texts(map(read_text, texts))
+    _keep(model.as_bytes(), target)
+    say(f"Learnt {len(model.words):,} distinct words.")
+
+
+def _keep(data: bytes, target: Path) -> None:
+    """Running workers take a trained file up at once, so it must appear whole."""
+    draft = target.with_suffix(".draft")
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        draft.write_bytes(data)
+        draft.replace(target)
+    except OSError as error:
+        raise BadInput(f"{target} cannot be written: {error.strerror}.") from error
+    warn(f"Wrote {target}")

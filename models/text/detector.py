@@ -1,0 +1,112 @@
+"""Finds lines of text with PP-OCR's detector, at the smallest scale that their size allows."""
+
+import math
+from dataclasses import replace
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.images import Pixels
+from ..pretrained import PPOCR_DETECTOR
+from ..runtime import Network, Recipe, load
+from ..weights import fingerprint
+from .pixels import bgr, scaled
+from .regions import Region
+from .text_size import letter_height
+
+MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # the publisher applies these to BGR
+LEVELS = ((np.arange(256)[:, None] / 255 - MEAN) / DEVIATION).T.astype(np.float32)  # input value by channel and byte
+
+LETTER_PIXELS = 9.0  # the x-height that print is scaled to
+LINE_PIXELS = 20.0  # the same for a whole line, when the caller knows its height
+PHOTO_PIXELS = 1280  # the longer side of an image whose text size is unknown
+SMALLEST_PIXELS = 480  # the longer side is never reduced below this
+TILE, OVERLAP, TILE_STEP = 896, 64, 64  # pixels; each new tile size costs the runtime a warm-up, so sizes are few
+FLAT = 12  # grey levels; a tile with less range than this holds nothing
+
+# The network marks a shrunk core of each line.
+CORE, SURE = 0.3, 0.5  # least probability of a core's pixel, and its least mean: RapidOCR's defaults
+UNSHRINK = 1.6  # the core grows by this × area / perimeter on each side, likewise
+THINNEST = 2.5  # pixels of core
+UPRIGHT_BELOW = 1.5  # length / height; anything squatter is taken as level text
+LONG, CURVED = 6, 25  # length / height of a core from which its slope, and its curve, can be trusted
+BEND_STEPS = 9
+RAGGED = 0.5  # pixels by which a core's outline exceeds its mean thickness
+
+
+class Detector:
+    def __init__(self, model_dir: Path | None = None) -> None:
+        self._file = PPOCR_DETECTOR.folder(model_dir) / "inference.onnx"
+        self.version = fingerprint(self._file)
+
+    @cached_property
+    def _network(self) -> Network:
+        return load(Recipe(f"ppocr-detector-{self.version}", lambda: self._file))
+
+    def detect(self, pixels: Pixels, text_height: float | None = None) -> list[Region]:
+        scale = LINE_PIXELS / text_height if text_height else _scale_for(pixels)
+        heat = self.heat(scaled(pixels, min(scale, 2)))
+        return [region.scaled(max(pixels.shape[:2]) / max(heat.shape)) for region in _regions(heat)]
+
+    def heat(self, pixels: Pixels) -> Pixels:
+        """How surely each pixel lies in a line's core, from 0 to 255. Tiles are joined here, so no line is cut."""
+        height, width = pixels.shape[:2]
+        (tall, tops), (wide, lefts) = _tiling(height), _tiling(width)
+        padded = cv2.copyMakeBorder(
+            bgr(pixels), 0, tops[-1] + tall - height, 0, lefts[-1] + wide - width, cv2.BORDER_REPLICATE
+        )
+        heat = np.zeros(padded.shape[:2], np.uint8)
+        for top, left in product(tops, lefts):
+            tile = padded[top : top + tall, left : left + wide]
+            if np.ptp(tile[..., 1]) >= FLAT:
+                planes = np.stack([cv2.LUT(*pair) for pair in zip(cv2.split(tile), LEVELS, strict=True)])
+                y, x = OVERLAP // 2 * bool(top), OVERLAP // 2 * bool(left)
+                heat[top + y : top + tall, left + x : left + wide] = 255 * self._network(planes[None])[0][0, 0, y:, x:]
+        return heat[:height, :width]
+
+
+def _scale_for(pixels: Pixels) -> float:
+    letter, side = letter_height(pixels), max(pixels.shape[:2])
+    return max(LETTER_PIXELS / letter if letter else min(1, PHOTO_PIXELS / side), SMALLEST_PIXELS / side)
+
+
+def _tiling(length: int) -> tuple[int, list[int]]:
+    """The size of equal tiles that cover a length, and where they start."""
+    count = max(1, math.ceil((length - OVERLAP) / (TILE - OVERLAP)))
+    size = TILE_STEP * math.ceil((length + (count - 1) * OVERLAP) / count / TILE_STEP)
+    return size, [place * (size - OVERLAP) for place in range(count)]
+
+
+def _regions(heat: Pixels) -> list[Region]:
+    regions = []
+    for contour in cv2.findContours((heat > 255 * CORE).view(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        left, top, across, down = cv2.boundingRect(contour)
+        mask = cv2.drawContours(np.zeros((down, across), np.uint8), [contour], 0, (1,), -1, offset=(-left, -top))
+        score = cv2.mean(heat[top : top + down, left : left + across], mask)[0] / 255
+        (x, y), (length, height), angle = cv2.minAreaRect(contour)
+        # Contours run through the middles of pixels.
+        core = Region(x + 0.5, y + 0.5, length + 1, height + 1, angle, score).turned(-round(angle / 90))
+        if score >= SURE and min(core.length, core.height) >= THINNEST:
+            core = core.turned(1) if core.height > UPRIGHT_BELOW * core.length else core
+            if core.length >= LONG * core.height:
+                core = _followed(core, np.argwhere(mask)[:, ::-1] + (left + 0.5, top + 0.5))
+            growth = UNSHRINK * core.length * core.height / (core.length + core.height)
+            bends = tuple(bend * core.height / (core.height + growth) for bend in core.bends)
+            regions.append(replace(core, length=core.length + growth, height=core.height + growth, bends=bends))
+    return regions
+
+
+def _followed(core: Region, points: NDArray[np.float64]) -> Region:
+    """A band along the middle of a long core. The rectangle round a curved line would take in its neighbours."""
+    along, down = ((points - (core.x, core.y)) @ core.axes.T).T
+    powers = np.vander(along / (core.length / 2), 4 if core.length >= CURVED * len(points) / core.length else 2)
+    curve = np.linalg.solve(powers.T @ powers, powers.T @ down)
+    middle = np.polyval(curve, np.linspace(-1, 1, BEND_STEPS))
+    height = len(points) / core.length + RAGGED
+    x, y = (core.x, core.y) + middle.mean() * core.axes[1]
+    bends = (middle - middle.mean()) / height
+    return replace(core, x=x, y=y, height=height, bends=tuple(bends.tolist()) if np.ptp(bends) > 0.1 else ())

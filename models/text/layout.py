@@ -1,0 +1,185 @@
+"""From scattered lines to the order in which a person reads them: down each column, under what spans it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.images import Pixels
+from .pixels import grey, ink, scaled
+from .regions import Region
+
+Numbers = NDArray[np.float64]
+Relation = NDArray[np.bool_]  # [a, b] says something of line or block a and line or block b
+
+# All in line heights.
+INSET = 0.4  # taken off each end, since the detector's boxes reach into the gutter
+WIDEST_SPACE = 2.0  # between two pieces of one line
+GUTTER_REACH = 4.0  # how far up and down a gap is followed to see whether it is a gutter
+NEXT_LINE = 1.7  # from the middle of a line to the next in its block, at most
+SAME_SIZE = 1.6  # ratio of heights within a block, at most
+SHORTEST_RULE = 16.0
+RULE_SEARCH_HEIGHT = 14  # pixels per line height at which rules are looked for
+ASKEW = 12  # degrees by which lines may differ and still belong together
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Lines as they lie once the page is level."""
+
+    left: Numbers
+    right: Numbers
+    middle: Numbers
+    height: Numbers
+    level: NDArray[np.bool_]
+
+    @classmethod
+    def of(cls, regions: Sequence[Region], angle: float) -> "Frame":
+        x, y, length, height, turn = np.array([(r.x, r.y, r.length, r.height, r.angle - angle) for r in regions]).T
+        along, down = Region(0, 0, 0, 0, angle).axes @ (x, y)
+        cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
+        width, tall = abs(length * cos) + abs(height * sin), abs(length * sin) + abs(height * cos)
+        level = cos > math.cos(math.radians(ASKEW))
+        half = np.maximum(width / 2 - INSET * height, width / 4)
+        return cls(along - half, along + half, down, np.where(level, height, tall), level)
+
+    @property
+    def overlaps(self) -> Numbers:
+        """How far each two share the same columns of pixels; negative for a gap."""
+        return np.asarray(np.minimum.outer(self.right, self.right) - np.maximum.outer(self.left, self.left))
+
+
+def joined(regions: Sequence[Region], angle: float) -> list[Region]:
+    """Mend the lines that the detector broke at a wide space, but never across a gutter."""
+    if len(regions) < 2:
+        return list(regions)
+    frame = Frame.of(regions, angle)
+    smaller, larger = np.minimum.outer(frame.height, frame.height), np.maximum.outer(frame.height, frame.height)
+    abreast = (abs(frame.middle[:, None] - frame.middle) < 0.35 * smaller) & (larger < SAME_SIZE * smaller)
+    links = abreast & (frame.overlaps > -WIDEST_SPACE * smaller) & np.outer(frame.level, frame.level)
+    links &= frame.left[:, None] < frame.left
+    for first, second in np.argwhere(links):
+        links[first, second] = not _is_gutter(frame, first, second)
+    return [_as_one([regions[place] for place in group]) for group in _groups(links)]
+
+
+def _groups(links: Relation) -> list[list[int]]:
+    """Connected components. Importing SciPy's would take as long as reading a page."""
+    groups = [[place] for place in range(len(links))]
+    for first, second in np.argwhere(links):
+        union = sorted({*groups[first], *groups[second]})
+        for place in union:
+            groups[place] = union
+    return [group for place, group in enumerate(groups) if group[0] == place]
+
+
+def _is_gutter(frame: Frame, first: int, second: int) -> bool:
+    """Whether the gap between two lines goes on, with text on both sides, above them or below."""
+    gap, height = (frame.right[first] + frame.left[second]) / 2, frame.height[first]
+    distance = (frame.middle - frame.middle[first]) / height
+    crosses = (frame.left < gap - 0.3 * height) & (frame.right > gap + 0.3 * height)
+    before = (frame.right > frame.left[first]) & (frame.left < gap) & ~crosses
+    after = (frame.left < frame.right[second]) & (frame.right > gap) & ~crosses
+    for side in (distance, -distance):
+        near = (side > 0.5) & (side < side[crosses & (side > 0.5)].min(initial=GUTTER_REACH))
+        if (near & before).any() and (near & after).any():
+            return True
+    return False
+
+
+def _as_one(pieces: Sequence[Region]) -> Region:
+    longest = max(pieces, key=lambda piece: piece.length)
+    if len(pieces) == 1:
+        return longest
+    ends = np.array([(end.x, end.y) for piece in pieces for end in (piece.part(0, 0), piece.part(1, 1))])
+    along, down = ((ends - (longest.x, longest.y)) @ longest.axes.T).T
+    order = along.argsort()
+    height = float(np.average([piece.height for piece in pieces], weights=[piece.length for piece in pieces]))
+    middle = np.interp(np.linspace(along.min(), along.max(), 9), along[order], down[order])
+    x, y = (longest.x, longest.y) + np.array([(along.min() + along.max()) / 2, middle.mean()]) @ longest.axes
+    bends = tuple(((middle - middle.mean()) / height).tolist())
+    return replace(longest, x=x, y=y, length=float(np.ptp(along)), height=height, bends=bends)
+
+
+def rules(pixels: Pixels, regions: Sequence[Region], angle: float) -> list[Region]:
+    """The long printed rules that run the way the text does, such as the one above a feuilleton."""
+    scale = min(1.0, RULE_SEARCH_HEIGHT / float(np.median([region.height for region in regions])))
+    marks = ink(scaled(grey(pixels), scale))
+    for region in regions:
+        band = replace(region, height=region.height * 0.7).scaled(scale)
+        cv2.fillConvexPoly(marks, band.corners.round().astype(np.int32), (0,))
+    page = Region(marks.shape[1] / 2, marks.shape[0] / 2, *marks.shape[::-1]).turned(round(angle / 90))
+    page = replace(page, angle=angle)
+    marks = cv2.dilate(page.crop(marks), np.ones((3, 1), np.uint8))
+    for operation, length in ((cv2.MORPH_OPEN, 3), (cv2.MORPH_CLOSE, 2)):
+        marks = cv2.morphologyEx(marks, operation, np.ones((1, length * RULE_SEARCH_HEIGHT + 1), np.uint8))
+    found = []
+    for left, top, width, height, area in cv2.connectedComponentsWithStats((marks > 127).view(np.uint8))[2][1:]:
+        if width >= SHORTEST_RULE * RULE_SEARCH_HEIGHT and area < width * RULE_SEARCH_HEIGHT and height < width / 12:
+            offset = np.array([left + (width - page.length) / 2, top + (height - page.height) / 2])
+            x, y = (page.x, page.y) + offset @ page.axes
+            found.append(Region(x, y, width, 1, angle).scaled(1 / scale))
+    return found
+
+
+def reading_order(
+    regions: Sequence[Region], angle: float, dividers: Sequence[Region] = (), *, right_to_left: bool = False
+) -> list[list[int]]:
+    """The places of the lines, block by block.
+
+    The order of blocks follows Breuel's two rules: the upper of two that share columns comes first, and otherwise
+    the left one, unless something between them spans both.
+    """
+    if not regions:
+        return []
+    frame = Frame.of([*regions, *dividers], angle)
+    if right_to_left:
+        frame = replace(frame, left=-frame.right, right=-frame.left)
+    blocks = _blocks(frame)
+    # Percentiles, since one line that juts into the gutter must not make its block span two columns.
+    outlines = Frame(
+        np.array([np.percentile(frame.left[block], 25, method="lower") for block in blocks]),
+        np.array([np.percentile(frame.right[block], 75, method="higher") for block in blocks]),
+        np.array([frame.middle[block].mean() for block in blocks]),
+        np.full(len(blocks), np.median(frame.height)),
+        np.ones(len(blocks), bool),
+    )
+    return [blocks[place] for place in _sorted(_precedence(outlines), outlines) if blocks[place][0] < len(regions)]
+
+
+def _blocks(frame: Frame) -> list[list[int]]:
+    """Runs of lines in which each has just one line right under it, and that one just one above."""
+    smaller, larger = np.minimum.outer(frame.height, frame.height), np.maximum.outer(frame.height, frame.height)
+    drop = frame.middle - frame.middle[:, None]
+    under = (frame.overlaps > 0) & (drop > 0.2 * smaller) & (drop < NEXT_LINE * (smaller + larger) / 2)
+    drop = np.where(under, drop, np.inf)
+    next_down, next_up = drop < drop.min(1, keepdims=True) + smaller / 2, drop < drop.min(0) + smaller / 2
+    links = next_down & next_up & np.outer(next_down.sum(1) == 1, next_up.sum(0) == 1) & (larger < SAME_SIZE * smaller)
+    links &= np.outer(frame.level, frame.level)
+    return [sorted(group, key=frame.middle.tolist().__getitem__) for group in _groups(links)]
+
+
+def _precedence(blocks: Frame) -> Relation:
+    widths = blocks.right - blocks.left
+    shared = blocks.overlaps > np.minimum(1.5 * blocks.height, np.minimum.outer(widths, widths) / 2)
+    above = shared & (blocks.middle[:, None] < blocks.middle)
+    leads_to = above
+    for _ in range(len(widths).bit_length()):
+        steps = leads_to.astype(np.float32)
+        leads_to = leads_to | (steps @ steps > 0)
+    left_of = ~shared & (blocks.left[:, None] + blocks.right[:, None] < blocks.left + blocks.right)
+    return np.asarray(above | (left_of & ~leads_to.T))
+
+
+def _sorted(precedes: Relation, blocks: Frame) -> list[int]:
+    """Topologically. Where the rules contradict each other, the block with the fewest unread before it goes next."""
+    waiting = precedes.sum(0) + blocks.middle.argsort().argsort() / len(precedes)
+    order = []
+    for _ in precedes:
+        order.append(int(waiting.argmin()))
+        waiting -= precedes[order[-1]]
+        waiting[order[-1]] = np.inf
+    return order

@@ -1,0 +1,106 @@
+"""Which way a page and its lines run. The detector cannot tell up from down, but the recogniser can."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...core.images import Pixels
+from .lattice import Lattice
+from .layout import ASKEW, joined
+from .regions import Region
+
+Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
+
+MOSTLY = 0.7  # the share of all line length that must agree on a direction
+PAGE_LINES = 8  # with so many parallel lines an image is a page, and its short lines follow the long ones
+SHORT = 4.0  # length / height below which a line's own angle is not trusted on a page
+PROBES, PROBE_LENGTH = 5, 10  # lines, and heights of each, that are read to tell which way is up
+PLAIN = 0.92  # clarity at which a level line is not tried the other way up
+CLEARLY = 1.15  # how much better a line must read upside down to be taken so
+
+
+@dataclass(frozen=True)
+class Scan:
+    """The lines of an image, each the right way up, with their character scores."""
+
+    regions: Sequence[Region]
+    lattices: Sequence[Lattice]
+    angle: float  # in which most lines run, in degrees clockwise
+
+
+def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
+    if not regions:
+        return Scan([], [], 0.0)
+    angle = direction(regions)
+    regions = [_along(region, angle) for region in regions]
+    is_page = sum(_follows(region, angle) and region.length > SHORT * region.height for region in regions) >= PAGE_LINES
+    if is_page:
+        regions = [_levelled(region, angle) if _is_short(region) else region for region in regions]
+    if _is_upside_down(pixels, [region for region in regions if _follows(region, angle)], angle, score):
+        regions, angle = [region.turned(2) for region in regions], (angle + 360) % 360 - 180
+    regions = joined(regions, angle)
+    lattices = score([region.crop(pixels) for region in regions])
+
+    unsure = [
+        place
+        for place, (region, lattice) in enumerate(zip(regions, lattices, strict=True))
+        if lattice.clarity < PLAIN
+        and not _is_squat(region)
+        and not (_follows(region, angle) and (is_page or abs(angle) < 45))
+    ]
+    for place, other in zip(unsure, score([regions[place].turned(2).crop(pixels) for place in unsure]), strict=True):
+        if _merit([other]) > _merit([lattices[place]]):
+            regions[place], lattices[place] = regions[place].turned(2), other
+    return Scan(regions, lattices, angle)
+
+
+def direction(regions: Sequence[Region]) -> float:
+    """The angle that most lines share, up to a half turn; 0 where they share none."""
+    angles, lengths = np.array([(region.angle, region.length**2 / region.height) for region in regions]).T
+    mean = np.degrees(np.angle((lengths * np.exp(2j * np.radians(angles))).sum())) / 2
+    mean += 180 * (mean < -45)
+    offsets = (angles - mean + 90) % 180 - 90
+    if lengths[abs(offsets) < ASKEW].sum() < MOSTLY * lengths.sum():
+        return 0.0
+    return float(mean + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))
+
+
+def _along(region: Region, angle: float) -> Region:
+    """Turned round if it points against the page."""
+    return region.turned(2) if abs((region.angle - angle + 180) % 360 - 180) > 135 else region
+
+
+def _follows(region: Region, angle: float) -> bool:
+    return abs((region.angle - angle + 180) % 360 - 180) < ASKEW
+
+
+def _is_squat(region: Region) -> bool:
+    return region.length < 1.5 * region.height
+
+
+def _is_short(region: Region) -> bool:
+    return region.length < SHORT * region.height
+
+
+def _levelled(region: Region, angle: float) -> Region:
+    quarters = round((angle - region.angle) / 90)
+    if quarters % 2 and region.length > SHORT / 2 * region.height:  # too long for a single narrow letter
+        return region
+    return replace(region.turned(quarters), angle=angle, bends=())
+
+
+def _is_upside_down(pixels: Pixels, regions: Sequence[Region], angle: float, score: Scorer) -> bool:
+    longest = sorted(regions, key=lambda region: region.height / region.length)[: (len(regions) + 1) // 2]
+    chosen = longest[:: max(1, len(longest) // PROBES)][:PROBES]
+    probes = [region.part(0, min(1.0, PROBE_LENGTH * region.height / region.length)) for region in chosen]
+    as_found = score([probe.crop(pixels) for probe in probes])
+    if not probes or (abs(angle) < 45 and np.median([lattice.clarity for lattice in as_found]) >= PLAIN):
+        return False
+    margin = CLEARLY if abs(angle) < 45 else 1.0
+    return _merit(score([probe.turned(2).crop(pixels) for probe in probes])) > margin * _merit(as_found)
+
+
+def _merit(lattices: Sequence[Lattice]) -> float:
+    """Many letters, clearly read."""
+    return sum(sum(map(str.isalnum, lattice.greedy)) * lattice.clarity**3 for lattice in lattices)

@@ -1,0 +1,180 @@
+"""Scores the characters of line crops with PP-OCR's recogniser.
+
+The network is cut before its output layer. That layer has 18,710 classes, and we apply only those that are needed.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import openvino as ov
+import yaml
+from numpy.typing import NDArray
+
+from ...core.errors import Unavailable
+from ...core.images import Pixels
+from ..pretrained import PPOCR_RECOGNISER
+from ..runtime import Array, Network, Recipe, has_cuda, load
+from ..weights import fingerprint
+from .lattice import BLANK, Floats, Lattice
+from .pixels import bgr, resized
+from .samples import calibration_lines
+
+HEIGHT, SLICE = 48, 8  # pixels: the network's input, and the width that each output covers
+MARGIN = 24  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
+WIDTHS = sorted({16 * round(4 * 1.2**step) for step in range(24)})  # lines are stretched to one: each costs a warm-up
+BATCH_PIXELS = 1024  # width of all the lines in one call; beyond it nothing is gained
+CALIBRATION_LINES = 24
+STEM = 5  # convolutions at the start, which lose most in int8
+NEGLIGIBLE = 1e-6  # a character that never reaches this on a line is left out of its lattice
+LATIN_ENDS, COMMON_SIGNS = "\u0180", "ȘșȚț–—‘’“”†‡•…‰€™"
+SURELY_LATIN = 16.0  # logit; 99% of slices of English signs pass it, and no Chinese character came above 13
+RIVALS = 9.0  # logits below the best within which other scripts' characters are kept
+
+
+class Recogniser:
+    def __init__(self, model_dir: Path | None = None, *, latin_only: bool = False) -> None:
+        folder = PPOCR_RECOGNISER.folder(model_dir)
+        self._file = folder / "inference.onnx"
+        self.version = fingerprint(self._file)
+        # The base loader takes every entry as the text that it is, digits and spaces included.
+        settings = yaml.load((folder / "inference.yml").read_bytes(), yaml.CBaseLoader)
+        classes = ["", *settings["PostProcess"]["character_dict"], " "]
+        self._alphabet = np.array(classes, dtype=object)
+        self._latin = np.flatnonzero([c < LATIN_ENDS or c in COMMON_SIGNS for c in classes])
+        self._latin_only = latin_only
+
+    def lattices(self, crops: Sequence[Pixels], *, stretch: float = 1.0) -> list[Lattice]:
+        by_width = defaultdict(list)
+        for place, crop in enumerate(crops):
+            by_width[_width_for(stretch * HEIGHT * crop.shape[1] / crop.shape[0])].append(place)
+        network = self._whole if has_cuda() else self._quick
+        found = {}
+        for width, places in by_width.items():
+            for batch in _batches(places, max(1, BATCH_PIXELS // width)):
+                outputs = network(_tensor([crops[place] for place in batch], width))[0]
+                found |= {place: self._lattice(line, width) for place, line in zip(batch, outputs, strict=True)}
+        return [found[place] for place in range(len(crops))]
+
+    def _lattice(self, output: Floats, width: int) -> Lattice:
+        columns, logits = self._logits(output)
+        logits -= logits.max(1, keepdims=True)
+        kept = logits.max(0) > math.log(NEGLIGIBLE)
+        kept[BLANK] = True
+        frames = np.exp(logits[:, kept])
+        frames /= frames.sum(1, keepdims=True)
+        return Lattice.even(self._alphabet[columns[kept]].tolist(), frames, width / (width - MARGIN))
+
+    def _logits(self, output: Floats) -> tuple[NDArray[np.intp], Floats]:
+        """The classes that matter on this line, and their logits by slice."""
+        if has_cuda():
+            columns = self._latin if self._latin_only else np.arange(len(self._alphabet))
+            return columns, np.log(output[:, columns] + 1e-30)
+        columns, (weights, bias) = self._latin, self._latin_layer
+        logits = output @ weights + bias
+        if not self._latin_only and (unexplained := logits.max(1) < SURELY_LATIN).any():
+            weights, bias = self._output_layer
+            every = output[unexplained] @ weights + bias
+            columns = np.union1d(columns, np.flatnonzero((every > every.max(1, keepdims=True) - RIVALS).any(0)))
+            logits = output @ weights[:, columns] + bias[columns]
+        return columns, logits
+
+    @cached_property
+    def _latin_layer(self) -> tuple[Floats, Floats]:
+        weights, bias = self._output_layer
+        return np.ascontiguousarray(weights[:, self._latin]), bias[self._latin]
+
+    @cached_property
+    def _whole(self) -> Network:
+        return load(Recipe(f"ppocr-recogniser-{self.version}", lambda: self._file))
+
+    @cached_property
+    def _quick(self) -> Network:
+        return load(
+            Recipe(
+                f"ppocr-features-int8-{self.version}",
+                lambda: self._file,
+                rewrite=_with_body_marked,
+                shapes=[(-1, 3, HEIGHT, -1)],
+                calibration=lambda: ([_tensor([line], 192)] for line in calibration_lines(CALIBRATION_LINES)),
+                quantise=_body_only,
+            )
+        )
+
+    @cached_property
+    def _output_layer(self) -> tuple[Floats, Floats]:
+        """Weights and bias, found by running the layer on zeros and on unit vectors."""
+        layer = load(Recipe(f"ppocr-output-{self.version}", lambda: self._file, rewrite=_output_table, exact=True))
+        table = layer()[0][0]
+        if table.shape[1] != len(self._alphabet):
+            raise Unavailable(f"{self._file.parent}: inference.yml and inference.onnx do not belong together.")
+        return table[1:] - table[0], table[0]
+
+
+def _width_for(natural: float) -> int:
+    return min(WIDTHS, key=lambda width: abs(math.log((width - MARGIN) / natural)))
+
+
+def _batches(places: list[int], size: int) -> list[list[int]]:
+    """Full batches, then the rest one by one, so that each width comes in two shapes only."""
+    full = len(places) - len(places) % size
+    return [places[start : start + size] for start in range(0, full, size)] + [[place] for place in places[full:]]
+
+
+def _tensor(crops: Sequence[Pixels], width: int) -> Array:
+    images = np.zeros((len(crops), 3, HEIGHT, width), np.float32)
+    for image, crop in zip(images, crops, strict=True):
+        image[..., :-MARGIN] = bgr(resized(crop, width - MARGIN, HEIGHT)).transpose(2, 0, 1)
+        image[..., :-MARGIN] *= 1 / 127.5
+        image[..., :-MARGIN] -= 1
+    return images
+
+
+def _last(model: ov.Model, kind: str) -> ov.Node:
+    """Exporters name nodes as they please, so nodes are found by kind and place."""
+    return [node for node in model.get_ordered_ops() if node.get_type_name() == kind][-1]
+
+
+def _without_output_layer(model: ov.Model) -> ov.Model:
+    product = _last(model, "MatMul")
+    features = product.input_value(0)
+    if product.get_transpose_a():  # OpenVINO may have folded a transposition into the product
+        features = ov.opset13.transpose(features, np.array([0, 2, 1])).output(0)
+    return ov.Model([features], model.get_parameters())
+
+
+def _output_table(model: ov.Model) -> ov.Model:
+    """The output layer alone, fed a row of zeros and then each unit vector."""
+    product, softmax = _last(model, "MatMul"), _last(model, "Softmax")
+    size = product.get_input_partial_shape(1)[int(product.get_transpose_b())].get_length()
+    probes = ov.opset13.constant(np.eye(size + 1, size, -1, dtype=np.float32)[None])
+    product.set_transpose_a(False)
+    product.input(0).replace_source_output(probes.output(0))
+    table = ov.Model([softmax.input_value(0)], [])
+    table.validate_nodes_and_infer_types()
+    return table
+
+
+def _with_body_marked(model: ov.Model) -> ov.Model:
+    """Only the convolutions that do most of the work are quantised. With the rest too, a third of all words are lost."""
+    model = _without_output_layer(model)
+    convolutions = [node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution"]
+    spatial = [node for node in convolutions if node.get_input_partial_shape(0)[2].get_max_length() > 1]
+    for number, node in enumerate(spatial[STEM:]):
+        node.set_friendly_name(f"body {number}")
+    return model
+
+
+def _body_only() -> dict[str, Any]:
+    import nncf
+
+    return {
+        "preset": nncf.QuantizationPreset.MIXED,
+        "ignored_scope": nncf.IgnoredScope(patterns=["^(?!body )"], validate=False),
+        # Seven-bit weights cannot overflow on CPUs without VNNI, and read no worse.
+        "advanced_parameters": nncf.AdvancedQuantizationParameters(overflow_fix=nncf.OverflowFix.ENABLE),
+    }

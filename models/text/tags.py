@@ -1,0 +1,79 @@
+"""What a BCP 47 language tag means for reading: the script, and Tesseract's data for it."""
+
+import re
+from dataclasses import dataclass
+from typing import Self
+
+from ...core.errors import BadInput
+
+# By usual script: each language's code, and the name of Tesseract's data for it.
+_LANGUAGES = {
+    "Latn": "af:afr br:bre ca:cat cs:ces cy:cym da:dan de:deu en:eng eo:epo es:spa et:est eu:eus fi:fin fo:fao fr:fra "
+    "fy:fry ga:gle gd:gla gl:glg hr:hrv hu:hun id:ind is:isl it:ita la:lat lb:ltz lt:lit lv:lav ms:msa mt:mlt nb:nor "
+    "nl:nld nn:nor no:nor oc:oci pl:pol pt:por ro:ron sk:slk sl:slv sq:sqi sv:swe sw:swa tr:tur vi:vie",
+    "Cyrl": "be:bel bg:bul kk:kaz ky:kir mk:mkd mn:mon ru:rus sr:srp tg:tgk uk:ukr",
+    "Arab": "ar:ara fa:fas ps:pus ug:uig ur:urd",
+    "Hebr": "he:heb yi:yid",
+    "Grek": "el:ell grc:grc",
+    "Deva": "hi:hin mr:mar ne:nep sa:san",
+    "Kore": "ko:kor",
+    "Hans": "zh:chi_sim",
+    "Jpan": "ja:jpn",
+    "Armn": "hy:hye",
+    "Geor": "ka:kat",
+    "Thai": "th:tha",
+}
+LANGUAGES = {
+    code: (script, pack)
+    for script, entries in _LANGUAGES.items()
+    for code, pack in (entry.split(":") for entry in entries.split())
+}
+# Tesseract's data for any language in a script, and the end of its Debian package's name.
+SCRIPTS = {
+    "Latf": ("Fraktur", "script-frak"),
+    "Latn": ("Latin", "script-latn"),
+    "Cyrl": ("Cyrillic", "script-cyrl"),
+    "Arab": ("Arabic", "script-arab"),
+    "Hebr": ("Hebrew", "script-hebr"),
+    "Hang": ("Hangul", "script-hang"),
+    "Hant": ("chi_tra", "chi-tra"),
+}
+PPOCR_SCRIPTS = ("Latn", "Hans", "Hant", "Jpan")
+TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_][a-z0-9]{1,8})*")
+
+
+@dataclass(frozen=True)
+class Tag:
+    """Both are None where nobody has named a language."""
+
+    code: str | None = None
+    script: str | None = None
+
+    @classmethod
+    def parse(cls, tag: str | None) -> Self:
+        if not tag:
+            return cls()
+        match = TAG.fullmatch(tag.strip().lower())
+        code, script = (match[1], match[2] and match[2].title()) if match else (None, None)
+        usual = LANGUAGES.get(code or "", (None,))[0]
+        if not (script in SCRIPTS or (usual and script in (None, usual))):
+            raise BadInput(
+                f"{tag} is not a language that can be read. Give a BCP 47 tag such as fr, de-Latf or mi-Latn."
+            )
+        return cls(code, script or usual)
+
+    @property
+    def suits_ppocr(self) -> bool:
+        """Its alphabet lacks most of Vietnamese's letters."""
+        return self.script in (None, *PPOCR_SCRIPTS) and self.code != "vi"
+
+    @property
+    def right_to_left(self) -> bool:
+        return self.script in ("Arab", "Hebr")
+
+    @property
+    def pack(self) -> tuple[str, str]:
+        """Tesseract's data, and the Debian package that holds it."""
+        usual, name = LANGUAGES.get(self.code or "en", (None, ""))
+        name, package = (name, name.replace("_", "-")) if self.script in (None, usual) else SCRIPTS[str(self.script)]
+        return name, f"tesseract-ocr-{package}"

@@ -1,0 +1,1 @@
+"""What was read on each page, and full-text search over it."""

@@ -1,0 +1,57 @@
+"""Storing and fetching what was read."""
+
+from dataclasses import asdict
+from functools import cache
+
+from pydantic import TypeAdapter
+from sqlmodel import Session, col, delete, select
+
+from ...core.results.text import Reading
+from ..tables import Batch, Page
+from .tables import PageText
+from .terms import placed_terms
+
+
+@cache
+def _adapter() -> TypeAdapter[Reading]:
+    return TypeAdapter(Reading)
+
+
+def row_for(page: Page, reading: Reading) -> PageText:
+    """Made apart from saving it, which keeps the transaction short."""
+    return PageText(
+        page_id=page.id,
+        batch_id=page.batch_id,
+        model=reading.engine,
+        version=reading.version,
+        confidence=reading.confidence,
+        legible=reading.legible,
+        terms=f" {' '.join(term for term, _ in placed_terms(reading))} ",
+        reading=asdict(reading),
+    )
+
+
+def save(session: Session, row: PageText) -> None:
+    session.exec(delete(PageText).where(col(PageText.page_id) == row.page_id))
+    session.add(row)
+
+
+def reading_of(session: Session, page_id: int) -> Reading | None:
+    stored = session.exec(select(PageText.reading).where(PageText.page_id == page_id)).first()
+    return None if stored is None else _adapter().validate_python(stored)
+
+
+def readings_of(session: Session, batch_id: int) -> dict[int, Reading]:
+    """By page id."""
+    rows = session.exec(select(PageText.page_id, PageText.reading).where(PageText.batch_id == batch_id))
+    return {page_id: _adapter().validate_python(stored) for page_id, stored in rows}
+
+
+def batches_read(session: Session) -> list[Batch]:
+    return list(session.exec(select(Batch).where(col(Batch.id).in_(select(PageText.batch_id)))))
+
+
+def read_otherwise(session: Session, batch_id: int, model: str, version: str) -> list[int]:
+    """The ids of a batch's pages that another engine or version read."""
+    other = (col(PageText.model) != model) | (col(PageText.version) != version)
+    return list(session.exec(select(PageText.page_id).where(PageText.batch_id == batch_id, other)))
