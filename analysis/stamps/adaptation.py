@@ -1,0 +1,72 @@
+"""Adapts the embedding to a library's catalogue, for every process that shares its database."""
+
+import random
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ...core.errors import BadInput
+from ...core.images import Pixels
+from ...models.stamps.embedding import Embedding
+from ...models.stamps.ink import lifted, unpacked
+from ...models.stamps.pressing import pressed_again
+from ...store.decisions import decide
+from ...store.stamps import catalogue, impressions
+from ...store.store import Store
+from .library import ADAPTATION, embedding_of, library_of
+from .review import match_again
+
+LEAST_MARKS, MOST_MARKS = 8, 4000  # the most is what the shipped embedding was trained on
+COPIES = 3  # distorted copies of each mark's first picture
+MOST_PICTURES = 6  # of one mark
+
+
+@dataclass(frozen=True)
+class Adaptation:
+    """Before and after: the loss on impressions that were held back, so lower is better."""
+
+    stamps: int
+    before: float
+    after: float
+    kept: bool
+
+
+def adapt(store: Store, steps: int, *, who: str, watch: Callable[[Sequence[int]], Iterable[int]] = iter) -> Adaptation:
+    from ...models.stamps.training.embedder import adapt_embedder
+
+    marks = library_of(store).gallery.marks.tolist()
+    if len(marks) < LEAST_MARKS:
+        raise BadInput(f"Training needs at least {LEAST_MARKS} stamps; the catalogue has {len(marks)}. Import more.")
+    stamps = [_inks(store, mark) for mark in watch(random.Random(0).sample(marks, min(MOST_MARKS, len(marks))))]
+    with tempfile.TemporaryDirectory() as scratch:
+        file = Path(scratch, "embedder.safetensors")
+        before, after = adapt_embedder(stamps, steps, embedding_of(store).weights, file)
+        if after < before:
+            _use(
+                store,
+                {"base": Embedding().version, "weights": store.derived.put(file.read_bytes(), "crops", file.suffix)},
+                who,
+            )
+    return Adaptation(len(stamps), round(before, 4), round(after, 4), after < before)
+
+
+def reset(store: Store, *, who: str) -> None:
+    _use(store, {}, who)
+
+
+def _inks(store: Store, mark_id: int) -> list[Pixels]:
+    """The first picture, distorted copies of it, and last any further real ones, which make the best test."""
+    with store.read() as session:
+        first, *further = catalogue.references_of(session, mark_id)[:MOST_PICTURES]
+    rng, crop = random.Random(f"training {mark_id}"), store.derived.pixels(first.crop)
+    copies = [lifted(pressed_again(rng, crop)) for _ in range(COPIES)]
+    return [unpacked(first.ink), *copies, *(unpacked(reference.ink) for reference in further)]
+
+
+def _use(store: Store, weights: dict[str, str], who: str) -> None:
+    with store.write() as session:
+        decide(session, *ADAPTATION, weights, who=who)
+    library_of(store)  # rebuilds the references now, and not in the middle of somebody's lookup
+    with store.write() as session:
+        match_again(session, impressions.unsettled_batches(session))

@@ -1,0 +1,117 @@
+"""The library's catalogue as the matcher needs it, loaded once per revision."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+from ...core.images import Pixels
+from ...core.results.stamps import Candidate, Identification, Verdict
+from ...models.stamps import matching
+from ...models.stamps.embedding import Embedding, from_bytes, to_bytes
+from ...models.stamps.ink import lifted, packed, unpacked
+from ...models.stamps.matching import Gallery, Print
+from ...store import counters
+from ...store.decisions import standing
+from ...store.stamps import catalogue
+from ...store.stamps.tables import Imprinted, Reference
+from ...store.store import Store
+
+ADAPTATION = ("stamp embedding", "current")  # the kind and subject of the decision that names adapted weights
+REBUILT_AT_ONCE = 200  # references; each lot is committed, so an interrupted rebuild goes on where it stopped
+
+
+def embedding_of(store: Store) -> Embedding:
+    """The library's adapted embedding, unless a newer shipped one has overtaken it."""
+    with store.read() as session:
+        adapted = standing(session, *ADAPTATION)
+    if adapted and adapted.value.get("base") == Embedding().version:
+        return Embedding(store.derived.path(adapted.value["weights"]))
+    return Embedding()
+
+
+def print_of(crop: Pixels, embedding: Embedding) -> Print:
+    ink = lifted(crop)
+    return Print(ink, embedding([ink])[0])
+
+
+def keep(store: Store, crop: Pixels, embedding: Embedding) -> Imprinted:
+    """Put a crop among the derived files, and describe it for a row of the database."""
+    return _imprinted(store.derived.put_image(crop), crop, embedding)
+
+
+def rebuilt(store: Store, row: Imprinted, embedding: Embedding) -> Imprinted:
+    """The row's ink and embedding as today's models make them."""
+    return row if row.version == embedding.version else _imprinted(row.crop, store.derived.pixels(row.crop), embedding)
+
+
+def _imprinted(key: str, crop: Pixels, embedding: Embedding) -> Imprinted:
+    made = print_of(crop, embedding)
+    return Imprinted(crop=key, ink=packed(made.ink), embedding=to_bytes(made.embedding), version=embedding.version)
+
+
+def stored_print(row: Imprinted) -> Print:
+    return Print(unpacked(row.ink), from_bytes([row.embedding])[0])
+
+
+def gallery_of(store: Store, table: type[Imprinted], rows: Sequence[tuple[int, int | None, bytes]]) -> Gallery:
+    """From rows of id, mark and embedding. The ink stays in the database until a row is shortlisted."""
+
+    def inks(ids: Iterable[int]) -> dict[int, Pixels]:
+        with store.read() as session:
+            return {row_id: unpacked(ink) for row_id, ink in catalogue.inks(session, table, ids).items()}
+
+    return Gallery([r[0] for r in rows], [r[1] or 0 for r in rows], from_bytes([r[2] for r in rows]), inks)
+
+
+@dataclass(frozen=True)
+class Library:
+    store: Store
+    embedding: Embedding
+    gallery: Gallery
+
+    @property
+    def version(self) -> str:
+        return f"{self.embedding.version}-{matching.version()}"
+
+    def identify(self, impression: Print, rejected: Sequence[int] = ()) -> Identification:
+        matches = matching.rank(impression, self.gallery, rejected)
+        with self.store.read() as session:
+            labels = catalogue.labels(session, [match.mark for match in matches])
+        candidates = tuple(
+            Candidate(labels[m.mark], round(m.score, 4), m.mark, m.reference) for m in matches if m.mark in labels
+        )
+        return Identification(candidates, self.verdict(candidates[0].score if candidates else 0))
+
+    def verdict(self, score: float) -> Verdict:
+        settings = self.store.settings.stamps
+        if score >= settings.accept:
+            return Verdict.ACCEPTED
+        return Verdict.DOUBTFUL if score > settings.ask else Verdict.UNKNOWN
+
+
+def library_of(store: Store) -> Library:
+    with store.read() as session:
+        revision = counters.revision(session, catalogue.CATALOGUE)
+    return _loaded(store, revision, embedding_of(store).weights)
+
+
+@lru_cache(1)
+def _loaded(store: Store, revision: int, weights: Path) -> Library:
+    embedding = Embedding(weights)
+    _rebuild_references(store, embedding)
+    with store.read() as session:
+        rows = catalogue.embeddings(session, embedding.version)
+    return Library(store, embedding, gallery_of(store, Reference, rows))
+
+
+def _rebuild_references(store: Store, embedding: Embedding) -> None:
+    while True:
+        with store.read() as session:
+            stale = catalogue.outdated_references(session, embedding.version, REBUILT_AT_ONCE)
+        if not stale:
+            return
+        renewed = {reference.id: rebuilt(store, reference, embedding) for reference in stale}
+        with store.write() as session:
+            for reference_id, imprint in renewed.items():
+                catalogue.renew(session, Reference, reference_id, imprint)

@@ -1,0 +1,79 @@
+"""The embedding that shortlists references. It is compared at every angle at once, through its Fourier series."""
+
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from ...core.images import Pixels
+from .. import runtime
+from ..runtime import Array
+from ..weights import fingerprint
+from .ink import INK_SIDE, SEPARATOR
+from .printing import Shades
+
+if TYPE_CHECKING:
+    import torch
+
+EMBEDDER = Path(__file__).with_name("embedder.safetensors")
+RINGS, BEARINGS = 24, 128  # where the ink is sampled
+FEATURES, HARMONICS = 16, 16  # an embedding is harmonics × features complex numbers, of length 1 together
+ANGLES = 64  # at which two embeddings are compared
+BATCH = 64
+
+_radii, _bearings = np.meshgrid(
+    np.linspace(2, 0.5 * INK_SIDE, RINGS), np.arange(BEARINGS) * 2 * np.pi / BEARINGS, indexing="ij"
+)
+_SAMPLES = (np.dstack([np.cos(_bearings), np.sin(_bearings)]) * _radii[..., None] + (INK_SIDE - 1) / 2).astype("f4")
+_phases = np.outer(np.arange(HARMONICS), np.arange(ANGLES) * 2 * np.pi / ANGLES)
+TURNS = np.concatenate([np.cos(_phases), -np.sin(_phases)]).astype(np.float32)  # real and imaginary parts to angles
+
+
+def on_rings(ink: Pixels) -> Shades:
+    soft = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), 0.7)
+    rings = np.asarray(cv2.remap(soft, _SAMPLES, None, cv2.INTER_LINEAR), np.float32)  # type: ignore[call-overload]
+    return (rings - rings.mean()) / (rings.std() + 1)
+
+
+class Embedding:
+    """The shipped weights, or those that `folioline train stamps` adapted to a catalogue."""
+
+    def __init__(self, weights: Path = EMBEDDER) -> None:
+        self.weights, self.version = weights, fingerprint(SEPARATOR, weights)
+
+    def __call__(self, inks: Sequence[Pixels]) -> Array:
+        network = _network(self.weights, self.version)
+        batches = (np.stack([on_rings(ink) for ink in inks[at : at + BATCH]]) for at in range(0, len(inks), BATCH))
+        features = np.concatenate([network(rings[:, None])[0] for rings in batches])
+        series = np.fft.rfft(features)[..., :HARMONICS].transpose(0, 2, 1)
+        return np.asarray(series / np.linalg.norm(series, axis=(1, 2), keepdims=True), np.complex64)
+
+
+@cache
+def _network(weights: Path, version: str) -> runtime.Network:
+    def module() -> "torch.nn.Module":
+        from .networks import Embedder, restored
+
+        return restored(Embedder(), weights)
+
+    example = np.zeros((2, 1, RINGS, BEARINGS), np.float32)
+    shapes = [(-1, *example.shape[1:])]
+    return runtime.load(runtime.Recipe(f"stamp-embedder-{version}", module, lambda: [example], shapes, exact=True))
+
+
+def at_every_angle(references: Array, query: Array) -> Array:
+    """Cosines, angles × references. The references are harmonics × count × features, so one pass reads them once."""
+    products = (references @ query.conj()[..., None])[..., 0]
+    return np.asarray(TURNS.T @ np.concatenate([products.real, products.imag]))
+
+
+def to_bytes(embedding: Array) -> bytes:
+    return np.ascontiguousarray(embedding).view(np.float32).astype("<f2").tobytes()
+
+
+def from_bytes(embeddings: Sequence[bytes]) -> Array:
+    numbers = np.frombuffer(b"".join(embeddings), "<f2").astype(np.float32)
+    return numbers.view(np.complex64).reshape(-1, HARMONICS, FEATURES)

@@ -1,0 +1,111 @@
+"""Finds stamps on a page: a small network proposes boxes, and a judge on DINOv2's features keeps the stamps."""
+
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from safetensors.numpy import load_file
+from scipy.special import expit, logit
+
+from ...core.geometry import Box
+from ...core.images import Pixels
+from ...core.results.stamps import Sighting
+from .. import runtime
+from ..detection.maps import peaks
+from ..pretrained import DINOV2
+from ..runtime import Array
+from ..weights import fingerprint
+from .crops import STRIDE, flattened, page_scale
+
+if TYPE_CHECKING:
+    import torch
+
+PROPOSER = Path(__file__).with_name("proposer.safetensors")
+JUDGE = Path(__file__).with_name("judge.safetensors")
+PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the judge sees small seals sharply
+VIEW_SIDE = 112  # pixels: 8 × 8 patches
+CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
+LEAST_HEAT = 0.15
+HEAT_WEIGHT = 1.0
+MOST_PROPOSALS = 60  # a much-collected painting has some forty seals
+INSIDE = 0.7  # the share of a box within a better one from which it is a part of that stamp
+
+
+def version() -> str:
+    return fingerprint(PROPOSER, JUDGE)
+
+
+def find_stamps(page: Pixels, least: float) -> list[Sighting]:
+    """The stamps with at least this confidence, best first."""
+    return Finder.shipped().find(page, least)
+
+
+class Finder:
+    def __init__(self, proposer: Path, judge: Path) -> None:
+        self.proposer, self.judge = proposer, load_file(judge)
+
+    @classmethod
+    @cache
+    def shipped(cls) -> "Finder":
+        return cls(PROPOSER, JUDGE)
+
+    def find(self, page: Pixels, least: float) -> list[Sighting]:
+        judged = [Sighting(one.box, self.confidence(page, one)) for one in propose(page, self.proposer)]
+        kept: list[Sighting] = []
+        for one in sorted((s for s in judged if s.confidence >= least), key=lambda s: -s.confidence):
+            if all(one.box.intersection(o.box).area < INSIDE * min(one.box.area, o.box.area) for o in kept):
+                kept.append(one)
+        return kept
+
+    def confidence(self, page: Pixels, proposal: Sighting) -> float:
+        verdict = describe(view(page, proposal.box)) @ self.judge["weight"] + self.judge["bias"][0]
+        return float(expit(verdict + HEAT_WEIGHT * logit(proposal.confidence)))
+
+
+def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Sighting]:
+    """Boxes that may be stamps, each with the proposer's heat."""
+    scale = page_scale(page.shape)
+    size = np.maximum(1, np.rint(np.array(page.shape[1::-1]) * scale / 32)).astype(int) * 32
+    small = cv2.resize(page, size.tolist(), interpolation=cv2.INTER_AREA)
+    heat, distances = _proposer(weights)(flattened(np.asarray(small))[None])
+    back = np.tile(np.array(page.shape[1::-1]) / size, 2)
+    found = peaks(heat[0], distances[0], STRIDE, least)[:MOST_PROPOSALS]
+    boxes = [Box.from_edges(*(peak.edges * back)).clipped(*page.shape[1::-1]) for peak in found]
+    return [Sighting(box, peak.score) for box, peak in zip(boxes, found, strict=True) if box.area]
+
+
+def view(page: Pixels, box: Box) -> Pixels:
+    """The square round a box that the judge is shown."""
+    side = max(2, round(CONTEXT * max(box.width, box.height)))
+    square = cv2.getRectSubPix(page, (side, side), box.centre)
+    method = cv2.INTER_AREA if side > VIEW_SIDE else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(square, (VIEW_SIDE, VIEW_SIDE), interpolation=method))
+
+
+def describe(square: Pixels) -> Array:
+    return np.array(_describer()(square[None])[0][0])
+
+
+@cache
+def _proposer(weights: Path) -> runtime.Network:
+    def module() -> "torch.nn.Module":
+        from .finder_networks import Proposer
+        from .networks import restored
+
+        return restored(Proposer(), weights)
+
+    name, example = f"stamp-proposer-{fingerprint(weights)}", np.zeros((1, 64, 64, 3), np.uint8)
+    return runtime.load(runtime.Recipe(name, module, lambda: [example], [(1, -1, -1, 3)]))
+
+
+@cache
+def _describer() -> runtime.Network:
+    def module() -> "torch.nn.Module":
+        from .finder_networks import Describer
+
+        return Describer(VIEW_SIDE).eval()
+
+    name, example = f"stamp-describer-{VIEW_SIDE}-{DINOV2.revision[:8]}", np.zeros((1, VIEW_SIDE, VIEW_SIDE, 3), "u1")
+    return runtime.load(runtime.Recipe(name, module, lambda: [example], [example.shape]))

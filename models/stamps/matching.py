@@ -1,0 +1,177 @@
+"""Matches an impression against a gallery: shortlist by embedding, align, compare, and say how sure that is."""
+
+import json
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+from scipy.special import softmax
+
+from ...core.images import Pixels
+from ...core.results.stamps import CANDIDATES
+from ..runtime import Array
+from ..weights import fingerprint
+from .alignment import Aligner, turned
+from .comparison import evidence
+from .embedding import ANGLES, at_every_angle
+
+CALIBRATION = Path(__file__).with_name("calibration.json")
+SHORTLIST = 30  # marks that are aligned roughly
+REFERENCES_PER_MARK = 2
+FINALISTS = 12  # marks that are aligned finely and compared
+ROUGH, FINE = (40, 0.8), (80, 0.8)  # the side and blur, in pixels, at which ink is aligned
+ROUGH_STEPS, FINE_STEPS = 7, 4
+RELATED = 0.3
+
+
+@dataclass(frozen=True)
+class Print:
+    """An impression or reference as the matcher sees it."""
+
+    ink: Pixels
+    embedding: Array
+
+
+@dataclass(frozen=True)
+class Match:
+    mark: int
+    reference: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Finalists:
+    """The marks that fit an impression best, each by its best reference."""
+
+    marks: Array
+    references: Array
+    poses: Array
+    evidence: Array
+
+
+class Gallery:
+    """References, each with an id and a mark. Ink is fetched only for those that are shortlisted."""
+
+    def __init__(
+        self,
+        ids: Sequence[int],
+        marks: Sequence[int],
+        embeddings: Array,
+        inks: Callable[[Iterable[int]], Mapping[int, Pixels]],
+    ) -> None:
+        self.ids, self.inks = np.array(ids, int), inks
+        self.marks, self.mark_places = np.unique(np.array(marks, int), return_inverse=True)
+        self.embeddings = np.ascontiguousarray(embeddings.transpose(1, 0, 2))
+
+    @classmethod
+    def of(cls, prints: Sequence[Print], marks: Sequence[int]) -> "Gallery":
+        """Of prints in memory; their places are their ids."""
+        embeddings = np.stack([one.embedding for one in prints])
+        return cls(range(len(prints)), marks, embeddings, lambda ids: {place: prints[place].ink for place in ids})
+
+    def shortlist(self, embedding: Array, excluded: Sequence[int]) -> tuple[Array, Array]:
+        """The places of the nearest marks' nearest references, and their cosines at every angle."""
+        cosines = at_every_angle(self.embeddings, embedding)
+        nearness, by_mark = cosines.max(0), np.full(len(self.marks), -np.inf, np.float32)
+        np.maximum.at(by_mark, self.mark_places, nearness)
+        by_mark[np.isin(self.marks, excluded)] = -np.inf
+        chosen = np.zeros(len(by_mark), bool)
+        chosen[np.argpartition(-by_mark, min(SHORTLIST, len(by_mark)) - 1)[:SHORTLIST]] = True
+        places = np.flatnonzero((chosen & np.isfinite(by_mark))[self.mark_places])
+        places = places[_best_of_each(self.mark_places[places], nearness[places], REFERENCES_PER_MARK)]
+        return places, cosines[:, places].T
+
+
+def _best_of_each(marks: Array, scores: Array, most: int = 1) -> Array:
+    """The places of each mark's `most` highest scores, highest first."""
+    order = np.argsort(-scores, kind="stable")
+    seen: dict[int, int] = {}
+    kept = []
+    for place in order:
+        seen[marks[place]] = seen.get(marks[place], 0) + 1
+        if seen[marks[place]] <= most:
+            kept.append(place)
+    return np.array(kept, int)
+
+
+def finalists(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> Finalists | None:
+    if not len(gallery.ids):
+        return None
+    places, cosines = gallery.shortlist(query.embedding, excluded)
+    inks = gallery.inks(gallery.ids[places].tolist())
+    tries = [
+        (row, angle)
+        for row, place in enumerate(places)
+        if gallery.ids[place] in inks
+        for angle in _angles(cosines[row])
+    ]
+    if not tries:
+        return None
+    rows, angles = np.array(tries).T
+    ids, marks, cosine = (
+        gallery.ids[places[rows]],
+        gallery.marks[gallery.mark_places[places[rows]]],
+        cosines[rows, angles],
+    )
+    poses, fit = Aligner(query.ink, *ROUGH).refine(
+        [inks[i] for i in ids], turned(angles * 2 * np.pi / ANGLES), ROUGH_STEPS
+    )
+    best = _best_of_each(marks, fit + cosine)[:FINALISTS]
+    chosen = [inks[i] for i in ids[best]]
+    poses, _ = Aligner(query.ink, *FINE).refine(chosen, poses[best], FINE_STEPS)
+    return Finalists(marks[best], ids[best], poses, np.column_stack([cosine[best], evidence(query.ink, chosen, poses)]))
+
+
+def _angles(cosines: Array) -> Array:
+    """The best angle, and the next best if it comes close: frames look alike when upside down."""
+    summits = np.flatnonzero((cosines >= np.roll(cosines, 1)) & (cosines >= np.roll(cosines, -1)))
+    best = summits[np.argsort(-cosines[summits])[:2]]
+    return np.asarray(best[cosines[best] >= cosines[best[0]] - 0.1])
+
+
+def version() -> str:
+    return fingerprint(CALIBRATION)
+
+
+@cache
+def _calibration() -> tuple[Array, float]:
+    fitted = json.loads(CALIBRATION.read_text())
+    return np.array(fitted["weights"]), fitted["bias"]
+
+
+def rank(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> list[Match]:
+    """The likeliest marks. Their scores and the chance that it is none of them add up to 1."""
+    if not (found := finalists(query, gallery, excluded)):
+        return []
+    weights, bias = _calibration()
+    scores = softmax([*(found.evidence @ weights + bias), 0])[:-1]
+    order = np.argsort(-scores, kind="stable")[:CANDIDATES]
+    return [Match(int(found.marks[i]), int(found.references[i]), float(scores[i])) for i in order]
+
+
+def best_pose(query: Print, reference: Print) -> Array:
+    found = finalists(query, Gallery.of([reference], [0]))
+    assert found
+    return np.asarray(found.poses[0])
+
+
+def related(embeddings: Array, others: Array) -> Array:
+    """For each embedding, whether any of the others is near enough for a match to be worth trying."""
+    by_harmonic, near = np.ascontiguousarray(embeddings.transpose(1, 0, 2)), np.zeros(len(embeddings), bool)
+    for other in others:
+        near |= at_every_angle(by_harmonic, other).max(0) >= RELATED
+    return near
+
+
+def group(new: Mapping[int, Print], grouped: Gallery, least: float) -> dict[int, int]:
+    """A group for each new print: that of a look-alike in the gallery or before it here, or else its own id."""
+    groups: dict[int, int] = {}
+    for key, query in new.items():
+        matches = rank(query, grouped)
+        if groups:
+            matches += rank(query, Gallery.of([new[earlier] for earlier in groups], list(groups.values())))
+        best = max(matches, key=lambda match: match.score, default=None)
+        groups[key] = best.mark if best and best.score >= least else key
+    return groups

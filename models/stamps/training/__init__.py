@@ -1,0 +1,1 @@
+"""Training of the stamp networks: `python -m folioline.models.stamps.training --help`."""

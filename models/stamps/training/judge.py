@@ -1,0 +1,87 @@
+"""Teaches the judge: stamps, real and pressed onto real pages, against whatever else the proposer points at."""
+
+import random
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import torch
+from safetensors.numpy import save_file
+from torch import nn
+from torch.nn import functional
+
+from ....core.geometry import Box
+from ....core.images import Pixels
+from ...runtime import Array
+from ..finding import describe, propose, view
+from .collection import Collection
+from .material import Page
+from .tiles import anywhere, tile
+
+FAINTEST_HEAT = 0.03  # far below what is used in earnest, for the proposer knows these pages too well
+MOST_PER_PAGE = 8
+PRESSED = 1200  # stamps pressed onto pages
+TILE_SIDE, TILE_ZOOM = 400, 1.6  # the zoom brings a page to the size at which the judge sees it
+DECAY = 0.01
+
+Example = tuple[Pixels, bool]
+
+
+def examples(material: Collection, proposer: Path) -> Iterator[Example]:
+    rng = random.Random(0)
+    for page in material.pages:
+        yield from ((view(page.pixels, _jittered(rng, box)), True) for box in page.boxes for _ in range(2))
+        yield from _proposed(page, proposer)
+    for page in material.printed[::2]:
+        yield from _proposed(page, proposer)
+    pressed = 0
+    while pressed < PRESSED:
+        made = tile(rng, anywhere(rng, rng.choice(material.pages)), TILE_SIDE, material.cutouts, 3, TILE_ZOOM)
+        for box in (box for box in made.boxes if box == box.clipped(TILE_SIDE, TILE_SIDE)):
+            pressed += 1
+            yield view(made.pixels, _jittered(rng, box)), True
+        side = round(rng.triangular(30, 220, 60))
+        other = Box(rng.randrange(TILE_SIDE - side), rng.randrange(TILE_SIDE - side), side, side)
+        if not any(other.intersection(box).area for box in made.boxes):  # so that a tile's look is no sign of a stamp
+            yield view(made.pixels, other), False
+
+
+def _proposed(page: Page, proposer: Path) -> Iterator[Example]:
+    for proposal in propose(page.pixels, proposer, FAINTEST_HEAT)[: MOST_PER_PAGE + len(page.boxes)]:
+        box = proposal.box
+        if any(box.overlap(stamp) > 0.35 for stamp in page.boxes):
+            yield view(page.pixels, box), True
+        elif not any(box.grown(0.15 * box.width).intersection(stamp).area for stamp in page.boxes):
+            yield view(page.pixels, box), False
+
+
+def _jittered(rng: random.Random, box: Box) -> Box:
+    x, y = box.x + rng.gauss(0, 0.04) * box.width, box.y + rng.gauss(0, 0.04) * box.height
+    return Box.from_edges(x, y, x + box.width, y + box.height).grown(
+        rng.gauss(-0.02, 0.05) * min(box.width, box.height)
+    )
+
+
+def described(found: Iterator[Example]) -> tuple[Array, Array]:
+    features, truth = zip(*((describe(square), is_stamp) for square, is_stamp in found), strict=True)
+    return np.stack(features), np.array(truth)
+
+
+def fit_judge(features: Array, truth: Array, target: Path, decay: float = DECAY) -> None:
+    """Logistic regression on standardised features."""
+    mean, deviation = features.mean(0), features.std(0)
+    inputs, wanted = torch.from_numpy((features - mean) / deviation), torch.from_numpy(truth).float()
+    line = nn.Linear(features.shape[1], 1)
+    optimiser = torch.optim.LBFGS(line.parameters(), max_iter=200, line_search_fn="strong_wolfe")
+
+    def loss() -> torch.Tensor:
+        optimiser.zero_grad()
+        value = (
+            functional.binary_cross_entropy_with_logits(line(inputs)[:, 0], wanted) + decay * line.weight.square().sum()
+        )
+        value.backward()
+        return value
+
+    optimiser.step(loss)
+    weight = line.weight.detach().numpy()[0] / deviation
+    save_file({"weight": weight, "bias": line.bias.detach().numpy() - weight @ mean}, target)

@@ -1,0 +1,191 @@
+"""Named queries on the stamps found on pages."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict, dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement
+from sqlmodel import Session, col, func, or_, select
+from sqlmodel.sql.expression import Select
+
+from ...core.errors import NotFound
+from ...core.geometry import Box
+from ...core.results.stamps import Identification
+from .. import progress
+from ..tables import Batch, Page
+from .tables import AWAITING_REVIEW, UNSETTLED, Imprinted, Impression, Mark, Owner, StampSearch, State
+
+SAME_STAMP = 0.3  # overlap from which two boxes on a page are taken for one stamp
+
+
+class Placed(NamedTuple):
+    """An impression with its page and book, and its mark and owner if they are known."""
+
+    impression: Impression
+    page: Page
+    batch: Batch
+    mark: Mark | None
+    owner: Owner | None
+
+
+@dataclass(frozen=True)
+class Group:
+    """Unknown impressions that look alike."""
+
+    id: int
+    first: int  # the id of its first impression
+    impressions: int
+    books: int
+
+
+def new_impression(page: Page, box: Box, imprint: Imprinted, confidence: float | None) -> Impression:
+    return Impression(
+        page_id=page.id,
+        batch_id=page.batch_id,
+        subject=subject_prefix(page) + ",".join(map(str, box)),
+        confidence=confidence,
+        **box._asdict(),
+        **imprint.model_dump(exclude={"id"}),
+    )
+
+
+def subject_prefix(page: Page) -> str:
+    return f"{page.batch_id}/{page.content}/"
+
+
+def get_impression(session: Session, impression_id: int) -> Impression:
+    if not (impression := session.get(Impression, impression_id, populate_existing=True)):
+        raise NotFound("That impression is gone: its page was searched again or removed. Reload the list.")
+    return impression
+
+
+def on_page(session: Session, page_id: int) -> list[Impression]:
+    return list(session.exec(select(Impression).where(Impression.page_id == page_id).order_by(col(Impression.id))))
+
+
+def replace_on_page(session: Session, page: Page, found: Sequence[Impression], version: str) -> None:
+    """Store a page's impressions. Those that people have decided on stay, and keep their place against new boxes."""
+    progress.lock(session, page.batch_id)
+    kept, again = [], {impression.subject for impression in found}
+    for old in on_page(session, page.id):
+        if old.subject in again or (old.decision and old.subject.startswith(subject_prefix(page))):
+            kept.append(old)
+        else:
+            session.delete(old)
+    decided = [impression.box for impression in (*kept, *found) if impression.decision]
+    for new in found:
+        if new.subject not in {old.subject for old in kept} and (
+            new.decision or all(new.box.overlap(box) < SAME_STAMP for box in decided)
+        ):
+            session.add(new)
+    session.merge(StampSearch(page_id=page.id, version=version))
+
+
+def unsettled_in(session: Session, batch_id: int) -> list[Impression]:
+    query = select(Impression).where(Impression.batch_id == batch_id).order_by(col(Impression.id))
+    return [impression for impression in session.exec(query) if impression.state in UNSETTLED]
+
+
+def record_match(session: Session, seen: Impression, found: Identification, group_id: int | None, version: str) -> None:
+    """Store the matcher's verdict, unless a person has spoken since the impression was read."""
+    row = session.get(Impression, seen.id, populate_existing=True)
+    if row and row.decision == seen.decision:
+        row.state, row.group_id, row.matcher = State(found.verdict), group_id, version
+        row.candidates = [asdict(candidate) for candidate in found.candidates]
+        row.mark_id = found.candidates[0].mark_id if found.accepted else None
+        row.ink, row.embedding, row.version = seen.ink, seen.embedding, seen.version
+
+
+def grouped_embeddings(session: Session, version: str) -> Sequence[tuple[int, int | None, bytes]]:
+    """The id, group and embedding of every unknown impression."""
+    query = select(Impression.id, Impression.group_id, Impression.embedding).where(Impression.version == version)
+    return session.exec(query.where(Impression.state == State.UNKNOWN)).all()
+
+
+def open_embeddings(session: Session, version: str, mark_id: int, *, accepted: bool) -> Sequence[tuple[int, bytes]]:
+    """The batch and embedding of each impression that awaits a match, and if asked of those accepted as others."""
+    states = UNSETTLED if accepted else (State.PENDING, *AWAITING_REVIEW)
+    query = select(Impression.batch_id, Impression.embedding).where(col(Impression.state).in_(states))
+    return session.exec(
+        query.where(Impression.version == version, col(Impression.mark_id).is_distinct_from(mark_id))
+    ).all()
+
+
+def unsettled_batches(session: Session, mark_id: int | None = None) -> list[int]:
+    """Batches with impressions that no person has settled; with a mark, only those where one was accepted as it."""
+    query = select(Impression.batch_id).where(col(Impression.state).in_(UNSETTLED)).distinct()
+    return sorted(session.exec(query.where(Impression.mark_id == mark_id) if mark_id else query))
+
+
+def _placed(*conditions: ColumnElement[bool] | bool) -> Select[tuple[Impression, Page, Batch, Mark, Owner]]:
+    query = select(Impression, Page, Batch, Mark, Owner).select_from(Impression)  # type: ignore[call-overload]
+    query = query.join(Page).join(Batch, Batch.id == Impression.batch_id).outerjoin(Mark).outerjoin(Owner)
+    return query.where(*conditions)  # type: ignore[no-any-return]
+
+
+def placed(session: Session, impression_id: int) -> Placed:
+    return Placed(*session.exec(_placed(Impression.id == get_impression(session, impression_id).id)).one())
+
+
+def stamps_of(session: Session, batch_id: int) -> list[Placed]:
+    """Which stamps a book carries, in page order. What a person dismissed is left out."""
+    query = _placed(Impression.batch_id == batch_id, Impression.state != State.DISMISSED)
+    rows = session.exec(query.order_by(col(Page.number), col(Impression.y), col(Impression.x)))
+    return [Placed(*row) for row in rows]
+
+
+def list_impressions(
+    session: Session,
+    *,
+    state: State | None = None,
+    mark_id: int | None = None,
+    group_id: int | None = None,
+    after: int = 0,
+    most: int | None = 50,
+) -> list[Placed]:
+    """Oldest first; the review queue is the state DOUBTFUL. For the next page, pass the last id as `after`."""
+    wanted = {"state": state, "mark_id": mark_id, "group_id": group_id}
+    conditions = [getattr(Impression, name) == value for name, value in wanted.items() if value is not None]
+    query = _placed(Impression.id > after, *conditions).order_by(col(Impression.id)).limit(most)
+    return [Placed(*row) for row in session.exec(query)]
+
+
+def books_with(
+    session: Session, mark_ids: Iterable[int], *, after: int = 0, most: int | None = 50
+) -> list[tuple[Batch, int, int]]:
+    """Which books carry these marks, with how many impressions and how many of those a person has confirmed."""
+    confirmed = func.count().filter(col(Impression.state) == State.CONFIRMED)
+    query = select(Batch, func.count(), confirmed).join(Impression).where(col(Impression.mark_id).in_(list(mark_ids)))
+    return list(session.exec(query.where(Batch.id > after).group_by(col(Batch.id)).order_by(col(Batch.id)).limit(most)))
+
+
+def list_groups(session: Session, *, skip: int = 0, most: int | None = 50) -> list[Group]:
+    """The largest first: naming those settles the most."""
+    books = func.count(col(Impression.batch_id).distinct())
+    query = select(Impression.group_id, func.min(Impression.id), func.count(), books).where(
+        col(Impression.group_id) > 0
+    )
+    query = query.group_by(col(Impression.group_id)).order_by(func.count().desc(), col(Impression.group_id))
+    return [Group(group or 0, *counts) for group, *counts in session.exec(query.offset(skip).limit(most))]
+
+
+def count_in(session: Session, *states: State) -> int:
+    return session.exec(select(func.count()).where(col(Impression.state).in_(states))).one()
+
+
+def stamped_batches(session: Session) -> list[int]:
+    return sorted(session.exec(select(Impression.batch_id).distinct()))
+
+
+def searched_pages(session: Session, batch_id: int) -> list[int]:
+    return list(session.exec(select(StampSearch.page_id).join(Page).where(Page.batch_id == batch_id)))
+
+
+def searched_by_others(session: Session, version: str) -> list[tuple[int, int | None]]:
+    other = or_(StampSearch.version < version, StampSearch.version > version)
+    return [*session.exec(select(Page.batch_id, Page.id).join(StampSearch).where(other))]
+
+
+def matched_by_others(session: Session, version: str) -> list[tuple[int, int | None]]:
+    query = select(Impression.batch_id).where(col(Impression.state).in_(UNSETTLED), Impression.matcher != version)
+    return [(batch_id, None) for batch_id in session.exec(query.distinct())]
