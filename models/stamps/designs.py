@@ -22,21 +22,28 @@ EMBLEMS = "♔♕♚♛⚜⚜⚜☘⚓⚔⚖⚕✠✤✥❀❁❦☙♞♜☩★
 
 
 class Engraver:
-    """Draws the face that a seed stands for. Siblings differ in one piece of text, as one owner's stamps often do."""
+    """Draws the face that a seed stands for.
+
+    Siblings differ in one part, as one owner's stamps often do: 1 in the first piece of text, 2 in the second or in
+    a ring's centre.
+    """
 
     def __init__(self, seed: int, fonts: Sequence[Path] = (), sibling: int = 0, words: Sequence[str] = ()) -> None:
         self.rng = random.Random(seed)
-        self.seed, self.sibling, self.pieces = seed, sibling, 0
+        self.seed, self.changed, self.pieces = seed, sibling, 0
         self.fonts, self.words = fonts, words
         self.font = self.rng.choice(fonts) if fonts else None
 
     def face(self, kind: str | None = None) -> Pixels:
         """Ink as 255 on 0, cut to its bounds."""
         shapes = {"ring": self.ring, "seal": self.seal, "framed": self.framed, "bare": self.bare}
-        return _trimmed(shapes[kind or self.rng.choices(list(shapes), (46, 38, 11, 5))[0]]())
+        return _trimmed(shapes[kind or self.rng.choices(list(shapes), (50, 31, 11, 8))[0]]())
 
     def ring(self) -> Pixels:
         rng, face = self.rng, np.zeros((SIDE, SIDE), np.uint8)
+        other_centre, self.changed = self.changed == 2, self.changed % 2
+        squeezed = rng.choice((SIDE, SIDE, round(SIDE * rng.uniform(0.55, 0.85))))
+        shape, carved = (SIDE, squeezed) if rng.random() < 0.75 else (squeezed, SIDE), rng.random() < 0.06
         stroke, outer = rng.choice((2, 2, 2, 3, 3, 4, 6)), SIDE // 2 - 4
         for _ in range(rng.choices((0, 1, 2), (1, 14, 4))[0]):
             _circle(face, outer, stroke)
@@ -49,11 +56,11 @@ class Engraver:
             self._along(face, outer - 2, inner, 0.92 - foot, upright=True)
             if rng.random() < 0.35:
                 _circle(face, inner - 4, max(2, stroke - 1))
+        if other_centre:
+            rng.seed(f"{self.seed} centre")
+            self.pieces += 10
         self._centre(face, round(inner * rng.uniform(1.0, 1.45)))
-        if rng.random() < 0.06:
-            face = _carved(face, _circle(np.zeros_like(face), SIDE // 2 - 1, -1))
-        squeezed = rng.choice((SIDE, SIDE, round(SIDE * rng.uniform(0.55, 0.85))))
-        return _sized(face, *((SIDE, squeezed) if rng.random() < 0.75 else (squeezed, SIDE)))
+        return _sized(_carved(face, _circle(np.zeros_like(face), SIDE // 2 - 1, -1)) if carved else face, *shape)
 
     def framed(self) -> Pixels:
         rng = self.rng
@@ -65,8 +72,9 @@ class Engraver:
         return face
 
     def bare(self) -> Pixels:
-        lines = self.rng.randint(1, 3)
-        return self._lines(lines, SIDE, lines * self.rng.randint(14, 26), letters=(12, 24))
+        lines, letters = self.rng.choice((1, 1, 2, 3)), self.rng.randint(9, 28)
+        pitch = round(SIDE / letters * self.rng.uniform(1.5, 2.2))
+        return self._lines(lines, SIDE, lines * pitch, letters=(letters - 2, letters))
 
     def seal(self) -> Pixels:
         rng = self.rng
@@ -87,9 +95,9 @@ class Engraver:
         return np.maximum(np.minimum(face, body), _frame(width, SIDE, border, corner))
 
     def _writer(self) -> random.Random:
-        """Each piece of text has its own dice, so that changing the first leaves the others as they were."""
+        """Each piece of text has its own dice, so that changing one leaves the others as they were."""
         self.pieces += 1
-        return random.Random(f"{self.seed} {self.pieces} {self.sibling if self.pieces == 1 else 0}")
+        return random.Random(f"{self.seed} {self.pieces} {self.pieces == self.changed}")
 
     def text(self, letters: int) -> Pixels:
         rng, text = self._writer(), ""
@@ -139,7 +147,7 @@ class Engraver:
             _put(face, self._lines(count, side, side // 2 if count == 1 else side, letters))
         elif kind < 0.65 and symbols:
             _put(face, _sized(_set(rng.choice(EMBLEMS), symbols[0]), side, side))
-        elif kind < 0.95:
+        elif kind < 0.9:
             _put(face, _arms(rng, side))
 
 

@@ -1,24 +1,18 @@
 """The embedding that shortlists references. It is compared at every angle at once, through its Fourier series."""
 
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ...core.images import Pixels
-from .. import runtime
 from ..runtime import Array
 from ..weights import fingerprint
-from .ink import INK_SIDE, SEPARATOR
+from .ink import INK_SIDE
 from .printing import Shades
+from .trained import EMBEDDER, SEPARATOR, network
 
-if TYPE_CHECKING:
-    import torch
-
-EMBEDDER = Path(__file__).with_name("embedder.safetensors")
 RINGS, BEARINGS = 24, 128  # where the ink is sampled
 FEATURES, HARMONICS = 16, 16  # an embedding is harmonics × features complex numbers, of length 1 together
 ANGLES = 64  # at which two embeddings are compared
@@ -45,23 +39,11 @@ class Embedding:
         self.weights, self.version = weights, fingerprint(SEPARATOR, weights)
 
     def __call__(self, inks: Sequence[Pixels]) -> Array:
-        network = _network(self.weights, self.version)
+        embed = network("Embedder", self.weights, (-1, 1, RINGS, BEARINGS))
         batches = (np.stack([on_rings(ink) for ink in inks[at : at + BATCH]]) for at in range(0, len(inks), BATCH))
-        features = np.concatenate([network(rings[:, None])[0] for rings in batches])
+        features = np.concatenate([embed(rings[:, None])[0] for rings in batches])
         series = np.fft.rfft(features)[..., :HARMONICS].transpose(0, 2, 1)
         return np.asarray(series / np.linalg.norm(series, axis=(1, 2), keepdims=True), np.complex64)
-
-
-@cache
-def _network(weights: Path, version: str) -> runtime.Network:
-    def module() -> "torch.nn.Module":
-        from .networks import Embedder, restored
-
-        return restored(Embedder(), weights)
-
-    example = np.zeros((2, 1, RINGS, BEARINGS), np.float32)
-    shapes = [(-1, *example.shape[1:])]
-    return runtime.load(runtime.Recipe(f"stamp-embedder-{version}", module, lambda: [example], shapes, exact=True))
 
 
 def at_every_angle(references: Array, query: Array) -> Array:

@@ -18,12 +18,11 @@ from ..pretrained import DINOV2
 from ..runtime import Array
 from ..weights import fingerprint
 from .crops import STRIDE, flattened, page_scale
+from .trained import JUDGE, PROPOSER, network
 
 if TYPE_CHECKING:
     import torch
 
-PROPOSER = Path(__file__).with_name("proposer.safetensors")
-JUDGE = Path(__file__).with_name("judge.safetensors")
 PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the judge sees small seals sharply
 VIEW_SIDE = 112  # pixels: 8 × 8 patches
 CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
@@ -69,7 +68,7 @@ def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Sigh
     scale = page_scale(page.shape)
     size = np.maximum(1, np.rint(np.array(page.shape[1::-1]) * scale / 32)).astype(int) * 32
     small = cv2.resize(page, size.tolist(), interpolation=cv2.INTER_AREA)
-    heat, distances = _proposer(weights)(flattened(np.asarray(small))[None])
+    heat, distances = network("Proposer", weights, (1, -1, -1, 3), np.uint8)(flattened(np.asarray(small))[None])
     back = np.tile(np.array(page.shape[1::-1]) / size, 2)
     found = peaks(heat[0], distances[0], STRIDE, least)[:MOST_PROPOSALS]
     boxes = [Box.from_edges(*(peak.edges * back)).clipped(*page.shape[1::-1]) for peak in found]
@@ -89,21 +88,9 @@ def describe(square: Pixels) -> Array:
 
 
 @cache
-def _proposer(weights: Path) -> runtime.Network:
-    def module() -> "torch.nn.Module":
-        from .finder_networks import Proposer
-        from .networks import restored
-
-        return restored(Proposer(), weights)
-
-    name, example = f"stamp-proposer-{fingerprint(weights)}", np.zeros((1, 64, 64, 3), np.uint8)
-    return runtime.load(runtime.Recipe(name, module, lambda: [example], [(1, -1, -1, 3)]))
-
-
-@cache
 def _describer() -> runtime.Network:
     def module() -> "torch.nn.Module":
-        from .finder_networks import Describer
+        from .networks import Describer
 
         return Describer(VIEW_SIDE).eval()
 

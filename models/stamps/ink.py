@@ -1,49 +1,29 @@
 """Lifts a stamp's ink off its crop, and brings it to the middle of a square at a standard size."""
 
 import zlib
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 from scipy.special import expit
 
 from ...core.images import Pixels
-from .. import runtime
-from ..weights import fingerprint
+from ..runtime import Array
 from .crops import CROP_SIDE, contrasts
 from .printing import Shades
+from .trained import SEPARATOR, network
 
-if TYPE_CHECKING:
-    import torch
-
-SEPARATOR = Path(__file__).with_name("separator.safetensors")
 INK_SIDE = 96  # pixels
 GYRATION = 0.29 * INK_SIDE  # the area's radius of gyration; a disc then fills 82% of the square and a line all of it
 SHADES = 16  # kept when stored, which is finer than the separator is sure of
 
 
-def _separator_module() -> "torch.nn.Module":
-    from .networks import Separator, restored
-
-    return restored(Separator(), SEPARATOR)
-
-
-@cache
-def _separator() -> runtime.Network:
-    shape = (1, 4, CROP_SIDE, CROP_SIDE)
-    name = f"stamp-separator-{fingerprint(SEPARATOR)}"
-    return runtime.load(runtime.Recipe(name, _separator_module, lambda: [np.zeros(shape, np.float32)], [shape]))
-
-
 def separated(crop: Pixels) -> tuple[Shades, Shades]:
     """Where the stamp's ink is and which area it covers, as probabilities over the square that holds the crop."""
-    ink, area = _separator()(contrasts(crop)[None])
+    ink, area = network("Separator", SEPARATOR, (1, 4, CROP_SIDE, CROP_SIDE))(contrasts(crop)[None])
     return expit(ink[0, 0]), expit(cv2.resize(area[0, 0], (CROP_SIDE, CROP_SIDE)))
 
 
-def standard_pose(area: Shades) -> runtime.Array:
+def standard_pose(area: Shades) -> Array:
     """The affine map from the crop's square to the standard one."""
     moments = cv2.moments(np.clip(2 * area / area.max() - 0.5, 0, 1))
     scale = GYRATION / max(4.0, np.sqrt((moments["mu20"] + moments["mu02"]) / moments["m00"]))

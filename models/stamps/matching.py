@@ -47,8 +47,9 @@ class Finalists:
 
     marks: Array
     references: Array
+    inks: list[Pixels]
     poses: Array
-    evidence: Array
+    cosines: Array
 
 
 class Gallery:
@@ -96,32 +97,28 @@ def _best_of_each(marks: Array, scores: Array, most: int = 1) -> Array:
     return np.array(kept, int)
 
 
-def finalists(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> Finalists | None:
+def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = (), most: int = FINALISTS) -> Finalists | None:
+    """None if the gallery has nothing to offer."""
     if not len(gallery.ids):
         return None
     places, cosines = gallery.shortlist(query.embedding, excluded)
     inks = gallery.inks(gallery.ids[places].tolist())
-    tries = [
-        (row, angle)
-        for row, place in enumerate(places)
-        if gallery.ids[place] in inks
-        for angle in _angles(cosines[row])
-    ]
-    if not tries:
+    present = np.flatnonzero(np.isin(gallery.ids[places], list(inks)))  # one may have been removed a moment ago
+    if not len(present):
         return None
-    rows, angles = np.array(tries).T
-    ids, marks, cosine = (
-        gallery.ids[places[rows]],
-        gallery.marks[gallery.mark_places[places[rows]]],
-        cosines[rows, angles],
-    )
-    poses, fit = Aligner(query.ink, *ROUGH).refine(
-        [inks[i] for i in ids], turned(angles * 2 * np.pi / ANGLES), ROUGH_STEPS
-    )
-    best = _best_of_each(marks, fit + cosine)[:FINALISTS]
+    rows, angles = np.array([(row, angle) for row in present for angle in _angles(cosines[row])]).T
+    ids, marks = gallery.ids[places[rows]], gallery.marks[gallery.mark_places[places[rows]]]
+    poses, nearness = turned(angles * 2 * np.pi / ANGLES), cosines[rows, angles]
+    poses, fit = Aligner(query.ink, *ROUGH).refine([inks[i] for i in ids], poses, ROUGH_STEPS)
+    best = _best_of_each(marks, fit + nearness)[:most]
     chosen = [inks[i] for i in ids[best]]
     poses, _ = Aligner(query.ink, *FINE).refine(chosen, poses[best], FINE_STEPS)
-    return Finalists(marks[best], ids[best], poses, np.column_stack([cosine[best], evidence(query.ink, chosen, poses)]))
+    return Finalists(marks[best], ids[best], chosen, poses, nearness[best])
+
+
+def weighed(query: Print, found: Finalists) -> Array:
+    """A row of evidence for each finalist."""
+    return np.column_stack([found.cosines, evidence(query.ink, found.inks, found.poses)])
 
 
 def _angles(cosines: Array) -> Array:
@@ -143,16 +140,16 @@ def _calibration() -> tuple[Array, float]:
 
 def rank(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> list[Match]:
     """The likeliest marks. Their scores and the chance that it is none of them add up to 1."""
-    if not (found := finalists(query, gallery, excluded)):
+    if not (found := aligned(query, gallery, excluded)):
         return []
     weights, bias = _calibration()
-    scores = softmax([*(found.evidence @ weights + bias), 0])[:-1]
+    scores = softmax([*(weighed(query, found) @ weights + bias), 0])[:-1]
     order = np.argsort(-scores, kind="stable")[:CANDIDATES]
     return [Match(int(found.marks[i]), int(found.references[i]), float(scores[i])) for i in order]
 
 
 def best_pose(query: Print, reference: Print) -> Array:
-    found = finalists(query, Gallery.of([reference], [0]))
+    found = aligned(query, Gallery.of([reference], [0]))
     assert found
     return np.asarray(found.poses[0])
 

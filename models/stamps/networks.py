@@ -1,11 +1,19 @@
-"""The networks that lift and describe a stamp's ink. Importing this imports torch."""
+"""The networks that find a stamp, and that lift, embed and compare its ink. Importing this imports torch."""
 
 from pathlib import Path
 from typing import TypeVar
 
+import torch
 from safetensors.torch import load_file, save_file
 from torch import Tensor, nn
 from torch.nn import functional
+
+from ..backbone import DEVIATION, MEAN, Backbone
+from ..labels.network import Block
+
+WIDTH = 96  # channels of the proposer above its trunk
+TYPICAL_DISTANCE = 3.0  # cells from a stamp's centre to its edge
+RARE = -4.0  # the logit that an untrained cell starts from
 
 Module = TypeVar("Module", bound=nn.Module)
 
@@ -77,3 +85,73 @@ class Embedder(nn.Module):
         # One wrap of 16 bearings at each end is what all the unpadded layers use up.
         features: Tensor = self.mix(self.stages(functional.pad(rings, (16, 16, 0, 0), "circular")).flatten(1, 2))
         return features
+
+
+class Comparer(nn.Module):
+    """Two aligned inks (batch × 2 × 96 × 96, from 0 to 1) to the logit that one stamp made both."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.stages = nn.Sequential(
+            layer(4, 16, 4, 2), layer(16, 32, stride=2), layer(32, 32), layer(32, 48, stride=2), layer(48, 48)
+        )
+        self.verdict = nn.Sequential(nn.Linear(96, 48), nn.ReLU(), nn.Linear(48, 1))
+
+    def forward(self, pairs: Tensor) -> Tensor:
+        left, right = (pairs - functional.avg_pool2d(pairs, 5, 1, 2)).chunk(2, 1)
+        features = self.stages(torch.cat([pairs, 16 * left * right, 4 * (left - right).abs()], 1))
+        # The maximum is there so that one word that differs outweighs a whole frame that agrees.
+        logits: Tensor = self.verdict(torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1))
+        return logits[:, 0]
+
+
+class Proposer(nn.Module):
+    """RGB bytes (batch × height × width × 3, in multiples of 32) to maps with a cell for every 8 pixels.
+
+    The trunk is the first block of ResNet-18's first three stages, under the names of the published weights.
+    """
+
+    mean: Tensor
+    deviation: Tensor
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.conv1, self.bn1, _ = layer(3, 64, 7, 2)
+        self.layer1, self.layer2, self.layer3 = (nn.Sequential(Block(*w)) for w in ((64, 64), (64, 128), (128, 256)))
+        self.fine, self.middle = layer(128, 64, 1), layer(256, WIDTH, 1)
+        self.coarse = nn.Sequential(layer(WIDTH, WIDTH, stride=2), layer(WIDTH, WIDTH), layer(WIDTH, WIDTH))
+        self.blend = nn.Sequential(layer(WIDTH, WIDTH), layer(WIDTH, 64))
+        self.head = nn.Sequential(layer(64, 64), nn.Conv2d(64, 5, 1))
+        self.register_buffer("mean", 255 * torch.tensor(MEAN), persistent=False)
+        self.register_buffer("deviation", 255 * torch.tensor(DEVIATION), persistent=False)
+
+    def stem(self, pixels: Tensor) -> Tensor:
+        """The layers that keep their published weights."""
+        images = ((pixels.float() - self.mean) / self.deviation).permute(0, 3, 1, 2)
+        features: Tensor = self.layer1(functional.max_pool2d(self.bn1(self.conv1(images)).relu(), 3, 2, 1))
+        return features
+
+    def maps(self, stem: Tensor) -> tuple[Tensor, Tensor]:
+        """The logit that a cell is a stamp's centre, and the distances to that stamp's edges."""
+        fine = self.layer2(stem)
+        middle = self.middle(self.layer3(fine))
+        middle = self.blend(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
+        maps = self.head(self.fine(fine) + functional.interpolate(middle, scale_factor=2.0)).float()
+        return maps[:, 0] + RARE, TYPICAL_DISTANCE * maps[:, 1:].clamp(max=4).exp()
+
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        logits, distances = self.maps(self.stem(pixels))
+        return logits.sigmoid(), distances
+
+
+class Describer(nn.Module):
+    """DINOv2's class token for a square cut round a box, and the mean of the patches in its middle."""
+
+    def __init__(self, side: int) -> None:
+        super().__init__()
+        self.backbone, self.patches = Backbone(side, side), side // 14
+
+    def forward(self, pixels: Tensor) -> Tensor:
+        tokens = self.backbone(pixels)
+        middle = tokens[:, 1:].unflatten(1, (self.patches, self.patches))[:, 1:-1, 1:-1]
+        return torch.cat([tokens[:, 0], middle.mean((1, 2))], 1)

@@ -50,7 +50,7 @@ def inked(rng: random.Random, face: Pixels, wear: float) -> Shades:
     """One pressing of a face. With `wear` towards 1 it is clogged, starved, patchy or partly missing."""
     soft = cv2.GaussianBlur(face.astype(np.float32) / 255, (0, 0), rng.uniform(0.7, 1.0 + 1.2 * wear))
     level = 0.42 + wear * (rng.uniform(-0.25, 0.12) + 0.13 * mottle(rng, face.shape, 64))
-    grain = wear * rng.uniform(0.05, 0.5) * mottle(rng, face.shape, rng.choice((2, 3, 5)))
+    grain = wear * rng.uniform(0.05, 0.8) * mottle(rng, face.shape, rng.choice((2, 3, 5)))
     cover = np.clip((soft * (1 + grain) - np.maximum(level, 0.08)) * rng.uniform(2.5, 6) + 0.4, 0, 1)
     pressure = np.clip(1 - wear * (0.2 + rng.uniform(0.1, 0.6) * mottle(rng, face.shape, rng.choice((32, 96)))), 0, 1)
     return np.asarray(cover * np.minimum(1, 8 * soft) * pressure, np.float32)

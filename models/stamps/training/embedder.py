@@ -10,12 +10,13 @@ import torch
 from torch.nn import functional
 
 from ....core.images import Pixels
-from ..embedding import EMBEDDER, HARMONICS, TURNS, on_rings
+from ..embedding import HARMONICS, TURNS, on_rings
 from ..ink import INK_SIDE, lifted
 from ..networks import Embedder, restored, save
 from ..printing import mottle
+from ..trained import EMBEDDER
 from .loop import fit, quickly
-from .material import Page
+from .material import FACES, Page, face
 from .separator import impression
 
 BATCH = 96  # stamps, two impressions of each
@@ -23,9 +24,13 @@ TEMPERATURE = 0.06
 ADAPTING_RATE = 3e-4  # a tenth of the first training's, so that other shapes of stamp are not forgotten
 
 
-def impressions_of(rng: random.Random, pages: list[Page], design: Pixels, count: int) -> list[Pixels]:
-    """The ink that the separator recovers from several pressings of one face."""
-    return [lifted(impression(rng, pages, design)[0]) for _ in range(count)]
+def invented_stamps(pages: list[Page], families: int) -> list[list[Pixels]]:
+    """For each invented face and its siblings, the ink that the separator recovers from three pressings."""
+    rng, stamps = random.Random(families), []
+    for seed in range(FACES, FACES + families):  # none that the separator was trained on
+        siblings = {design.tobytes(): design for design in (face(seed, sibling) for sibling in range(3))}
+        stamps += [[lifted(impression(rng, pages, design)[0]) for _ in range(3)] for design in siblings.values()]
+    return stamps
 
 
 def distorted(rng: random.Random, ink: Pixels) -> Pixels:

@@ -15,6 +15,7 @@ from ....core.tables import read_table
 from ..designs import Engraver
 from ..printing import Shades
 
+FACES = 4000  # invented faces in stock
 FONT_FOLDER = Path("/usr/share/fonts")
 # Debian's fonts-dejavu-core, fonts-liberation, fonts-ebgaramond, fonts-noto-cjk and fonts-arphic-ukai.
 FONT_NAMES = ("DejaVuS*", "Liberation*-Regular*", "Liberation*-Bold.*", "EBGaramond12-[RI]*", "Noto*CJK-R*", "ukai*")

@@ -11,7 +11,7 @@ from ...detection.losses import box_loss, heat_loss
 from ...detection.maps import targets
 from ...labels.training.finder import RESNET
 from ..crops import STRIDE, flattened
-from ..finder_networks import Proposer
+from ..networks import Proposer
 from ..printing import Shades
 from .loop import fit
 from .material import Page
@@ -74,4 +74,4 @@ def train_proposer(network: Proposer, lessons: Lessons, steps: int, rate: float)
 
 
 def _centred(centre: tuple[float, float]) -> bool:
-    return -STRIDE < min(centre) and max(centre) < SIDE + STRIDE
+    return min(centre) > -STRIDE and max(centre) < SIDE + STRIDE

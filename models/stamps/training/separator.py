@@ -13,9 +13,8 @@ from ..crops import CROP_SIDE, centred, contrasts
 from ..networks import Separator
 from ..printing import Shades, any_angle, ink_colour, inked, mottle, posed, press, scanned, scribble
 from .loop import fit, quickly
-from .material import Page, bare_paper, face
+from .material import FACES, Page, bare_paper, face
 
-FACES = 4000
 BATCH = 16
 TINTS = ((1, 1, 1),) * 6 + ((1, 0.95, 0.85), (0.85, 0.7, 0.45), (0.7, 0.63, 0.55), (0.95, 0.75, 0.4))
 
@@ -34,7 +33,7 @@ def impression(rng: random.Random, pages: list[Page], design: Pixels) -> tuple[P
         _neighbour(rng, paper)
     if rng.random() < 0.25:
         scribble(rng, paper)
-    return scanned(rng, paper, rng.choice((1, 1, rng.uniform(1, 3.3) if reddish else 1.5))), layers[..., 1:]
+    return scanned(rng, paper, rng.choice((1, 1, rng.uniform(1, 3.3 if reddish else 1.6)))), layers[..., 1:]
 
 
 def _cut(rng: random.Random, layers: Shades) -> Shades:
@@ -52,10 +51,10 @@ def _cut(rng: random.Random, layers: Shades) -> Shades:
 
 def _paper(rng: random.Random, pages: list[Page], width: int, height: int) -> Shades:
     paper = bare_paper(rng, pages, width, height)
-    if rng.random() < 0.45:  # stamps are mostly put where the page is blank, or has only show-through
+    if rng.random() < 0.55:  # stamps are mostly put where the page is blank, or has only show-through
         blank = np.percentile(paper[::6, ::6], 80, axis=(0, 1)).astype(np.float32)
         paper = blank + rng.uniform(0, 0.15) * (paper - blank)
-    elif rng.random() < 0.5:  # or beside the text
+    elif rng.random() < 0.7:  # or beside the text
         edge = np.clip(mottle(rng, paper.shape, 96) * 8 - 2, 0, 1)[..., None]
         paper = edge * paper + (1 - edge) * np.percentile(paper[::6, ::6], 80, axis=(0, 1)).astype(np.float32)
     weave = 1 + rng.uniform(0, 0.04) * mottle(rng, paper.shape, rng.choice((2, 3, 32)))

@@ -12,9 +12,8 @@ from ....core.images import Pixels
 from ..crops import page_scale
 from ..designs import Engraver
 from ..printing import Shades, any_angle, ink_colour, inked, mottle, posed, press, scanned, scribble
-from .material import Page, face, fonts
+from .material import FACES, Page, face, fonts
 
-FACES = 4000
 SIDES = (18, 175)  # pixels; the least and greatest stamp on a page as the proposer sees it
 
 
