@@ -6,13 +6,19 @@ from sqlalchemy import update
 from sqlmodel import Session, col, select
 
 from .. import counters
-from ..tables import Batch
+from ..tables import Batch, BatchState
 from .events import announce
 from .tables import Delivery
 
 
 def deliveries_of(session: Session, batch_id: int) -> list[Delivery]:
     return list(session.exec(select(Delivery).where(Delivery.batch_id == batch_id).order_by(col(Delivery.name))))
+
+
+def finished_batches(session: Session) -> list[Batch]:
+    """The bundles and volumes that are done, oldest first."""
+    query = select(Batch).where(Batch.state == BatchState.DONE, col(Batch.kind).in_(("newspapers", "books")))
+    return list(session.exec(query.order_by(col(Batch.id))))
 
 
 def record(session: Session, batch: Batch, delivery: Delivery, about: Mapping[str, object]) -> None:

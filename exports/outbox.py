@@ -1,0 +1,121 @@
+"""Puts a batch's deliveries in the outbox, each whole or not at all, however often the job is killed or doubled.
+
+Packages are built in a hidden folder of the outbox, which any number of attempts may share. Only `publish` touches
+what an ingest sees. It only renames, and runs in the job's last transaction, under the lease and the batch's lock.
+That transaction can still fail, so each rename is noted on disk, where the next attempt finds it.
+"""
+
+import os
+import shutil
+import uuid
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from ..core.errors import BadInput, Unavailable
+from ..store.delivery.deliveries import deliveries_of
+from ..store.store import Store
+from ..store.tables import Batch
+from .inventory import INVENTORY_FILE, payload_of
+
+IN_DOUBT = "?"  # the fingerprint of a folder that was being moved
+
+
+class Outbox:
+    def __init__(self, store: Store, batch: Batch) -> None:
+        settings = store.settings
+        with store.read() as session:
+            recorded = {delivery.name: delivery.fingerprint for delivery in deliveries_of(session, batch.id)}
+        self.root = settings.path(settings.outbox)
+        self.line = self.root / batch.line
+        self.work = self.root / f".work-{batch.id}"
+        self.notes = self.root / f".work-{batch.id}.notes"
+        self.standing = {**recorded, **self._noted()}  # fingerprints by name
+        self._own = self.root.is_relative_to(settings.home)
+
+    def _noted(self) -> dict[str, str]:
+        # What follows the last line end is a note that was cut short.
+        lines = self.notes.read_text("utf-8", "replace").split("\n")[:-1] if self.notes.exists() else []
+        return {name: fingerprint for name, _, fingerprint in (line.partition(" ") for line in lines) if fingerprint}
+
+    def earlier(self) -> Iterator[Path]:
+        """The folders in which the batch's masters may lie."""
+        yield from (self.line / name for name in self.standing)
+        yield from self.work.glob("old-*")
+
+    def open(self) -> None:
+        if self._own:
+            self.root.mkdir(parents=True, exist_ok=True)
+        elif not self.root.is_dir():  # it may be a share, which must not be replaced by a local folder
+            raise Unavailable(f"The outbox {self.root} is not there. Mount or create it.")
+        self.work.mkdir(exist_ok=True)
+
+    def needs(self, name: str, fingerprint: str) -> bool:
+        """Whether the package is still to be built. One that an ingest has taken unchanged is not sent twice."""
+        return self.standing.get(name) != fingerprint and not (self.work / fingerprint).exists()
+
+    @contextmanager
+    def draft(self, fingerprint: str) -> Iterator[Path]:
+        """An empty folder, which becomes ready to publish if the block ends well."""
+        draft = self.work / f"draft-{uuid.uuid4().hex}"
+        draft.mkdir()
+        try:
+            yield draft
+            for path in (*draft.rglob("*"), draft):
+                _sync(path)
+            if not (self.work / fingerprint).exists():  # another attempt may have been quicker
+                draft.rename(self.work / fingerprint)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def publish(self, wanted: Mapping[str, str]) -> None:
+        """Make these, given by name with their fingerprints, the batch's only deliveries."""
+        self.line.mkdir(exist_ok=True)
+        new = {name: fingerprint for name, fingerprint in wanted.items() if self.standing.get(name) != fingerprint}
+        gone = self.standing.keys() - wanted.keys()
+        for name, fingerprint in new.items():
+            self._refuse_stranger(name, self.work / fingerprint)
+        # What goes is taken away first, so that no page is ever in the outbox twice.
+        self._take_away(gone | new.keys())
+        for name, fingerprint in new.items():
+            (self.work / fingerprint).rename(self.line / name)
+            self._note({name: fingerprint}, lasting=False)
+        _sync(self.line)
+        self.work.rename(self.root / f".trash-{uuid.uuid4().hex}")
+
+    def _refuse_stranger(self, name: str, ready: Path) -> None:
+        """A folder of this name that the database does not know may be from another installation, or an older one."""
+        if name not in self.standing and (self.line / name).exists():
+            theirs, ours = (payload_of(folder) / INVENTORY_FILE for folder in (self.line / name, ready))
+            if not (theirs.is_file() and theirs.read_bytes() == ours.read_bytes()):
+                raise BadInput(
+                    f"{self.line / name} is in the way: this database did not deliver it. "
+                    "Move it elsewhere, then run `folioline retry`."
+                )
+
+    def _take_away(self, names: Collection[str]) -> None:
+        self._note(dict.fromkeys(names, IN_DOUBT), lasting=True)
+        for name in names:
+            if (self.line / name).exists():
+                (self.line / name).rename(self.work / f"old-{uuid.uuid4().hex}")
+
+    def _note(self, fingerprints: Mapping[str, str], *, lasting: bool) -> None:
+        with self.notes.open("a", encoding="utf-8") as file:
+            file.write("".join(f"\n{name} {fingerprint}\n" for name, fingerprint in fingerprints.items()))
+        if lasting:
+            _sync(self.notes)
+
+    def tidy(self) -> None:
+        """For after the commit. It also clears what other jobs were killed before clearing."""
+        self.notes.unlink(missing_ok=True)
+        for trash in self.root.glob(".trash-*"):
+            shutil.rmtree(trash, ignore_errors=True)
+
+
+def _sync(path: Path) -> None:
+    """So that a power cut cannot leave a delivery that has its name but not its contents."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,71 @@
+"""The pictures of a page that viewers show: access copy, thumbnail, and a large one for PDF and IIIF."""
+
+import shutil
+import uuid
+from collections.abc import Callable
+from pathlib import Path
+
+from PIL import ExifTags, Image, ImageChops
+
+from ..core.images import PageFile, shrunk
+from ..store.derived import JPEG_QUALITY, PREVIEW_PIXELS, Derived
+from .masters import Masters
+from .package import Leaf
+
+
+class Pictures:
+    def __init__(self, derived: Derived, masters: Masters, folder: Path, pixels: int, made: Callable[[], None]) -> None:
+        """Large pictures are kept in `folder`, and `made` is called after each new one."""
+        self.derived, self.masters, self.folder, self.pixels, self.made = derived, masters, folder, pixels, made
+
+    def small(self, leaf: Leaf) -> tuple[Path, Path]:
+        """The access copy and the thumbnail, made again if they were evicted."""
+        keys = leaf.preview, leaf.thumbnail
+        if not all(self.derived.path(key).exists() for key in keys):
+            keys = self.derived.put_previews(self.masters.locate(leaf).decode(at_least=PREVIEW_PIXELS))
+        return self.derived.path(keys[0]), self.derived.path(keys[1])
+
+    def large(self, leaf: Leaf) -> Path:
+        """A JPEG, or a PNG for a page in pure black and white."""
+        if max(leaf.width, leaf.height) <= min(self.pixels, PREVIEW_PIXELS):
+            return self.small(leaf)[0]
+        kept = self.folder / f"{leaf.master.sha256}-{leaf.index}-{self.pixels}"
+        for path in (kept.with_suffix(".jpg"), kept.with_suffix(".png")):
+            if path.exists():
+                return path
+        draft = self.folder / uuid.uuid4().hex
+        path = draft.replace(kept.with_suffix(self._draw(leaf, draft)))
+        self.made()
+        return path
+
+    def _draw(self, leaf: Leaf, target: Path) -> str:
+        master = self.masters.locate(leaf)
+        if (
+            leaf.master.suffix in (".jpg", ".jpeg")
+            and max(leaf.width, leaf.height) <= self.pixels
+            and _is_plain(master)
+        ):
+            shutil.copyfile(master.path, target)
+            return ".jpg"
+        pixels = master.decode(at_least=self.pixels, mode="L" if _is_grey(self.small(leaf)[1]) else "RGB").pixels
+        image = Image.fromarray(pixels)
+        if {tone for _, tone in image.getcolors(2) or [(0, None)]} <= {0, 255}:
+            image.convert("1", dither=Image.Dither.NONE).save(target, "PNG")
+            return ".png"
+        Image.fromarray(shrunk(pixels, self.pixels)).save(target, "JPEG", quality=JPEG_QUALITY)
+        return ".jpg"
+
+
+def _is_plain(master: PageFile) -> bool:
+    """Whether the file is a JPEG that browsers and PDF readers all show as the decoder does."""
+    with master.path.open("rb") as file:
+        if file.read(2) != b"\xff\xd8":
+            return False
+        with Image.open(file) as image:
+            upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
+            return image.format == "JPEG" and image.mode in ("L", "RGB") and upright
+
+
+def _is_grey(thumbnail: Path) -> bool:
+    with Image.open(thumbnail) as image:
+        return ImageChops.difference(image.convert("RGB"), image.convert("L").convert("RGB")).getbbox() is None
