@@ -3,7 +3,7 @@ BIN := .venv/bin
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 SOURCE := analysis cli core daemon exports migrations models store web workers
 TEST_PACKAGES := tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
-	tesseract-ocr-script-frak poppler-utils procps chromium qpdf systemd docker-compose
+	tesseract-ocr-script-frak poppler-utils procps strace chromium qpdf systemd docker-compose
 
 .PHONY: install demo test lint lock
 
@@ -17,7 +17,7 @@ test: lint
 	scripts/system-packages $(TEST_PACKAGES)
 	scripts/unpack-prometheus $(BIN)
 	$(BIN)/python tests/lay_out_models.py
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -22,6 +22,7 @@ COMMANDS = (
     "pages",
     "text",
     "shelves",
+    "shelves_training",
     "stamps",
     "delivery",
     "web",

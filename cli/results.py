@@ -1,6 +1,7 @@
 """Commands that show what is stored."""
 
 from dataclasses import asdict
+from textwrap import shorten
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -11,6 +12,8 @@ from .output import Fields, each, print_json, say, table
 
 if TYPE_CHECKING:
     from ..store.store import Store
+
+OPENING_LETTERS = 70
 
 
 @app.command()
@@ -82,6 +85,15 @@ def print_batch(_: str, batch: Fields) -> None:
     if batch.get("fronts"):
         pages.print_result(batch["name"], batch)
     for result in batch["results"]:
-        for key, module in (("labels", shelves), ("stamps", stamps), ("lines", text)):
+        for key, module in (("labels", shelves), ("stamps", stamps)):
             if result.get(key):
                 module.print_result(result["file"], result)
+    read = [result for result in batch["results"] if "lines" in result]
+    if len(read) == 1:
+        text.print_result(read[0]["file"], read[0])
+    elif read:
+        rows = [(r["page"], r["file"], len(r["lines"]), shorten(r["text"], OPENING_LETTERS)) for r in read]
+        table("Text (--json has all of it)", ["page", "file", "lines", "begins"], rows)
+    for delivery in batch["deliveries"]:
+        say(f"Delivered: {batch['line']}/{delivery['name']}")
+    say()

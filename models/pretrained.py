@@ -15,3 +15,4 @@ PPOCR_RECOGNISER = Weights(
     "b8f84f0b80c529de40b4fbb3544b84fa7233a513",
     ("inference.onnx", "inference.yml"),
 )
+ALL = (DINOV2, PPOCR_DETECTOR, PPOCR_RECOGNISER)

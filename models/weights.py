@@ -26,10 +26,17 @@ class Weights:
     def name(self) -> str:
         return self.repository.partition("/")[2]
 
+    @property
+    def cached(self) -> Path:
+        return cache_folder() / "weights" / self.revision / self.name
+
+    def missing(self, folder: Path) -> list[str]:
+        return [file for file in self.files if not (folder / file).exists()]
+
     def folder(self, within: Path | None = None) -> Path:
         """The folder that holds the files: `within/<name>` if that is given, or else the cached download."""
-        folder = within / self.name if within else cache_folder() / "weights" / self.revision / self.name
-        missing = [file for file in self.files if not (folder / file).exists()]
+        folder = within / self.name if within else self.cached
+        missing = self.missing(folder)
         if missing and within:
             raise Unavailable(f"{folder} lacks {', '.join(missing)}. Copy them there from {self.repository}.")
         for file in missing:

@@ -2,10 +2,12 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
 import uuid
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import psycopg
 import pytest
@@ -14,6 +16,7 @@ from folioline.core.privacy import silence_telemetry
 from folioline.core.settings import load_settings
 from folioline.migrations import migrate
 from folioline.store.store import Store
+from tests.line.daemons import RABBITMQ, REDIS, Daemon, drop_queues
 
 silence_telemetry()
 
@@ -92,6 +95,38 @@ def store(request, home, monkeypatch):
     migrate(store)
     yield store
     store.engine.dispose()
+
+
+@pytest.fixture
+def setup(request, home, monkeypatch):
+    """A store on the embedded default, or on PostgreSQL with the broker that the test is parametrised with."""
+    broker = {"embedded": None, "rabbitmq": RABBITMQ, "redis": REDIS}[getattr(request, "param", "embedded")]
+    if broker:
+        address = urlsplit(broker)
+        try:
+            socket.create_connection((address.hostname, address.port), 5).close()
+        except OSError:
+            pytest.skip(f"no {request.param} at {address.hostname}:{address.port}")
+        monkeypatch.setenv("FOLIOLINE_BROKER_URL", broker)
+        monkeypatch.setenv("FOLIOLINE_DATABASE_URL", request.getfixturevalue("new_postgres")())
+    store = request.getfixturevalue("store")
+    yield store
+    drop_queues(store)
+
+
+@pytest.fixture
+def start(setup, home):
+    """Starts daemons, and stops what is left of them afterwards."""
+    daemons = []
+
+    def start(*arguments, **variables):
+        daemons.append(Daemon(home, *arguments, **variables))
+        return daemons[-1]
+
+    yield start
+    for daemon in daemons:
+        daemon.stop()
+        print(daemon.log.read_text())
 
 
 class Command:

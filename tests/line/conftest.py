@@ -1,11 +1,6 @@
-import socket
-from urllib.parse import urlsplit
-
 import numpy as np
 import pytest
 from PIL import Image
-
-from tests.line.daemons import RABBITMQ, REDIS, Daemon, drop_queues
 
 
 @pytest.fixture
@@ -28,35 +23,3 @@ def scan(home):
         return path
 
     return write
-
-
-@pytest.fixture
-def setup(request, home, monkeypatch):
-    """A store on the embedded default, or on PostgreSQL with the broker that the test is parametrised with."""
-    broker = {"embedded": None, "rabbitmq": RABBITMQ, "redis": REDIS}[getattr(request, "param", "embedded")]
-    if broker:
-        address = urlsplit(broker)
-        try:
-            socket.create_connection((address.hostname, address.port), 5).close()
-        except OSError:
-            pytest.skip(f"no {request.param} at {address.hostname}:{address.port}")
-        monkeypatch.setenv("FOLIOLINE_BROKER_URL", broker)
-        monkeypatch.setenv("FOLIOLINE_DATABASE_URL", request.getfixturevalue("new_postgres")())
-    store = request.getfixturevalue("store")
-    yield store
-    drop_queues(store)
-
-
-@pytest.fixture
-def start(setup, home):
-    """Starts daemons, and stops what is left of them afterwards."""
-    daemons = []
-
-    def start(*arguments, **variables):
-        daemons.append(Daemon(home, *arguments, **variables))
-        return daemons[-1]
-
-    yield start
-    for daemon in daemons:
-        daemon.stop()
-        print(daemon.log.read_text())

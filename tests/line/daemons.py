@@ -31,8 +31,8 @@ def drop_queues(store):
 
 
 class Daemon:
-    def __init__(self, home, *arguments, **variables):
-        self.port, self.log = free_port(), home / f"daemon-{free_port()}.log"
+    def __init__(self, home, *arguments, log_folder=None, **variables):
+        self.port, self.log = free_port(), (log_folder or home) / f"daemon-{free_port()}.log"
         environment = {
             **os.environ,
             "FOLIOLINE_HOME": str(home),

@@ -1,0 +1,70 @@
+"""A drawn collection of any size for all four kinds of line, and what a line made of it, in comparable form."""
+
+from PIL import Image
+from pydantic_core import to_jsonable_python
+
+from folioline.core.folders import sha256
+from folioline.models.labels import samples as shelves
+from folioline.models.pages import samples as newspapers
+from folioline.models.text.samples import draw_lines
+from folioline.store.batches import list_batches
+from folioline.store.reports import batch_report
+from folioline.store.status import status
+
+SETTINGS = """
+[lines.newspapers]
+kind = "newspapers"
+inbox = "{inboxes}/newspapers"
+skip = ["read", "stamps"]
+formats = ["mets"]
+
+[lines.books]
+kind = "books"
+inbox = "{inboxes}/books"
+skip = ["stamps"]
+
+[lines.shelves]
+kind = "shelves"
+inbox = "{inboxes}/shelves"
+
+[lines.scenes]
+kind = "scenes"
+inbox = "{inboxes}/scenes"
+"""
+FILES_PER_BATCH = 20
+
+
+def draw_collection(folder, files):
+    """One bundle, one shelf pass and one damaged file; the rest are small pages, so that a run is mostly jobs."""
+    newspapers.write_demo(folder / "newspapers")
+    shelves.write_demo(folder / "shelves/bay 1")
+    (folder / "scenes/damaged").mkdir(parents=True)
+    (folder / "scenes/damaged/1.tif").write_text("no picture")
+    for number in range(files - sum(path.is_file() for path in folder.rglob("*"))):
+        count = number // FILES_PER_BATCH
+        batch = folder / ("scenes" if count % 4 == 3 else "books") / f"volume {count}"
+        batch.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(draw_lines([f"Page {number}"], 24)).save(batch / f"{number}.png")
+    for batch in folder.glob("*/*"):
+        (batch / "COMPLETE").touch()
+    return folder
+
+
+def fingerprint(folder):
+    return {str(file.relative_to(folder)): sha256(file) for file in folder.rglob("*") if file.is_file()}
+
+
+def without_ids(value):
+    """Ids and times depend on the order in which jobs happened to run."""
+    if isinstance(value, dict):
+        return {k: without_ids(v) for k, v in value.items() if k != "id" and not k.endswith(("_id", "_at"))}
+    return [without_ids(item) for item in value] if isinstance(value, list) else value
+
+
+def outcome(store):
+    with store.read() as session:
+        batches = list_batches(session, most=10**6)
+        reports = {f"{b.line}/{b.name}": without_ids(to_jsonable_python(batch_report(session, b))) for b in batches}
+        files = status(session).files
+    outbox = fingerprint(store.settings.path(store.settings.outbox))
+    return {"files": files, "batches": len(batches), "results": reports, "outbox": outbox}
