@@ -2,15 +2,16 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
 
 from sqlalchemy import case
 from sqlmodel import Session, col, select
 
 from ...core.steps import STEPS
 from .. import counters
-from ..database import upsert
+from ..database import Upsert, upsert
 from ..status import Backlog, jobs_done
-from ..tables import Batch, JobState
+from ..tables import Batch, JobState, Worker
 from .tables import Activity
 
 MINUTES = 60
@@ -25,14 +26,18 @@ def note_job(session: Session, batch: Batch, step: str) -> None:
         _note(session, batch.line, files=0, pages=1 / len(_page_steps(batch.steps)))
 
 
-def _note(session: Session, line: str, **amounts: float) -> None:
+def _note(session: Session, line: str, *, files: int, pages: float) -> None:
     minute = int(time.time() // 60)
-    insert = upsert(session, Activity).values(line=line, slot=minute % MINUTES, minute=minute, **amounts)
-    sums = {
-        name: case((col(Activity.minute) == minute, getattr(Activity, name)), else_=0) + amount
-        for name, amount in amounts.items()
-    }
-    session.exec(insert.on_conflict_do_update(index_elements=["line", "slot"], set_={"minute": minute, **sums}))
+    row = {"line": line, "slot": minute % MINUTES, "minute": minute, "files": files, "pages": pages}
+    session.connection().execute(_adding(upsert(session, Activity)), row)
+
+
+@cache
+def _adding(insert: Upsert) -> Upsert:
+    """Adds to this minute's row, and starts afresh in one that is left from an earlier hour."""
+    new, same_minute = insert.excluded, col(Activity.minute) == insert.excluded.minute
+    sums = {name: case((same_minute, getattr(Activity, name)), else_=0) + new[name] for name in ("files", "pages")}
+    return insert.on_conflict_do_update(index_elements=["line", "slot"], set_={"minute": new.minute, **sums})
 
 
 def last_hour(session: Session, line: str) -> tuple[list[int], list[float]]:
@@ -51,16 +56,18 @@ def mean_seconds(session: Session) -> dict[str, float]:
     return {step: seconds.get(step, 0) / count for step, count in jobs_done(session).items() if count}
 
 
-def work_seconds(backlog: Iterable[Backlog], steps: Sequence[str], means: Mapping[str, float]) -> float | None:
-    """What one process would need for a line's backlog. None while one of its steps has never been timed."""
+def seconds_to_finish(
+    backlog: Iterable[Backlog], steps: Sequence[str], means: Mapping[str, float], workers: Sequence[Worker]
+) -> float | None:
+    """What a line's backlog would take with the workers to itself. None if a step has no worker or was never timed."""
     total = 0.0
-    for part in backlog:
-        if part.state in (JobState.QUEUED, JobState.RUNNING):
-            # A file that is still to be taken in stands for a page with all its steps ahead of it.
-            ahead = [part.step, *_page_steps(steps)] if part.step == "intake" else [part.step]
-            if any(step not in means for step in ahead):
+    for part in (part for part in backlog if part.state in (JobState.QUEUED, JobState.RUNNING)):
+        # A file that is still to be taken in stands for a page with all its steps ahead of it.
+        for step in [part.step, *_page_steps(steps)] if part.step == "intake" else [part.step]:
+            processes = sum(worker.processes for worker in workers if step in worker.steps)
+            if not processes or step not in means:
                 return None
-            total += part.jobs * sum(means[step] for step in ahead)
+            total += part.jobs * means[step] / min(processes, part.jobs)
     return total
 
 

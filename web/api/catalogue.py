@@ -1,0 +1,137 @@
+"""The stamp catalogue: owners, their marks, and the books that carry them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from fastapi import APIRouter, Response
+from sqlmodel import Session
+
+from ...core.results.stamps import Candidate
+from ...store.stamps import catalogue, impressions
+from ...store.stamps.tables import Mark, Owner, Reference
+from ..access import TheStore
+from .batches import BatchView, batch_view
+from .common import PAGE_SIZE, After, AfterName, Id, Limit, Line, Listing, fetch, listing
+from .images import PICTURE, Tag, address, kept_file
+
+router = APIRouter(prefix="/stamps", tags=["Stamp catalogue"])
+
+
+@dataclass(frozen=True)
+class OwnerView:
+    id: int
+    name: str
+    marks: int
+
+
+@dataclass(frozen=True)
+class MarkView:
+    id: int
+    label: str
+    owner_id: int | None
+    owner: str | None
+    details: dict[str, str]
+    picture: str | None
+    books: int
+
+
+@dataclass(frozen=True)
+class MarkDetail:
+    mark: MarkView
+    references: list[str]  # the addresses of its pictures
+
+
+@dataclass(frozen=True)
+class Book:
+    batch: BatchView
+    impressions: int
+    confirmed: int  # of those, by a person
+
+
+@dataclass(frozen=True)
+class CandidateView:
+    label: str
+    owner: str | None
+    score: float
+    mark_id: int
+    reference_id: int
+    picture: str
+
+
+def candidate_views(session: Session, candidates: Sequence[Candidate]) -> list[CandidateView]:
+    """Without those that have left the catalogue since they were matched."""
+    marks = {entry.id: entry for entry in catalogue.list_marks(session, ids=[c.mark_id for c in candidates])}
+    return [
+        CandidateView(mark.label, mark.owner, c.score, mark.id, reference.id, _picture(reference.id, reference.crop))
+        for c in candidates
+        if (mark := marks.get(c.mark_id)) and (reference := _reference(session, c.reference_id, mark))
+    ]
+
+
+def _reference(session: Session, best: int, mark: catalogue.Entry) -> Reference | None:
+    """The one that fitted best may have been a confirmation that was taken back."""
+    return session.get(Reference, best) or session.get(Reference, mark.reference_id or 0)
+
+
+def _picture(reference_id: int, crop: str) -> str:
+    return address(f"stamps/references/{reference_id}", crop)
+
+
+def _mark_view(entry: catalogue.Entry) -> MarkView:
+    picture = _picture(entry.reference_id, entry.crop) if entry.reference_id and entry.crop else None
+    return MarkView(entry.id, entry.label, entry.owner_id, entry.owner, entry.details, picture, entry.books)
+
+
+@router.get("/owners")
+def list_owners(store: TheStore, after: AfterName = "", limit: Limit = PAGE_SIZE) -> Listing[OwnerView]:
+    """Owners by name."""
+    with store.read() as session:
+        owners = catalogue.list_owners(session, after=after, most=limit + 1)
+    return listing([OwnerView(owner.id, owner.name, marks) for owner, marks in owners], limit, lambda o: o.name)
+
+
+@router.get("/marks")
+def list_marks(
+    store: TheStore, owner_id: Id | None = None, q: Line = "", after: AfterName = "", limit: Limit = PAGE_SIZE
+) -> Listing[MarkView]:
+    """Marks by label: all, one owner's, or those with `q` in their label or owner."""
+    with store.read() as session:
+        entries = catalogue.list_marks(session, owner_id=owner_id, text=q, after=after, most=limit + 1)
+    return listing([_mark_view(entry) for entry in entries], limit, lambda mark: mark.label)
+
+
+@router.get("/marks/{mark_id}")
+def get_mark(store: TheStore, mark_id: Id) -> MarkDetail:
+    """A mark with all its reference pictures."""
+    with store.read() as session:
+        [entry] = catalogue.list_marks(session, ids=[fetch(session, Mark, mark_id).id])
+        return MarkDetail(
+            _mark_view(entry), [_picture(r.id, r.crop) for r in catalogue.references_of(session, mark_id)]
+        )
+
+
+@router.get("/marks/{mark_id}/books")
+def books_of_mark(store: TheStore, mark_id: Id, after: After = 0, limit: Limit = PAGE_SIZE) -> Listing[Book]:
+    """Which books carry this stamp."""
+    with store.read() as session:
+        return _books(session, [fetch(session, Mark, mark_id).id], after, limit)
+
+
+@router.get("/owners/{owner_id}/books")
+def books_of_owner(store: TheStore, owner_id: Id, after: After = 0, limit: Limit = PAGE_SIZE) -> Listing[Book]:
+    """Which books carry any of this owner's stamps."""
+    with store.read() as session:
+        marks = catalogue.list_marks(session, owner_id=fetch(session, Owner, owner_id).id, most=None)
+        return _books(session, [mark.id for mark in marks], after, limit)
+
+
+def _books(session: Session, mark_ids: list[int], after: int, limit: int) -> Listing[Book]:
+    found = impressions.books_with(session, mark_ids, after=after, most=limit + 1)
+    return listing([Book(batch_view(batch), *counts) for batch, *counts in found], limit, lambda book: book.batch.id)
+
+
+@router.get("/references/{reference_id}.png", **PICTURE)
+def reference_picture(store: TheStore, reference_id: Id, v: Tag = "") -> Response:
+    """One of a mark's reference pictures."""
+    with store.read() as session:
+        return kept_file(store, fetch(session, Reference, reference_id).crop, v)
