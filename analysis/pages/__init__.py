@@ -1,0 +1,1 @@
+"""Splitting and dating bundles, with what the library has confirmed and trained."""

@@ -1,0 +1,52 @@
+"""A bundle's pictures, for the few pages that need more than their evidence."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ...core.errors import FoliolineError, Unavailable
+from ...core.images import PageFile, Pixels
+from ...core.settings import Settings
+from ...models.pages.dating.fronts import Heading, read_heading
+from ...store.store import Store
+from ...store.tables import Batch, Page
+from ..text import engine_for
+
+HEADING_SIZE = 800  # pixels on the longer side: enough for a title, and quick to decode
+
+
+@dataclass(frozen=True)
+class Scans:
+    """Pages count from 0."""
+
+    settings: Settings
+    language: str | None
+    files: Callable[[int], Sequence[PageFile]]  # where a page may be found, the best first
+
+    @classmethod
+    def of_files(cls, settings: Settings, language: str | None, pages: Sequence[PageFile]) -> "Scans":
+        return cls(settings, language, lambda index: [pages[index]])
+
+    @classmethod
+    def of_batch(cls, store: Store, batch: Batch, pages: Sequence[Page]) -> "Scans":
+        def files(index: int) -> list[PageFile]:
+            page = pages[index]
+            masters = [store.master(batch, page)] if batch.present else []
+            return masters + ([PageFile(store.derived.path(page.preview))] if page.preview else [])
+
+        return cls(store.settings, store.language(batch), files)
+
+    def view(self, index: int, at_least: int) -> Pixels | None:
+        """None where both the master and its access copy are gone."""
+        for file in self.files(index):
+            with suppress(FoliolineError):
+                return file.decode(at_least=at_least).pixels
+        return None
+
+    def heading(self, index: int) -> Heading | None:
+        """None also where no engine can be had: a split does without reading."""
+        with suppress(Unavailable):
+            engine = engine_for(self.settings, self.language)
+            if (pixels := self.view(index, HEADING_SIZE)) is not None:
+                return read_heading(engine, pixels)
+        return None

@@ -1,0 +1,42 @@
+"""Splits a bundle with the library's own weights and its title's confirmed fronts."""
+
+from collections.abc import Mapping, Sequence
+
+from ...core.batches import BatchFacts
+from ...core.results.pages import Split
+from ...models.pages import evidence, weighing
+from ...models.pages.evidence import Evidence
+from ...models.pages.memory import Memory
+from ...models.pages.splitting import Bundle, split
+from ...models.pages.weighing import Splitter
+from ...store.pages.bundles import title_key
+from ...store.pages.evidence import confirmed_evidence, trained_splitter
+from ...store.store import Store
+from .scans import Scans
+
+
+def splitter_of(store: Store) -> Splitter:
+    with store.read() as session:
+        trained = trained_splitter(session, weighing.shipped().version)
+    return Splitter.from_bytes(trained) if trained else weighing.shipped()
+
+
+def memory_of(store: Store, title: str | None, line: str) -> Memory:
+    with store.read() as session:
+        groups = confirmed_evidence(session, title_key(title, line), evidence.version())
+    return Memory(*([Evidence.from_bytes(data) for data in group] for group in groups))
+
+
+def split_bundle(
+    pages: Sequence[Evidence],
+    scans: Scans,
+    facts: BatchFacts,
+    splitter: Splitter,
+    memory: Memory,
+    decided: Mapping[int, bool] | None = None,
+) -> Split:
+    """`decided` says of pages, from 0, whether a person took them for fronts."""
+    settings = scans.settings.pages
+    read = scans.heading if settings.read_doubtful else None
+    bundle = Bundle(pages, scans.view, read, facts.issues, facts.title, decided or {}, memory)
+    return split(bundle, splitter, settings.least_confidence)

@@ -1,0 +1,1 @@
+"""Splitting newspaper bundles into issues, and dating them."""

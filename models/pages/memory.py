@@ -1,0 +1,38 @@
+"""What confirmed splits of a title say about the pages of its later bundles."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..runtime import Array
+from .evidence import Evidence
+from .likeness import masthead_likeness, top_likeness
+
+_CHANCE_LIKENESS = 0.25  # pages of one title that share no masthead stay under about this
+_STRENGTH = 25.0  # log-odds per unit of likeness above that
+_BLOCK = 256  # pages compared at a time
+
+
+@dataclass(frozen=True)
+class Memory:
+    fronts: Sequence[Evidence] = ()
+    others: Sequence[Evidence] = ()  # the inner pages that came closest to passing for fronts
+
+    def nudges(self, pages: Sequence[Evidence]) -> Array:
+        """Log-odds for pages that look like a confirmed front, and against those like a confirmed inner page."""
+        if not self.fronts:
+            return np.zeros(len(pages))
+        usual = np.mean([page.top for page in pages], 0, np.float32)
+        blocks = [pages[start : start + _BLOCK] for start in range(0, len(pages), _BLOCK)]
+        leaning = [_closest(block, self.fronts, usual) - _closest(block, self.others, usual) for block in blocks]
+        return _STRENGTH * np.concatenate(leaning)
+
+
+def _closest(pages: Sequence[Evidence], known: Sequence[Evidence], usual: Array) -> Array:
+    if not known:
+        return np.zeros(len(pages))
+    signatures = (np.array([page.signature for page in group], np.float32) for group in (pages, known))
+    tops = (np.array([page.top for page in group]) - usual for group in (pages, known))
+    likeness = (masthead_likeness(*signatures) + top_likeness(*tops)) / 2
+    return np.asarray((likeness.max(1) - _CHANCE_LIKENESS).clip(0))

@@ -1,0 +1,80 @@
+"""Splits a bundle, and says whether a person must look."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from ...core.results.pages import Mark, Split
+from ..runtime import Array
+from .cues import Looks
+from .dating.fronts import Heading
+from .decoder import Decoded, decode
+from .doubts import doubtful_pages, reasons
+from .evidence import Evidence
+from .marks import View, find_marks
+from .memory import Memory
+from .reading import reading_odds
+from .weighing import Splitter
+
+Read = Callable[[int], Heading | None]  # the top of a page, from 0; None where it cannot be read
+
+_DECIDED = 60.0  # log-odds that nothing else outweighs
+_READ_BELOW = 0.98  # the confidence under which doubtful pages are read
+_FEWEST_READ, _SHARE_READ = 4, 0.03  # of a bundle's pages: reading one costs as much as looking at ten
+
+
+@dataclass(frozen=True)
+class Bundle:
+    """A bundle's pages and all else that is known of it. Pages count from 0."""
+
+    pages: Sequence[Evidence]
+    view: View
+    read: Read | None = None
+    count: int | None = None
+    title: str | None = None
+    decided: Mapping[int, bool] = field(default_factory=dict)  # whether a page is a front, by a person's word
+    memory: Memory = field(default_factory=Memory)
+
+
+def split(bundle: Bundle, splitter: Splitter, least_confidence: float) -> Split:
+    marks = find_marks(bundle.pages, bundle.view)
+    kept = _in_sequence(bundle, marks)
+    pages = [bundle.pages[index] for index in kept]
+    looks, nudges = Looks.of(pages), bundle.memory.nudges(pages)
+    for place, index in enumerate(kept):
+        if (known := bundle.decided.get(index, False if index in marks else None)) is not None:
+            nudges[place] = _DECIDED if known else -_DECIDED
+    decoded = decode(splitter.scores(looks, nudges), bundle.count)
+    if bundle.read and decoded.probability < _READ_BELOW:
+        nudges += _read_doubtful(bundle.read, bundle.title, kept, decoded)
+        decoded = decode(splitter.scores(looks, nudges), bundle.count)
+    chances, numbers = np.zeros(len(bundle.pages)), np.array(kept) + 1
+    chances[kept] = decoded.chances
+    why = reasons(decoded, numbers, bundle.count, least_confidence)
+    return Split(
+        fronts=tuple(numbers[list(decoded.fronts)].tolist()),
+        chances=tuple(chances.tolist()),
+        confidence=decoded.probability,
+        marks={index + 1: mark for index, mark in marks.items()},
+        doubtful=tuple(sorted(numbers[doubtful_pages(decoded)].tolist())) if why else (),
+        reasons=tuple(why),
+    )
+
+
+def _in_sequence(bundle: Bundle, marks: Mapping[int, Mark]) -> list[int]:
+    """The pages as they were printed: from the first front on, without targets and repeats. Blank pages count."""
+    indices = range(len(bundle.pages))
+    first = next((index for index in indices if bundle.decided.get(index, index not in marks)), 0)
+    return [first, *(i for i in indices[first + 1 :] if marks.get(i, "blank") == "blank" or bundle.decided.get(i))]
+
+
+def _read_doubtful(read: Read, title: str | None, kept: Sequence[int], decoded: Decoded) -> Array:
+    heading, odds = cache(read), np.zeros(len(kept))
+    doubtful = doubtful_pages(decoded)[: max(_FEWEST_READ, int(_SHARE_READ * len(kept)))]
+    for place in doubtful:
+        before = max(front for front in decoded.fronts if front < place and front not in doubtful)
+        if (page := heading(kept[place])) and (front := heading(kept[before])):
+            odds[place] = reading_odds(page, front, title)
+    return odds

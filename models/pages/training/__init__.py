@@ -1,0 +1,1 @@
+"""How the trained parts are made and measured."""
