@@ -10,10 +10,10 @@ from ..core.images import PageFile, Pixels, decode
 from ..core.results.text import Reading
 from ..core.settings import Settings
 from ..models.text.decoder import Expected
-from ..models.text.detector import Detector
 from ..models.text.engine import Engine
 from ..models.text.language import LanguageModel, built_in, load_language
 from ..models.text.lexicon import Lexicon
+from ..models.text.parts.engine import BUILT_IN, Parts
 from ..models.text.ppocr import PPOCR
 from ..models.text.tags import Tag
 from ..models.text.tesseract import Tesseract
@@ -26,6 +26,9 @@ ANY_LANGUAGE = "und"  # BCP 47's code for "undetermined"
 
 def engine_for(settings: Settings, language: str | None = None) -> Engine:
     """The engine for a BCP 47 language, kept for the life of the process. Raises Unavailable where there is none."""
+    if settings.text.engine == "parts":
+        file = characters_file(settings) if characters_file(settings).exists() else BUILT_IN
+        return _parts(file, _changed(file), language)
     if settings.text.engine == "tesseract":
         return _tesseract(language)
     model_dir = settings.path(settings.text.model_dir) if settings.text.model_dir else None
@@ -47,6 +50,11 @@ def expected_for(settings: Settings, language: str | None = None, pattern: str |
 def language_file(settings: Settings, language: str | None) -> Path:
     """Where the library's own model of a language is kept."""
     return settings.home / "trained" / f"language-{Tag.parse(language).code or ANY_LANGUAGE}.safetensors"
+
+
+def characters_file(settings: Settings) -> Path:
+    """Where the part trees for the library's own typefaces are kept."""
+    return settings.home / "trained" / "characters.safetensors"
 
 
 def read_page(settings: Settings, page: PageFile, language: str | None = None, pattern: str | None = None) -> Reading:
@@ -73,7 +81,7 @@ def _decoded(file: Path) -> Pixels | FoliolineError:
 def _best_engine(model_dir: Path | None, language: str | None) -> Engine:
     suits_ppocr = Tag.parse(language).suits_ppocr
     if not (lack := _lack_of_weights(model_dir)):
-        return PPOCR(model_dir, language) if suits_ppocr else Tesseract(language, Detector(model_dir))
+        return PPOCR(model_dir, language) if suits_ppocr else Tesseract(language, PPOCR(model_dir, "und-Latn"))
     try:
         engine = _tesseract(language)
     except Unavailable as error:
@@ -102,6 +110,11 @@ def _changed(file: Path) -> int:
         return file.stat().st_mtime_ns
     except OSError as error:
         raise BadSettings(f"{file} cannot be read: {error.strerror}.") from error
+
+
+@lru_cache(4)
+def _parts(file: Path, changed: int, language: str | None) -> Engine:
+    return Parts(file, language)
 
 
 @lru_cache(16)

@@ -9,7 +9,7 @@ import typer
 from ..core.errors import BadInput, FoliolineError
 from .groups import Json, Language, app, train
 from .home import open_store, settings
-from .output import Fields, each, print_json, say, table, warn
+from .output import Fields, each, print_json, progress, say, table, warn
 
 if TYPE_CHECKING:
     from ..core.results.text import Reading
@@ -109,6 +109,22 @@ def train_language(
     model = LanguageModel.from_texts(map(read_text, texts))
     _keep(model.as_bytes(), target)
     say(f"Learnt {len(model.words):,} distinct words.")
+
+
+@train.command("characters")
+def train_characters(
+    fonts: Annotated[list[Path], typer.Argument(metavar="FONT...", help="TrueType or OpenType files.")],
+    characters: Annotated[str | None, typer.Option(help="What to learn. Default: 0-9, A-Z and a-z.")] = None,
+    steps: Annotated[int, typer.Option(min=40, help="Batches of drawn words. Many fonts need more.")] = 600,
+    target: Annotated[Path | None, typer.Option("--to", help="Default: where the engine looks, in the home.")] = None,
+) -> None:
+    """Teach the engine `parts` the typefaces of the library's labels."""
+    from ..analysis.text import characters_file
+    from ..models.text.parts import training
+
+    wanted = training.CHARACTERS if characters is None else characters
+    trained = training.train(fonts, wanted, steps, lambda rounds: progress(rounds, "Training"))
+    _keep(trained, target or characters_file(settings()))
 
 
 def _keep(data: bytes, target: Path) -> None:

@@ -33,6 +33,7 @@ class TextLine:
     block: int = 0  # lines of one column or paragraph share it; counted from 0 in reading order
     angle: float = 0.0  # of the direction of writing, in degrees clockwise
     alternatives: tuple[Alternative, ...] = ()  # other readings, likeliest first
+    is_page_number: bool = False
 
     def runs_into(self, following: "TextLine") -> bool:
         """Whether the last word is broken and ends on that line. In Alsace-|Lorraine the hyphen is the word's own."""
@@ -61,7 +62,8 @@ class Reading:
 
     @property
     def text(self) -> str:
-        return "\n".join(line.text for line in self.lines)
+        """The running text. The page number is not part of it, but is among the lines."""
+        return "\n".join(line.text for line in self.lines if not line.is_page_number)
 
     @property
     def blocks(self) -> list[tuple[TextLine, ...]]:

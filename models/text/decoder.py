@@ -3,12 +3,13 @@
 import heapq
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import pairwise
 
 import numpy as np
 import regex
+from rapidfuzz.distance import Levenshtein
 
 from ...core.results.text import Alternative
 from .beam import likeliest
@@ -92,7 +93,7 @@ def calibrated(posterior: float) -> float:
 
 def _restricted(lattice: Lattice, characters: str) -> Lattice:
     allowed = np.array([character in characters or character in " " for character in lattice.alphabet])
-    return Lattice(lattice.alphabet, lattice.frames * allowed, lattice.places)
+    return replace(lattice, frames=lattice.frames * allowed)
 
 
 def _fitting(views: Sequence[Lattice], pattern: str) -> list[Alternative]:
@@ -108,17 +109,18 @@ def _fitting(views: Sequence[Lattice], pattern: str) -> list[Alternative]:
 
 
 def _by_word(views: Sequence[Lattice]) -> list[list[Lattice]]:
-    line, *others = views
-    spaces = line.frames[:, line.alphabet.index(" ")] if " " in line.alphabet else np.zeros(0)
-    cuts = [-1, *np.flatnonzero(spaces >= SURE_SPACE).tolist(), len(line.frames)]
-    borders = [-math.inf, *line.places[cuts[1:-1]].tolist(), math.inf]
+    """Cut at the spaces that every view sees."""
+    line = views[0]
+    cuts = {n: [int(line.starts[n])] for n, c in enumerate(line.letters) if c == " " and line.peaks[n] >= SURE_SPACE}
+    for view in views[1:]:
+        blocks = Levenshtein.opcodes(line.letters, view.letters).as_matching_blocks()
+        same = {block.a + step: block.b + step for block in blocks for step in range(block.size)}
+        cuts = {n: [*starts, int(view.starts[same[n]])] for n, starts in cuts.items() if n in same}
+    borders = [[-1] * len(views), *cuts.values(), [len(view.frames) for view in views]]
     return [
-        [
-            line.only(slice(start + 1, end)),
-            *(view.only((view.places > left) & (view.places < right)) for view in others),
-        ]
-        for (start, end), (left, right) in zip(pairwise(cuts), pairwise(borders), strict=True)
-        if end > start + 1
+        [view.only(slice(start + 1, end)) for view, start, end in zip(views, starts, ends, strict=True)]
+        for starts, ends in pairwise(borders)
+        if ends[0] > starts[0] + 1
     ]
 
 

@@ -25,12 +25,15 @@ LETTER_PIXELS = 9.0  # the x-height that print is scaled to
 LINE_PIXELS = 20.0  # the same for a whole line, when the caller knows its height
 PHOTO_PIXELS = 1280  # the longer side of an image whose text size is unknown
 SMALLEST_PIXELS = 480  # the longer side is never reduced below this
+LARGEST_SCALE = 2.0
+DISPLAY_PIXELS, DISPLAY_SHRINK = 120, 3  # lines this high are looked for again on an image so much smaller
 TILE, OVERLAP, TILE_STEP = 896, 64, 64  # pixels; each new tile size costs the runtime a warm-up, so sizes are few
+EDGE = 12  # pixels of paper added all round; a line that touches the border is easily missed
 FLAT = 12  # grey levels; a tile with less range than this holds nothing
 
 # The network marks a shrunk core of each line.
 CORE, SURE = 0.3, 0.5  # least probability of a core's pixel, and its least mean: RapidOCR's defaults
-UNSHRINK = 1.6  # the core grows by this × area / perimeter on each side, likewise
+UNSHRINK = 1.9  # the core grows by this × area / perimeter on each side: just clear of the ascenders
 THINNEST = 2.5  # pixels of core
 UPRIGHT_BELOW = 1.5  # length / height; anything squatter is taken as level text
 LONG, CURVED = 6, 25  # length / height of a core from which its slope, and its curve, can be trusted
@@ -49,16 +52,27 @@ class Detector:
 
     def detect(self, pixels: Pixels, text_height: float | None = None) -> list[Region]:
         scale = LINE_PIXELS / text_height if text_height else _scale_for(pixels)
-        heat = self.heat(scaled(pixels, min(scale, 2)))
+        scale = min(scale, LARGEST_SCALE)
+        regions = self._detect_at(pixels, scale)
+        small = [region for region in regions if region.height * scale < DISPLAY_PIXELS]
+        if len(small) in (0, len(regions)) or max(pixels.shape[:2]) * scale <= TILE:
+            return regions
+        # At the scale of the small print a masthead is larger than the network's view, and falls apart.
+        whole = [r for r in self._detect_at(pixels, scale / DISPLAY_SHRINK) if r.height * scale >= DISPLAY_PIXELS / 2]
+        return _mended(regions, [r for r in regions if r.height * scale >= DISPLAY_PIXELS], whole)
+
+    def _detect_at(self, pixels: Pixels, scale: float) -> list[Region]:
+        heat = self.heat(scaled(pixels, scale))
         return [region.scaled(max(pixels.shape[:2]) / max(heat.shape)) for region in _regions(heat)]
 
     def heat(self, pixels: Pixels) -> Pixels:
         """How surely each pixel lies in a line's core, from 0 to 255. Tiles are joined here, so no line is cut."""
-        height, width = pixels.shape[:2]
+        height, width = (side + 2 * EDGE for side in pixels.shape[:2])
         (tall, tops), (wide, lefts) = _tiling(height), _tiling(width)
-        padded = cv2.copyMakeBorder(
-            bgr(pixels), 0, tops[-1] + tall - height, 0, lefts[-1] + wide - width, cv2.BORDER_REPLICATE
-        )
+        colour = bgr(pixels)
+        below, beside = EDGE + tops[-1] + tall - height, EDGE + lefts[-1] + wide - width
+        paper = np.median(colour[::8, ::8], axis=(0, 1)).tolist()
+        padded = cv2.copyMakeBorder(colour, EDGE, below, EDGE, beside, cv2.BORDER_CONSTANT, value=paper)
         heat = np.zeros(padded.shape[:2], np.uint8)
         for top, left in product(tops, lefts):
             tile = padded[top : top + tall, left : left + wide]
@@ -66,7 +80,17 @@ class Detector:
                 planes = np.stack([cv2.LUT(*pair) for pair in zip(cv2.split(tile), LEVELS, strict=True)])
                 y, x = OVERLAP // 2 * bool(top), OVERLAP // 2 * bool(left)
                 heat[top + y : top + tall, left + x : left + wide] = 255 * self._network(planes[None])[0][0, 0, y:, x:]
-        return heat[:height, :width]
+        return heat[EDGE : height - EDGE, EDGE : width - EDGE]
+
+
+def _mended(regions: list[Region], large: list[Region], whole: list[Region]) -> list[Region]:
+    """With the pieces of each large line replaced by the line as seen from further away."""
+    for line in whole:
+        pieces = [piece for piece in large if piece.box.intersection(line.box).area > piece.box.area / 3]
+        if pieces and line.height < 1.5 * max(piece.height for piece in pieces):
+            regions = [region for region in regions if region not in pieces] + [line]
+            large = [piece for piece in large if piece not in pieces]
+    return regions
 
 
 def _scale_for(pixels: Pixels) -> float:

@@ -12,7 +12,9 @@ from .language import words_in
 from .lattice import Lattice
 from .layout import reading_order, rules
 from .orientation import Scan, scan
+from .page_numbers import with_page_number
 from .regions import Region
+from .spacing import closed_up
 from .tags import Tag
 
 DOUBTFUL = 0.8  # confidence below which a crop gets a second look: about one sign in eight
@@ -47,7 +49,10 @@ class Engine(ABC):
 
     def recognise(self, crops: Sequence[Pixels], expected: Expected = ANYTHING) -> list[Recognition]:
         """Read crops that each hold one level line. Many in one call are quicker than one by one."""
-        read = [decode([lattice], expected) for lattice in self.lattices(crops)]
+        return self._decoded(self.lattices(crops), crops, expected)
+
+    def _decoded(self, lattices: Sequence[Lattice], crops: Sequence[Pixels], expected: Expected) -> list[Recognition]:
+        read = [decode([lattice], expected) for lattice in lattices]
         doubtful = [place for place, line in enumerate(read) if line.confidence < DOUBTFUL]
         for place, looks in zip(doubtful, self.second_looks([crops[place] for place in doubtful]), strict=True):
             if looks:
@@ -67,8 +72,8 @@ class Engine(ABC):
         found = self.scan(pixels, text_height)
         expected = _suited(expected, found.lattices)
         lines, regions, unread = [], [], 0.0
-        for region, lattice in zip(found.regions, found.lattices, strict=True):
-            line = _text_line(region, decode([lattice], expected), pixels)
+        for region, read in zip(found.regions, self._decoded(found.lattices, found.crops, expected), strict=True):
+            line = _text_line(region, closed_up(read, self.tag), pixels)
             is_short = region.length < SPECK_LENGTH * region.height
             if line.text and not (is_short and line.confidence < SPECK):
                 lines.append(line)
@@ -78,6 +83,7 @@ class Engine(ABC):
         dividers = rules(pixels, regions, found.angle) if len(regions) > 1 else []
         blocks = reading_order(regions, found.angle, dividers, right_to_left=self.tag.right_to_left)
         ordered = [replace(lines[place], block=number) for number, block in enumerate(blocks) for place in block]
+        ordered = with_page_number(ordered, [regions[place] for block in blocks for place in block], found.angle)
         rotation = 90 * round(found.angle / 90)
         return replace(
             self._reading(pixels, ordered),

@@ -11,12 +11,14 @@ from ...core.geometry import Box
 from .lattice import Lattice
 
 Slice = dict[str, float]  # the probability of each character
+Word = tuple[int, int, list[Slice]]  # left, right, slices
 
 # The format is one generator's own, a hundred bytes a slice; a DOM of a broadsheet would take gigabytes.
 LINE = re.compile(r"class='ocr_(?:line|header|caption|textfloat)'[^>]*?bbox (\d+) (\d+) (\d+) (\d+)([^>]*)>")
 WORD = re.compile(r"class='ocrx_word'[^>]*?bbox (\d+) \d+ (\d+) \d+; x_wconf (\d+)[^>]*>(?:<(?:em|strong)>)*([^<]*)")
 CHOICE = re.compile(r"x_confs (\d+)'>([^<]*)<")
 SLOPE = re.compile(r"baseline (\S+)")
+CUT_OFF = 3e-4  # for the characters that are not listed, which may have had up to 0.01
 SHOWN_FROM = 0.005  # scores are cut down to whole percent, so half of one is given back
 
 
@@ -24,7 +26,7 @@ SHOWN_FROM = 0.005  # scores are cut down to whole percent, so half of one is gi
 class Line:
     box: Box
     slope: float
-    words: list[tuple[int, int, list[Slice]]]  # left, right, slices
+    words: list[Word]
 
     @property
     def is_level(self) -> bool:
@@ -35,7 +37,7 @@ def pages(hocr: str) -> list[list[Line]]:
     return [list(_lines(page)) for page in hocr.split("class='ocr_page'")[1:]]
 
 
-def lattice(words: list[tuple[int, int, list[Slice]]], left: float, length: float) -> Lattice:
+def lattice(words: list[Word], left: float, length: float) -> Lattice:
     """Words in reading order, placed on a line that starts at `left`."""
     slices: list[Slice] = []
     places: list[float] = []
@@ -51,7 +53,8 @@ def lattice(words: list[tuple[int, int, list[Slice]]], left: float, length: floa
     for row, scores in enumerate(slices):
         for character, chance in scores.items():
             frames[row, columns[character]] = chance
-    return Lattice([html.unescape(c) for c in columns], frames, (np.array(places, np.float32) - left) / length)
+    shares = (np.array(places, np.float32) - left) / length
+    return Lattice([html.unescape(character) for character in columns], frames, shares, CUT_OFF)
 
 
 def _lines(page: str) -> Iterator[Line]:

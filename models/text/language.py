@@ -48,7 +48,7 @@ class LanguageModel:
 
     @classmethod
     def train(cls, counts: Mapping[str, float]) -> Self:
-        """From how often each word occurs. Letters are counted once per distinct word, as unlisted words are rare ones."""
+        """From word counts. Letters are counted once per distinct word, since unlisted words are like rare ones."""
         common = Counter(counts).most_common(MOST_WORDS)
         letters, present = _spelled([word for word, _ in common])
         grams = np.concatenate([gram[present] for gram, _ in _hashes(letters)])
@@ -89,7 +89,7 @@ class LanguageModel:
             chance = (
                 _look_up(self.grams, self.direct, gram, 0) + _look_up(self.contexts, self.rest, context, 1) * chance
             )
-        spelled = (np.log(chance) * present).sum(1)
+        spelled = (np.log(chance + 1e-12) * present).sum(1)
         listed = _look_up(self.words, self.word_logs, _word_hashes(letters, present), -np.inf)
         return np.asarray(np.logaddexp(listed + math.log(1 - UNLISTED), spelled + math.log(UNLISTED)))
 

@@ -1,7 +1,7 @@
 """Character scores along a line: what every engine produces and the decoder consumes."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float32]
 
 BLANK = 0  # the column of "no new character here"
-UNSEEN = 1e-7  # the probability of a character that the engine did not propose at all
+UNSEEN = 1e-7
 
 
 def folded(text: str) -> str:
@@ -28,6 +28,7 @@ class Lattice:
     alphabet: Sequence[str]  # the first entry is "", the blank
     frames: Floats  # slices × alphabet
     places: Floats  # the middle of each slice, as a share of the line's length from the left
+    unseen: float = UNSEEN  # the probability of a character that the engine did not propose
 
     @classmethod
     def even(cls, alphabet: Sequence[str], frames: Floats, reach: float = 1.0) -> "Lattice":
@@ -39,22 +40,30 @@ class Lattice:
         return np.asarray(self.frames.argmax(1))
 
     @cached_property
-    def greedy(self) -> str:
-        """What the single likeliest path spells."""
-        fresh = np.diff(self.path, prepend=BLANK) != 0
-        return "".join(self.alphabet[column] for column in self.path[fresh].tolist())
+    def starts(self) -> NDArray[np.intp]:
+        """The slice in which each character on the likeliest path begins."""
+        return np.flatnonzero((np.diff(self.path, prepend=BLANK) != 0) & (self.path != BLANK))
 
     @cached_property
+    def letters(self) -> list[str]:
+        return [self.alphabet[column] for column in self.path[self.starts].tolist()]
+
+    @cached_property
+    def peaks(self) -> Floats:
+        """The highest probability that each of those reaches."""
+        return np.maximum.reduceat(self.frames.max(1) * (self.path != BLANK), self.starts)
+
+    @property
+    def greedy(self) -> str:
+        return "".join(self.letters)
+
+    @property
     def clarity(self) -> float:
-        """The geometric mean probability of the characters on that path. Print that is not understood scores low."""
-        starts = np.flatnonzero(np.diff(self.path, prepend=-1))
-        if not self.greedy.strip():
-            return 0.0
-        peaks = np.maximum.reduceat(self.frames.max(1), starts)[self.path[starts] != BLANK]
-        return float(np.exp(np.log(peaks).mean()))
+        """The geometric mean of the peaks. Print that is not understood scores low."""
+        return float(np.exp(np.log(self.peaks).mean())) if self.greedy.strip() else 0.0
 
     def only(self, slices: slice | NDArray[np.bool_]) -> "Lattice":
-        return Lattice(self.alphabet, self.frames[slices], self.places[slices])
+        return replace(self, frames=self.frames[slices], places=self.places[slices])
 
     def mapped(self, change: Callable[[str], str]) -> "Lattice":
         """Characters that `change` makes equal are pooled; those that it turns into "" become blanks."""
@@ -62,7 +71,7 @@ class Lattice:
         columns = {character: column for column, character in enumerate(dict.fromkeys(["", *changed]))}
         pooling = np.zeros((len(changed), len(columns)), np.float32)
         pooling[np.arange(len(changed)), [columns[character] for character in changed]] = 1
-        return Lattice(tuple(columns), self.frames @ pooling, self.places)
+        return replace(self, alphabet=tuple(columns), frames=self.frames @ pooling)
 
     def log_likelihoods(self, texts: Sequence[str]) -> NDArray[np.float64]:
         """Of each text, by the forward algorithm, run on all of them at once."""
@@ -74,7 +83,7 @@ class Lattice:
         for row, text in zip(states, texts, strict=True):
             row[1 : 2 * len(text) : 2] = [columns.get(character, -1) for character in text]
         may_skip = states[:, 2:] != states[:, :-2]
-        frames = np.pad(self.frames.astype(np.float64), ((0, 0), (0, 1))) + UNSEEN
+        frames = np.pad(self.frames.astype(np.float64), ((0, 0), (0, 1))) + self.unseen
         forward = np.zeros(states.shape)
         forward[:, 0] = 1
         scale = np.zeros(len(texts))

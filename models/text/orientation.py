@@ -25,13 +25,14 @@ class Scan:
     """The lines of an image, each the right way up, with their character scores."""
 
     regions: Sequence[Region]
+    crops: Sequence[Pixels]
     lattices: Sequence[Lattice]
     angle: float  # in which most lines run, in degrees clockwise
 
 
 def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
     if not regions:
-        return Scan([], [], 0.0)
+        return Scan([], [], [], 0.0)
     angle = direction(regions)
     regions = [_along(region, angle) for region in regions]
     is_page = sum(_follows(region, angle) and region.length > SHORT * region.height for region in regions) >= PAGE_LINES
@@ -40,7 +41,8 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
     if _is_upside_down(pixels, [region for region in regions if _follows(region, angle)], angle, score):
         regions, angle = [region.turned(2) for region in regions], (angle + 360) % 360 - 180
     regions = joined(regions, angle)
-    lattices = score([region.crop(pixels) for region in regions])
+    crops = [region.crop(pixels) for region in regions]
+    lattices = score(crops)
 
     unsure = [
         place
@@ -49,10 +51,11 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
         and not _is_squat(region)
         and not (_follows(region, angle) and (is_page or abs(angle) < 45))
     ]
-    for place, other in zip(unsure, score([regions[place].turned(2).crop(pixels) for place in unsure]), strict=True):
-        if _merit([other]) > _merit([lattices[place]]):
-            regions[place], lattices[place] = regions[place].turned(2), other
-    return Scan(regions, lattices, angle)
+    flipped = [np.ascontiguousarray(crops[place][::-1, ::-1]) for place in unsure]
+    for place, crop, lattice in zip(unsure, flipped, score(flipped), strict=True):
+        if _merit([lattice]) > _merit([lattices[place]]):
+            regions[place], crops[place], lattices[place] = regions[place].turned(2), crop, lattice
+    return Scan(regions, crops, lattices, angle)
 
 
 def direction(regions: Sequence[Region]) -> float:

@@ -25,7 +25,12 @@ WORD_CREDIT = 2.0  # nats; likewise for fewer words
 ODD_SHAPE = 6.0  # nats against a capital, digit or sign in the middle of small letters
 LISTED = 12.0  # nats in favour of an entry in the user's lexicon
 
-ODD = re.compile(r"[a-zß-ÿ](?=[A-ZÀ-Þ])|[A-ZÀ-Þ]{2}(?=[a-z])|[a-zß-ÿ](?=[^\w\s'’/-]+[a-zß-ÿ]|\d)|\d(?=[^\W\d]+\d)")
+ODD = re.compile(
+    r"[a-zß-ÿ](?=[A-ZÀ-Þ])|[A-ZÀ-Þ]{2}(?=[a-z])|[a-zß-ÿ](?=[^\w\s'’/-]+[a-zß-ÿ]|\d)|\d(?=[^\W\d]+\d)|[_|\\¿¡{}~^`]|['’]{2}"
+)
+SMALL_CAPITALS = re.compile(
+    r"\b\w*[a-z](?:[A-Z]\b|[A-Z]+[a-z]+[A-Z]|[A-Z]{3})\w*"
+)  # they are read as a jumble of cases
 SURROUNDED = re.compile(r"(\W*)(.*?)(\W*)", re.DOTALL)
 
 
@@ -37,7 +42,7 @@ def glance(lattice: Lattice) -> list[Alternative]:
 def weigh(views: Sequence[Lattice], languages: Sequence[LanguageModel], lexicon: Lexicon | None) -> list[Alternative]:
     """Readings of one word or short phrase, likeliest first. Each view is another look at the same pixels."""
     first = glance(views[0])
-    if len(views) == 1 and first[0].probability >= CLEAR:
+    if first[0].probability >= CLEAR and all(view.greedy.strip() == first[0].text for view in views[1:]):
         return first
     if _is_number(first[0].text):
         languages, lexicon = (), lexicon if lexicon and lexicon.has_numbers else None
@@ -48,16 +53,20 @@ def weigh(views: Sequence[Lattice], languages: Sequence[LanguageModel], lexicon:
         for key in lexicon.near(free[:3]):
             spellings.setdefault(key, Alternative(_in_place_of(first[0].text, lexicon.spellings[key]), 1.0))
     keys = list(spellings)
-    evidence = np.mean([view.mapped(folded).log_likelihoods(keys) for view in views], axis=0)
-    scores = evidence + _log_priors([spellings[key].text for key in keys], languages)
+    evidence = np.array([view.mapped(folded).log_likelihoods(keys) for view in views])
+    scores = evidence.mean(0) + _log_priors([spellings[key].text for key in keys], languages)
     if lexicon:
-        scores += LISTED * np.array([key in lexicon.spellings for key in keys])
+        # The less any free reading fits the pixels, the more the list counts.
+        scores += (LISTED - evidence.mean(0).max()) * np.array([key in lexicon.spellings for key in keys])
     posterior = np.exp(scores - scores.max())
     posterior /= posterior.sum()
     # Where the candidates explain little of what was seen, the truth is probably none of them.
-    explained = math.sqrt(min(1.0, np.exp(evidence).sum()))
+    explained = math.sqrt(min(1.0, np.exp(evidence).sum(1).max()))
     ranked = [(spellings[keys[place]], float(posterior[place])) for place in np.argsort(-scores)[:8]]
-    return [Alternative(spelling.text, explained * chance * spelling.probability) for spelling, chance in ranked]
+    return [
+        Alternative(_evened(spelling.text, languages), explained * chance * spelling.probability)
+        for spelling, chance in ranked
+    ]
 
 
 def _spellings(views: Sequence[Lattice], languages: Sequence[LanguageModel]) -> dict[str, Alternative]:
@@ -91,6 +100,10 @@ def _log_priors(texts: Sequence[str], languages: Sequence[LanguageModel]) -> NDA
         for t, words in zip(texts, split, strict=True)
     ]
     return PRIOR_WEIGHT * np.array(priors)
+
+
+def _evened(text: str, languages: Sequence[LanguageModel]) -> str:
+    return SMALL_CAPITALS.sub(lambda word: word[0].upper(), text) if languages else text
 
 
 def _tidied(found: dict[str, float]) -> dict[str, float]:

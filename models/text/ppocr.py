@@ -11,6 +11,7 @@ from .recogniser import Recogniser
 from .regions import Region
 
 TRIM = 0.1  # of a crop's height, taken off its top and bottom for a second look
+LONGEST_WORD = 10  # heights; looking again at whole lines of print gains nothing
 STRETCH = 1.25  # of its width, for another
 
 
@@ -31,6 +32,10 @@ class PPOCR(Engine):
 
     def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
         """Closer, and in negative: the network errs differently on each."""
-        closer = [crop[int(TRIM * len(crop)) : len(crop) - int(TRIM * len(crop))] for crop in crops]
-        negatives = self._recogniser.lattices([255 - crop for crop in crops], stretch=STRETCH)
-        return [list(looks) for looks in zip(self.lattices(closer), negatives, strict=True)]
+        short = {place: crop for place, crop in enumerate(crops) if crop.shape[1] < LONGEST_WORD * len(crop)}
+        closer = self.lattices(
+            [crop[int(TRIM * len(crop)) : len(crop) - int(TRIM * len(crop))] for crop in short.values()]
+        )
+        negatives = self._recogniser.lattices([255 - crop for crop in short.values()], stretch=STRETCH)
+        looks = dict(zip(short, zip(closer, negatives, strict=True), strict=True))
+        return [list(looks.get(place, ())) for place in range(len(crops))]

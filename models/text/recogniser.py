@@ -27,6 +27,7 @@ from .samples import calibration_lines
 HEIGHT, SLICE = 48, 8  # pixels: the network's input, and the width that each output covers
 MARGIN = 24  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
 WIDTHS = sorted({16 * round(4 * 1.2**step) for step in range(24)})  # lines are stretched to one: each costs a warm-up
+ASPECTS, STRETCHES = (5, 14), (1.1, 0.8)  # words read best a little wide; lines of print as well when narrowed
 BATCH_PIXELS = 1024  # width of all the lines in one call; beyond it nothing is gained
 CALIBRATION_LINES = 24
 STEM = 5  # convolutions at the start, which lose most in int8
@@ -51,7 +52,7 @@ class Recogniser:
     def lattices(self, crops: Sequence[Pixels], *, stretch: float = 1.0) -> list[Lattice]:
         by_width = defaultdict(list)
         for place, crop in enumerate(crops):
-            by_width[_width_for(stretch * HEIGHT * crop.shape[1] / crop.shape[0])].append(place)
+            by_width[_width_for(crop.shape[1] / crop.shape[0], stretch)].append(place)
         network = self._whole if has_cuda() else self._quick
         found = {}
         for width, places in by_width.items():
@@ -115,7 +116,8 @@ class Recogniser:
         return table[1:] - table[0], table[0]
 
 
-def _width_for(natural: float) -> int:
+def _width_for(aspect: float, stretch: float) -> int:
+    natural = HEIGHT * aspect * stretch * np.interp(aspect, ASPECTS, STRETCHES)
     return min(WIDTHS, key=lambda width: abs(math.log((width - MARGIN) / natural)))
 
 
@@ -160,7 +162,7 @@ def _output_table(model: ov.Model) -> ov.Model:
 
 
 def _with_body_marked(model: ov.Model) -> ov.Model:
-    """Only the convolutions that do most of the work are quantised. With the rest too, a third of all words are lost."""
+    """Only the convolutions that do most of the work are quantised. With the rest too, a third of words are lost."""
     model = _without_output_layer(model)
     convolutions = [node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution"]
     spatial = [node for node in convolutions if node.get_input_partial_shape(0)[2].get_max_length() > 1]

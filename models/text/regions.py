@@ -70,11 +70,14 @@ class Region:
         axes = self.axes
         # Starting on a whole pixel keeps a level line sharp.
         origin = (np.array([self.x, self.y]) - 0.5 - (np.array([length, height]) - 1) / 2 @ axes).round()
+        # Beyond the image lies paper. Repeating its last pixels would draw dashes.
+        nearby = pixels[self.box.slices][:: 1 + height // 8, :: 1 + length // 16]
+        paper = np.atleast_1d(np.median(nearby, axis=(0, 1))).tolist() if nearby.size else [255] * 3
         if not self.bends:
             matrix, flags = np.column_stack([axes.T, origin]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-            return np.asarray(cv2.warpAffine(pixels, matrix, (length, height), None, flags, cv2.BORDER_REPLICATE))
+            return np.asarray(cv2.warpAffine(pixels, matrix, (length, height), flags=flags, borderValue=paper))
         along = np.arange(length, dtype=np.float32)
         sag = self.height * np.interp(along, np.linspace(0, length - 1, len(self.bends)), self.bends)
         down = np.arange(height, dtype=np.float32)[:, None] + sag.astype(np.float32)
         xs, ys = (start + a * along + d * down for start, a, d in zip(origin.tolist(), *axes.tolist(), strict=True))
-        return np.asarray(cv2.remap(pixels, xs, ys, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
+        return np.asarray(cv2.remap(pixels, xs, ys, cv2.INTER_LINEAR, borderValue=paper))

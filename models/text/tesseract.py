@@ -17,8 +17,7 @@ from PIL import Image
 from ...core.errors import FoliolineError, Unavailable
 from ...core.images import Pixels
 from ..runtime import threads
-from . import hocr
-from .detector import Detector
+from . import fraktur, hocr
 from .engine import Engine
 from .lattice import Lattice
 from .orientation import Scan, direction
@@ -30,15 +29,17 @@ LINES_PER_CALL = 200  # starting takes as long as ten lines; the output of this 
 TALLEST_LINE = 96  # pixels; the network scales every line to 48 or less
 MARGIN = 0.15  # of a line's height, added round Tesseract's tight boxes
 READABLE = 0.8  # clarity at which a page is not tried in the other three directions
-BAND = 0.2
+NEIGHBOUR = 0.3  # of a crop's height; a blot at its edge that reaches no further in belongs to another line
+SHOW_THROUGH = 0.5  # of the way from paper to ink; anything lighter is made white
+SMOOTHING = 0.012  # of a crop's height
 
 
 class Tesseract(Engine):
-    """Given PP-OCR's detector it reads the lines found by that, which is much the better at columns."""
+    """With PP-OCR as its helper it reads the lines which that finds, and for Fraktur takes its second opinion."""
 
     name = "tesseract"
 
-    def __init__(self, language: str | None = None, detector: Detector | None = None) -> None:
+    def __init__(self, language: str | None = None, helper: Engine | None = None) -> None:
         super().__init__(language)
         self._pack, package = self.tag.pack
         if not shutil.which("tesseract"):
@@ -46,12 +47,12 @@ class Tesseract(Engine):
         installed = {name.rpartition("/")[2]: name for name in _run("--list-langs").splitlines()[1:]}
         if self._pack not in installed:
             raise Unavailable(f"Tesseract has no data for {language or 'English'}. Install the package {package}.")
-        self._pack, self._detector = installed[self._pack], detector
-        self.version = "-".join([_version(), self._pack, *([detector.version[:6]] if detector else [])])
+        self._pack, self._helper = installed[self._pack], helper
+        self.version = "-".join([_version(), self._pack, *([helper.version] if helper else [])])
 
     def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
-        if self._detector:
-            return self._detector.detect(pixels, text_height)
+        if self._helper:
+            return self._helper.detect(pixels, text_height=text_height)
         return list(self._scan_level(grey(pixels)).regions)
 
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
@@ -62,8 +63,13 @@ class Tesseract(Engine):
             chunks = pool.map(self._lattices, [lines[start : start + size] for start in range(0, len(lines), size)])
         return [lattice for chunk in chunks for lattice in chunk]
 
+    def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
+        if not self._helper or self.tag.script != "Latf":
+            return super().second_looks(crops)
+        return [[fraktur.from_ppocr(lattice)] for lattice in self._helper.lattices(crops)]
+
     def scan(self, pixels: Pixels, text_height: float | None) -> Scan:
-        if self._detector:
+        if self._helper:
             return super().scan(pixels, text_height)
         page, scans = grey(pixels), []
         for quarters in (0, 2, 1, 3):
@@ -80,15 +86,21 @@ class Tesseract(Engine):
             lines = lines or [line for line in self._read([page], mode)[0] if line.words and line.is_level]
         regions = [_region(line) for line in lines]
         lattices = [
-            hocr.lattice(line.words, r.x - r.length / 2, r.length) for line, r in zip(lines, regions, strict=True)
+            self._lattice(line.words, r.x - r.length / 2, r.length) for line, r in zip(lines, regions, strict=True)
         ]
-        return Scan(regions, lattices, direction(regions) if regions else 0.0)
+        return Scan(
+            regions, [region.crop(page) for region in regions], lattices, direction(regions) if regions else 0.0
+        )
 
     def _lattices(self, images: Sequence[Pixels]) -> list[Lattice]:
         return [
-            hocr.lattice([word for line in page for word in line.words], 0, image.shape[1])
+            self._lattice([word for line in page for word in line.words], 0, image.shape[1])
             for image, page in zip(images, self._read(images, RAW_LINE), strict=True)
         ]
+
+    def _lattice(self, words: list[hocr.Word], left: float, length: float) -> Lattice:
+        lattice = hocr.lattice(words, left, length)
+        return fraktur.from_tesseract(lattice) if self.tag.script == "Latf" else lattice
 
     def _read(self, images: Sequence[Pixels], mode: int) -> list[list[hocr.Line]]:
         file = io.BytesIO()
@@ -128,13 +140,17 @@ def _alone(crop: Pixels) -> Pixels:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(dark)
     top, width, height = stats[:, 1:4].T
     rows = len(line)
-    from_above = (top == 0) & (height < (0.5 - BAND) * rows)
-    from_below = (top + height == rows) & (height < (0.5 - BAND) * rows)
+    from_above = (top == 0) & (height < NEIGHBOUR * rows)
+    from_below = (top + height == rows) & (height < NEIGHBOUR * rows)
     foreign = from_above | from_below | ((height == rows) & (width < rows / 4))
     foreign[0] = False
-    paper = np.median(line[dark == 0]) if not dark.all() else 255
+    if dark.all() or not dark.any():
+        return np.full_like(line, 255)
+    black, paper = np.median(line[dark == 1]), np.median(line[dark == 0])
+    levels = (np.arange(256) - black) * 255 / ((1 - SHOW_THROUGH) * (paper - black))
+    clean = cv2.LUT(cv2.GaussianBlur(line, (0, 0), SMOOTHING * rows), levels.clip(0, 255).astype(np.uint8))
     wiped = cv2.dilate(foreign[labels].view(np.uint8), np.ones((3, 3), np.uint8))
-    return np.where(wiped, np.uint8(paper), line)
+    return np.where(wiped, np.uint8(255), clean)
 
 
 def _region(line: hocr.Line) -> Region:
@@ -151,4 +167,4 @@ def _turned_back(scan: Scan, quarters: int, page: Pixels) -> Scan:
     for region in scan.regions:
         x, y = centre + ((region.x, region.y) - (centre[::-1] if quarters % 2 else centre)) @ axes
         regions.append(replace(region, x=x, y=y, angle=region.turned(quarters).angle))
-    return Scan(regions, scan.lattices, scan.angle + 90 * quarters)
+    return replace(scan, regions=regions, angle=scan.angle + 90 * quarters)

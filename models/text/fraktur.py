@@ -1,0 +1,43 @@
+"""Corrections to each engine's scores for Fraktur, from what its training data lacked or spelt oddly."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from .lattice import BLANK, Lattice
+
+Mistake = tuple[str, str, float]  # what an engine says, what may be printed instead, and roughly how often
+
+SAME = {"ſ": "s", "=": "-", "⸗": "-", "\\": "s", "_": "", "|": ""}
+EITHER = [("ß", "tz", 0.4), ("J", "I", 0.4), ("f", "k", 0.1), ("V", "B", 0.1), ("N", "R", 0.1)]  # classic look-alikes
+# Tesseract's data was drawn with fonts that keep their ch and ck ligatures at the places of < and >.
+TESSERACT = [("<", "ch", 1.0), (">", "ck", 1.0), *EITHER]
+# PP-OCR learnt roman type.
+PPOCR = [("f", "s", 0.5), ("ß", "s", 0.2), ("R", "K", 0.4), ("B", "V", 0.3), ("B", "P", 0.2), ("b", "d", 0.2), *EITHER]
+PPOCR_UNSEEN = 1e-3  # the probability of any other mistake
+
+
+def from_tesseract(lattice: Lattice) -> Lattice:
+    return _corrected(lattice, TESSERACT)
+
+
+def from_ppocr(lattice: Lattice) -> Lattice:
+    return replace(_corrected(lattice, PPOCR), unseen=PPOCR_UNSEEN)
+
+
+def _corrected(lattice: Lattice, mistakes: Sequence[Mistake]) -> Lattice:
+    lattice = lattice.mapped(lambda character: SAME.get(character, character))
+    alphabet = list(dict.fromkeys([*lattice.alphabet, *"".join(said + printed for said, printed, _ in mistakes)]))
+    frames, places = np.pad(lattice.frames, ((0, 0), (0, len(alphabet) - len(lattice.alphabet)))), lattice.places
+    for said, printed, share in mistakes:
+        moved = share * frames[:, alphabet.index(said)]
+        frames[:, alphabet.index(said)] -= moved
+        frames[:, alphabet.index(printed[0])] += moved
+        if printed[1:]:  # the second letter needs a slice of its own, after each run of the first
+            starts, ends = np.flatnonzero(np.diff(moved > 0.01, prepend=False, append=False)).reshape(-1, 2).T
+            added = np.zeros((len(ends), len(alphabet)), np.float32)
+            added[:, alphabet.index(printed[1])] = [moved[a:b].max() for a, b in zip(starts, ends, strict=True)]
+            added[:, BLANK] = 1 - added.sum(1).clip(max=1)
+            frames, places = np.insert(frames, ends, added, 0), np.insert(places, ends, places[ends - 1])
+    return replace(lattice, alphabet=alphabet, frames=frames, places=places)

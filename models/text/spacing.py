@@ -1,0 +1,31 @@
+"""Compositors set thin spaces before punctuation. Transcribers and search engines do not count them as spaces."""
+
+import re
+from dataclasses import replace
+
+from .decoder import Recognition, Span
+from .tags import Tag
+
+MARK = re.compile(r"[,.;!?][»”’\")]?")
+
+
+def closed_up(line: Recognition, tag: Tag) -> Recognition:
+    """With each loose mark joined to its word."""
+    words: list[Span] = []
+    for word in line.words:
+        if words and _belong_together(words[-1].text, word.text, tag):
+            last = words.pop()
+            confidence = max(last, word, key=lambda span: len(span.text)).confidence
+            word = Span(last.text + word.text, min(last.start, word.start), max(last.end, word.end), confidence)
+        words.append(word)
+    return replace(line, text=" ".join(word.text for word in words), words=tuple(words))
+
+
+def _belong_together(first: str, second: str, tag: Tag) -> bool:
+    if MARK.fullmatch(second) or (second == ":" and tag.code not in ("fr", None)):  # French gives that a full space
+        return first[-1].isalnum()
+    # In Fraktur a hyphen is never a dash, however loosely it is set.
+    return tag.script == "Latf" and (
+        (second[0] == "-" and first[-1].isalpha())
+        or (first[-1] == "-" and first[-2:-1].isalpha() and second[0].isupper())
+    )
