@@ -70,8 +70,6 @@ def _draw_collection(store: "Store") -> None:
 
     inbox = store.settings.inbox
     newspapers.write_demo(inbox("newspapers"))
-    book, catalogue = stamps.write_demo(store.settings.home)
-    book.rename(inbox("books") / book.name)
-    import_catalogue(store, catalogue)
+    import_catalogue(store, stamps.write_demo(inbox("books"), store.settings.home / "stamp catalogue"))
     shelves.write_demo(inbox("shelves") / "Stack 4, bay 2")
     signs.write_demo(inbox("scenes"))

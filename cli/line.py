@@ -133,6 +133,17 @@ def complete(batches: Annotated[list[str], typer.Argument(metavar="BATCH...")]) 
 
 
 @app.command()
+def discard(batches: Annotated[list[str], typer.Argument(metavar="BATCH...")]) -> None:
+    """Forget an unfinished batch that came by mistake and has been taken out of the inbox."""
+    from ..store import masters
+    from ..store.batches import find_batch
+
+    with open_store().write() as session:
+        for name in batches:
+            masters.discard(session, find_batch(session, name).id)
+
+
+@app.command()
 def pause(line: LineName) -> None:
     """Stop taking files and starting jobs on a line. Jobs in hand finish."""
     _set_paused(line, paused=True)

@@ -45,9 +45,9 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
 
 
 def _sheets(data: bytes) -> list[list[list[str]]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False)
-    sheets = (workbook.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in workbook.sheet_names)
-    return [[[_shown(cell) for cell in row] for row in sheet] for sheet in sheets]
+    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
+    return [[[_shown(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)] for sheet in sheets]
 
 
 def _shown(cell: object) -> str:

@@ -24,17 +24,26 @@ class Dispatcher(Service):
         super().__init__("dispatcher")
         self.store, self.app, self.queues = store, celery_app(store), queues(store)
         self.broker: Connection | None = None
-        self._tidied = 0.0
+        self._tidied = self._connected = 0.0
 
     def turn(self) -> float:
         if time.monotonic() - self._tidied > TIDY_SECONDS:
-            self._tidied = time.monotonic()
-            tidy(self.store)
+            self._tidy()
         with self.store.read() as session:
             ready = ledger.ready(session, MOST_MESSAGES)
         if ready:
             self.call_workers(ready)
         return TURN_SECONDS
+
+    def _tidy(self) -> None:
+        """No lease could be renewed while the database was away, so workers get time to do that first."""
+        lease = self.store.settings.workers.lease_seconds
+        wake_due(self.store)
+        if time.monotonic() - self._tidied > lease / 2 + TIDY_SECONDS:
+            self._connected = time.monotonic()
+        self._tidied = time.monotonic()
+        if self._tidied - self._connected > lease / 2:
+            fail_lost(self.store)
 
     def declare_queues(self) -> None:
         self.call_workers(dict.fromkeys(self.queues, 0))
@@ -60,13 +69,18 @@ class Dispatcher(Service):
             self.broker.collect()
 
 
-def tidy(store: Store) -> None:
-    """Queue waiting jobs whose time has come, and count a lease that ran out as a failed attempt."""
+def wake_due(store: Store) -> None:
     with store.read() as session:
-        lost, due = ledger.overdue(session, JobState.RUNNING), ledger.overdue(session, JobState.WAITING, 1)
+        due = ledger.overdue(session, JobState.WAITING, 1)
     if due:
         with store.write() as session:
             ledger.wake(session, col(Job.due) < Clock())
+
+
+def fail_lost(store: Store) -> None:
+    """A lease that ran out is a failed attempt."""
+    with store.read() as session:
+        lost = ledger.overdue(session, JobState.RUNNING)
     for job in lost:
         message = f"The worker died or hung during `{job.step}`. Check its log and the memory that it may use."
         with store.write() as session:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 
 from sqlmodel import Session, col, select
 
-from ..core.folders import sha256
+from ..core.folders import format_rank, page_key, sha256
 from ..store.batches import files_of
 from ..store.masters import Stat
 from ..store.tables import Batch, File, now
@@ -23,16 +23,26 @@ def batch_in_inbox(session: Session, line: str, name: str) -> Batch | None:
 
 
 def continues(session: Session, batch: Batch, listing: Listing, whole: Mapping[str, Stat]) -> bool:
-    """Whether what lies under a batch's name is still that batch. If it is not, replacing results would lose them."""
-    if batch.single_file != listing.single_file and not listing.problem:
-        return False
-    if batch.finished_at is None:
+    """Whether what lies under a batch's name is known to be that batch still. Taking another for it would lose it."""
+    if listing.problem or batch.single_file != listing.single_file:
+        return bool(listing.problem)
+    if not (batch.complete or batch.finished_at):
         return True
-    files = files_of(session, batch.id)
-    if batch.single_file and any(now() - file.seen_at < RESCAN_WITHIN for file in files):
+    files = [file for file in files_of(session, batch.id) if not file.damaged]
+    if not files or any(_untouched(file, listing.images) for file in files):
         return True
-    shared = [file for file in files if os.fsdecode(file.entry) in whole]
-    return not shared or any(_untouched(file, whole) for file in shared) or _mostly_same(shared, listing)
+    if batch.single_file and now() - files[0].seen_at < RESCAN_WITHIN:
+        return True
+    if shared := [file for file in files if os.fsdecode(file.entry) in whole]:
+        return _mostly_same(shared, listing)
+    return _only_leftovers(files, listing)
+
+
+def _only_leftovers(files: list[File], listing: Listing) -> bool:
+    """The masters were moved away, and nothing or only their lesser copies stayed behind."""
+    ranks = {page_key(name): format_rank(name) for name in (os.fsdecode(file.entry) for file in files)}
+    copies = all(page_key(name) in ranks and format_rank(name) > ranks[page_key(name)] for name in listing.images)
+    return copies and bool(listing.images or not listing.files)
 
 
 def returned(session: Session, line: str, listing: Listing, whole: Mapping[str, Stat]) -> Batch | None:

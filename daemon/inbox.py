@@ -3,7 +3,7 @@
 import logging
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -56,17 +56,16 @@ class Inbox:
         self._entries = entries
         return True
 
-    def look_at(self, names: Iterable[str]) -> None:
+    def look_at(self, names: Set[str]) -> None:
+        self._open.update(names)  # so that the next sweep looks again, should this look not happen
         with self.store.read() as session:
             if is_paused(session, self.line):
-                self._open.update(names)
                 return
         # Departures first, so that a renamed batch is known to be missing when its new name is met.
         for name in sorted(names, key=lambda name: (os.path.lexists(self.path / name), natural_key(name))):
             try:
                 self._look_at(name)
             except OSError as error:
-                self._open.add(name)
                 log.warning("A batch cannot be read now: %s", error, extra={"batch": f"{self.line}/{shown(name)}"})
 
     def _look_at(self, name: str) -> None:
@@ -74,8 +73,8 @@ class Inbox:
             self._follow(name, listing)
             return
         self.arrivals.pop(name, None)
-        self._open.discard(name)
         record_absence(self.store, self.line, name)
+        self._open.discard(name)
 
     def _follow(self, name: str, listing: Listing) -> None:
         arrival = self.arrivals.setdefault(name, Arrival(self.clock()))
@@ -87,8 +86,6 @@ class Inbox:
                 del self.arrivals[name]
             if batch and batch.state == BatchState.DONE:
                 self._open.discard(name)
-            else:
-                self._open.add(name)
 
     def _judge(self, arrival: Arrival, listing: Listing) -> Sighting:
         """Times are those of our own sightings: a scanner's clock, and the times that a copy keeps, say nothing."""
@@ -115,7 +112,7 @@ class Inbox:
         still = moment - arrival.changed >= (watch.settle_seconds if ended else watch.quiet_seconds)
         quiet = still and len(whole) == len(listing.images)
         said = listing.single_file or listing.marked or self.store.settings.line(self.line).deliver_when_quiet
-        return Sighting(listing, whole, quiet, complete=quiet and said)
+        return Sighting(listing, whole, quiet, complete=said)
 
     def _stored_names(self) -> list[str]:
         with self.store.read() as session:

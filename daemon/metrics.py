@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from itertools import accumulate, product
+from typing import Any
 from wsgiref.simple_server import WSGIServer
 
 from prometheus_client import CollectorRegistry, ProcessCollector, start_http_server
@@ -32,7 +33,7 @@ from .services import Service
 
 log = logging.getLogger(__name__)
 
-Samples = Mapping[tuple[str, ...], float]
+Samples = Mapping[Any, float]  # by the tuple of their label values
 
 REASONS = ("damaged_file", "bad_input", "worker_lost", "fault")  # shown from zero, so that a first failure is a rise
 RESULT_GAUGES = {
@@ -86,7 +87,7 @@ class LineCollector(Collector):
         yield gauge("inbox_up", "Whether the inbox could be listed at the last sweep.", ["line"], reachable)
         yield gauge("line_paused", "Whether the line is paused.", ["line"], {k: s.paused for k, s in known.items()})
         states = [state for state in BatchState if state != BatchState.DONE]
-        batches = {**dict.fromkeys(product(self.lines, states), 0), **status.batch_counts(session)}
+        batches = dict.fromkeys(product(self.lines, map(str, states)), 0) | status.batch_counts(session)
         yield gauge("batches", "Batches that are not done.", ["line", "state"], batches)
 
     def jobs(self, session: Session) -> Iterator[Metric]:

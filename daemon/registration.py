@@ -9,7 +9,7 @@ from sqlmodel import Session, col
 from ..core.batches import batch_facts
 from ..core.errors import BadInput
 from ..core.folders import format_rank, masters, page_key, shown
-from ..core.settings import Line
+from ..core.settings.lines import Line
 from ..store import ledger, progress
 from ..store.batches import files_of
 from ..store.lines import lock_line
@@ -25,7 +25,7 @@ class Sighting:
     listing: Listing
     whole: Mapping[str, Stat]  # the images that have stopped changing
     quiet: bool
-    complete: bool
+    complete: bool  # somebody has said so, which counts once it is quiet
 
 
 def record(store: Store, line: str, seen: Sighting) -> Batch | None:
@@ -48,7 +48,7 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
         if current and (not here or current.id != here.id):  # another daemon was quicker
             known = current
         if current and (not known or current.id != known.id):
-            progress.lock(session, current.id).present = False
+            _depart(session, current.id)
         batch = (
             progress.lock(session, known.id) if known else _new_batch(session, line, store.settings.line(line), seen)
         )
@@ -61,9 +61,17 @@ def record_absence(store: Store, line: str, name: str) -> None:
     with store.write() as session:
         lock_line(session, line)
         if (here := identity.batch_in_inbox(session, line, name)) and not os.path.lexists(store.batch_path(here)):
-            batch = progress.lock(session, here.id)
-            batch.present, batch.quiet, batch.problem = False, True, None
-            progress.advance(session, batch)
+            _depart(session, here.id)
+
+
+def _depart(session: Session, batch_id: int) -> None:
+    batch = progress.lock(session, batch_id)
+    batch.present, batch.quiet, batch.problem = False, True, None
+    files = files_of(session, batch.id)
+    if all(file.damaged for file in files):  # removing such a batch is how a person deals with it
+        withdraw(session, batch, files)
+        batch.complete = True
+    progress.advance(session, batch)
 
 
 def _new_batch(session: Session, name: str, line: Line, seen: Sighting) -> Batch:
@@ -89,7 +97,7 @@ def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
         if renamed or listing.has_settings or not batch.complete:
             _update_facts(session, batch, line, listing)
     batch.quiet, batch.listing = seen.quiet, listing.digest
-    batch.complete |= seen.complete
+    batch.complete |= seen.complete and seen.quiet
     progress.advance(session, batch)
 
 

@@ -93,7 +93,7 @@ def _on_cpu(recipe: Recipe) -> Network:
 
 def _converted(recipe: Recipe) -> Path:
     """The network in OpenVINO's format, made by whichever process needs it first."""
-    folder = cache_folder() / "compiled" / ov.__version__.partition("-")[0] / recipe.name
+    folder: Path = cache_folder() / "compiled" / ov.__version__.partition("-")[0] / recipe.name
     folder.parent.mkdir(parents=True, exist_ok=True)
     if not folder.exists():
         with FileLock(f"{folder}.lock"):

@@ -4,16 +4,17 @@ import os
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from sqlalchemy import delete
+from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
+from ..core.errors import BadInput
 from ..core.folders import shown
 from ..core.steps import STEPS
 from . import counters, ledger, progress
-from .batches import pages_with_files
+from .batches import files_of, pages_with_files
 from .desk import activity
 from .outcomes import drop_page_jobs
-from .tables import Batch, File, Job, Page, now
+from .tables import Batch, Decision, File, Job, Page, now
 
 
 class Stat(NamedTuple):
@@ -45,6 +46,18 @@ def withdraw(session: Session, batch: Batch, files: Sequence[File]) -> None:
         session.flush()
         progress.forget(session, batch, "arrange")
         counters.add(session, {("files_withdrawn", batch.line): len(files)})
+
+
+def discard(session: Session, batch_id: int) -> None:
+    """Forget a batch that came by mistake, with its jobs and results. What people decided on it stays on record."""
+    batch = progress.lock(session, batch_id)
+    if batch.present:
+        raise BadInput(f"{batch.name} is still in the inbox, and would be taken again. Move it out first.")
+    if batch.finished_at and batch.pages:
+        raise BadInput(f"{batch.name} was finished, so other records may rest on it. It cannot be discarded.")
+    withdraw(session, batch, files_of(session, batch.id))
+    session.exec(update(Decision).where(col(Decision.batch_id) == batch.id).values(batch_id=None))
+    session.delete(batch)
 
 
 def save_contents(session: Session, file_id: int, sha256: str, count: int) -> None:

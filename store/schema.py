@@ -5,10 +5,10 @@ from pathlib import Path
 
 from sqlalchemy import MetaData
 
-from .tables import SQLModel
+from .tables import Row
 
 
 def all_tables() -> MetaData:
     for module in sorted(Path(__file__).parent.glob("*/tables.py")):
         import_module(f".{module.parent.name}.tables", __package__)
-    return SQLModel.metadata
+    return Row.metadata

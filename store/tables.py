@@ -57,7 +57,7 @@ class Batch(Row, table=True):
     single_file: bool = False
     steps: list[str] = Field(sa_type=JSON)
     stated: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # read it through `facts`
-    state: BatchState = Field(BatchState.RECEIVING, sa_type=AutoString)
+    state: BatchState = Field(default=BatchState.RECEIVING, sa_type=AutoString)
     present: bool = True  # still in the inbox
     quiet: bool = False
     complete: bool = False
@@ -125,13 +125,13 @@ class Job(Row, table=True):
     subject: int  # the id of a file, page or batch, as the step's scope says
     batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
     rank: int = 1  # within a step, lower goes first
-    state: JobState = Field(JobState.QUEUED, sa_type=AutoString)
+    state: JobState = Field(default=JobState.QUEUED, sa_type=AutoString)
     attempts: int = 0
     waits: int = 0
     lease: str | None = None
     worker: str | None = None
     queued: float = Field(sa_type=Double)  # this and `due` are seconds since 1970 on the database's clock
-    due: float = Field(0, sa_type=Double)
+    due: float = Field(default=0, sa_type=Double)
     reason: str | None = None
     message: str | None = None
 
@@ -145,7 +145,7 @@ class Decision(Row, table=True):
     subject: str
     version: int
     value: dict[str, Any] = Field(sa_type=JSON)
-    batch_id: int | None = Field(None, foreign_key="batch.id", index=True)
+    batch_id: int | None = Field(default=None, foreign_key="batch.id", index=True)
     who: str
     at: dt.datetime = Field(default_factory=now)
 
@@ -154,8 +154,8 @@ class Counter(SQLModel, table=True):
     """A running total, so that metrics and revisions cost the same at any size."""
 
     name: str = Field(primary_key=True)
-    label: str = Field("", primary_key=True)
-    value: float = Field(0, sa_type=Double)
+    label: str = Field(default="", primary_key=True)
+    value: float = Field(default=0, sa_type=Double)
 
 
 class LineStatus(SQLModel, table=True):

@@ -89,7 +89,9 @@ def _record(store: Store, job: Job, error: Exception) -> None:
     reason, message = _explained(error)
     waits = reason in (Unavailable.reason, Paused.reason, BadSettings.reason)
     with store.write() as session:
-        batch, file = session.get_one(Batch, job.batch_id), outcomes.file_of(session, job)
+        batch, file = session.get(Batch, job.batch_id), outcomes.file_of(session, job)
+        if batch is None:  # it was discarded meanwhile
+            return
         if waits:
             ledger.postpone(session, job, reason, message)
         else:

@@ -1,7 +1,7 @@
 """Every setting with its default and meaning, taken from the declarations."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple, get_args, get_origin
+from typing import Any, Literal, NamedTuple, get_args, get_origin
 
 from pydantic import BaseModel
 from pydantic.fields import FieldInfo
@@ -16,7 +16,7 @@ class Entry(NamedTuple):
 
 def entries(model: type[BaseModel], prefix: str = "") -> Iterator[Entry]:
     for name, field in model.model_fields.items():
-        inner = next((part for part in (field.annotation, *get_args(field.annotation)) if _is_section(part)), None)
+        inner: Any = next((part for part in (field.annotation, *get_args(field.annotation)) if _is_section(part)), None)
         if inner is None:
             yield Entry(prefix + name, _default(field), _meaning(field))
             continue

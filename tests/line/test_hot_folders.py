@@ -229,6 +229,36 @@ def test_a_name_that_returns_with_other_pages_is_a_new_batch(line, finished, sca
     assert [(batch.name, batch.pages) for batch in line.ask(list_batches)] == [("b", 4), ("b", 3)]
 
 
+def test_a_name_that_returns_unnoticed_with_other_file_names_leaves_the_old_batch_as_it_was(line, finished, scan):
+    shutil.rmtree(finished)
+    scan("b/other.tif")
+    (finished / "batch.toml").write_text("title = 'Another'")
+    line.wait()
+    new, old = line.ask(list_batches)
+    assert (new.pages, new.facts.title) == (1, "Another")
+    assert (old.pages, old.facts.title, old.state) == (3, None, "done")
+
+
+def test_removing_a_damaged_loose_file_ends_its_problem(line):
+    (line.path / "bad.tif").write_text("no picture")
+    line.wait()
+    (line.path / "bad.tif").unlink()
+    line.wait()
+    assert (line.status.problems, line.status.files, line.state("bad")) == ([], 0, "done")
+
+
+@on_both_databases
+def test_a_batch_that_came_by_mistake_can_be_discarded_once_it_has_left(line, scan, folioline):
+    scan("b/1.tif")
+    (line.path / "b/2.tif").write_text("no picture")
+    line.wait()
+    assert "still in the inbox" in folioline("discard", "b", check=False).stderr
+    shutil.rmtree(line.path / "b")
+    line.wait()
+    folioline("discard", "b")
+    assert (line.batches, line.status.problems, line.status.files) == ([], [], 0)
+
+
 @pytest.mark.parametrize("leaves_empty_folder", [True, False])
 def test_a_share_that_comes_back_with_new_times_changes_nothing(line, finished, tmp_path, leaves_empty_folder):
     line.path.rename(tmp_path / "away")

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 from sqlmodel import select
 
 from folioline.core.settings import Settings
-from folioline.daemon.dispatcher import tidy
+from folioline.daemon.dispatcher import fail_lost
 from folioline.migrations import migrate
 from folioline.store import counters, ledger, outcomes
 from folioline.store.status import status
@@ -83,7 +83,7 @@ def test_racing_workers_save_each_result_once(store):
 def test_a_worker_that_lost_its_lease_saves_nothing(store):
     batch_with(store, {"read": [1]})
     slow = claim(store, seconds=-1)
-    tidy(store)
+    fail_lost(store)
     wake(store)
     quick = claim(store)
     assert (finish(store, slow), finish(store, quick), saved(store)) == (False, True, {"1": 1})
@@ -95,7 +95,7 @@ def test_a_renewed_lease_is_not_taken_over(store):
     job = claim(store, seconds=-1)
     with store.write() as session:
         ledger.renew(session, job, 60)
-    tidy(store)
+    fail_lost(store)
     assert finish(store, job)
 
 
@@ -117,7 +117,7 @@ def test_a_job_that_kills_three_workers_is_set_aside_until_retried(store):
     batch = batch_with(store, {"read": [1]})
     for _ in range(3):
         assert claim(store, seconds=-1)
-        tidy(store)
+        fail_lost(store)
         wake(store)
     assert claim(store) is None
     with store.write() as session:
@@ -167,7 +167,7 @@ class Ledger(RuleBasedStateMachine):
 
     @rule()
     def time_passes(self):
-        tidy(self.store)
+        fail_lost(self.store)
         wake(self.store)
 
     @invariant()
