@@ -72,7 +72,7 @@ def print_result(name: str, fields: Fields) -> None:
         return
     rows = []
     for stamp in found:
-        best = next(iter(stamp["candidates"]), {})
+        best = stamp["candidates"][0] if stamp["candidates"] else {}
         box = "{2} × {3} at {0}, {1}".format(*stamp["box"])
         rows.append((stamp.get("page"), box, _outcome(stamp), best.get("label"), best.get("score")))
     table(name, ("Page", "Box", "Stamp", "Best candidate", "Score"), rows)

@@ -91,7 +91,7 @@ def remove_mark(store: Store, which: int | str) -> None:
         mark = catalogue.find_mark(session, which)
         if impressions.list_impressions(session, state=State.CONFIRMED, mark_id=mark.id, most=1):
             raise Conflict(f"People have confirmed {mark.label!r} in books. Reopen those impressions first.")
-        match_again(session, impressions.unsettled_batches(session, mark.id))
+        match_again(session, impressions.unsettled_batches(session))
         catalogue.drop_mark(session, mark.id)
 
 

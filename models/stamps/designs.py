@@ -59,7 +59,7 @@ class Engraver:
         if other_centre:
             rng.seed(f"{self.seed} centre")
             self.pieces += 10
-        self._centre(face, round(inner * rng.uniform(1.0, 1.45)))
+        self._centre(face, round(inner * rng.uniform(1.0, 1.45)), may_be_empty=lettered)
         return _sized(_carved(face, _circle(np.zeros_like(face), SIDE // 2 - 1, -1)) if carved else face, *shape)
 
     def framed(self) -> Pixels:
@@ -137,7 +137,7 @@ class Engraver:
         across = (turn / share + 0.5) * strip.shape[1]
         np.maximum(face, cv2.remap(strip, across, outer - radius if upright else radius - inner, 1), out=face)
 
-    def _centre(self, face: Pixels, side: int) -> None:
+    def _centre(self, face: Pixels, side: int, *, may_be_empty: bool) -> None:
         rng = self.rng
         symbols = [font for font in self.fonts if font.name == "DejaVuSans.ttf"]
         kind = rng.random()
@@ -147,7 +147,7 @@ class Engraver:
             _put(face, self._lines(count, side, side // 2 if count == 1 else side, letters))
         elif kind < 0.65 and symbols:
             _put(face, _sized(_set(rng.choice(EMBLEMS), symbols[0]), side, side))
-        elif kind < 0.9:
+        elif kind < 0.9 or not may_be_empty:
             _put(face, _arms(rng, side))
 
 

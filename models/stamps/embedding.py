@@ -28,8 +28,8 @@ TURNS = np.concatenate([np.cos(_phases), -np.sin(_phases)]).astype(np.float32)  
 
 def on_rings(ink: Pixels) -> Shades:
     soft = cv2.GaussianBlur(ink.astype(np.float32), (0, 0), 0.7)
-    rings = np.asarray(cv2.remap(soft, _SAMPLES, None, cv2.INTER_LINEAR), np.float32)  # type: ignore[call-overload]
-    return (rings - rings.mean()) / (rings.std() + 1)
+    rings = cv2.remap(soft, _SAMPLES, None, cv2.INTER_LINEAR)
+    return np.asarray((rings - rings.mean()) / (rings.std() + 1))
 
 
 class Embedding:

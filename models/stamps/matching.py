@@ -52,6 +52,16 @@ class Finalists:
     cosines: Array
 
 
+@dataclass(frozen=True)
+class Calibration:
+    weights: Sequence[float]
+    bias: float
+
+    def scores(self, evidence: Array) -> Array:
+        """The finalists compete with each other, so two that fit equally well are both in doubt."""
+        return np.asarray(softmax([*(evidence @ self.weights + self.bias), 0])[:-1])
+
+
 class Gallery:
     """References, each with an id and a mark. Ink is fetched only for those that are shortlisted."""
 
@@ -133,17 +143,15 @@ def version() -> str:
 
 
 @cache
-def _calibration() -> tuple[Array, float]:
-    fitted = json.loads(CALIBRATION.read_text())
-    return np.array(fitted["weights"]), fitted["bias"]
+def _calibration() -> Calibration:
+    return Calibration(**json.loads(CALIBRATION.read_text()))
 
 
 def rank(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> list[Match]:
     """The likeliest marks. Their scores and the chance that it is none of them add up to 1."""
     if not (found := aligned(query, gallery, excluded)):
         return []
-    weights, bias = _calibration()
-    scores = softmax([*(weighed(query, found) @ weights + bias), 0])[:-1]
+    scores = _calibration().scores(weighed(query, found))
     order = np.argsort(-scores, kind="stable")[:CANDIDATES]
     return [Match(int(found.marks[i]), int(found.references[i]), float(scores[i])) for i in order]
 

@@ -2,6 +2,7 @@
 
 import random
 from functools import cache
+from typing import Any
 
 import cv2
 import numpy as np
@@ -10,7 +11,7 @@ from numpy.typing import NDArray
 from ...core.geometry import Box
 from ...core.images import Pixels
 
-Shades = NDArray[np.float32]  # from 0 to 1
+Shades = NDArray[Any]  # float32, from 0 to 1
 Colour = tuple[float, ...]
 
 RED, BLACK, BLUE, VIOLET = (0.78, 0.16, 0.12), (0.1, 0.1, 0.1), (0.15, 0.22, 0.62), (0.42, 0.18, 0.58)

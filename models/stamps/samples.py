@@ -14,7 +14,7 @@ from ...core.images import Pixels
 from .designs import Engraver
 from .printing import BLACK, BLUE, RED, VIOLET, Colour, Shades, inked, mottle, posed, press
 
-BOOK, CATALOGUE = "Travels-in-the-north", "stamp-catalogue"
+BOOK = "Travels-in-the-north"
 PAGE_SIZE = 1000, 1400
 PAPER = np.array([0.94, 0.9, 0.81], np.float32)
 PROSE = (
@@ -36,11 +36,11 @@ class SampleStamp:
         return np.pad(Engraver(self.seed, words=self.words).face(self.kind), 4)
 
 
-HARBOUR = SampleStamp("Harbour Library, round", "Harbour Library", "ring", 3, ("HARBOUR LIBRARY", "MAPS", "H.L."))
+HARBOUR = SampleStamp("Harbour Library, round", "Harbour Library", "ring", 39, ("MAPS", "HARBOUR LIBRARY", "H.L."))
 GIFT = SampleStamp("Harbour Library, gift", "Harbour Library", "framed", 5, ("HARBOUR", "LIBRARY", "GIFT"))
-ABBEY = SampleStamp("Abbey of the Fens", "Abbey of the Fens", "ring", 10, ("ABBEY OF THE FENS", "LIBER", "A.F."))
+ABBEY = SampleStamp("Abbey of the Fens", "Abbey of the Fens", "ring", 36, ("LIBER", "ABBEY OF THE FENS"))
 PINE = SampleStamp("松風文庫", "Pine Wind Library", "seal", 2)
-UNKNOWN = SampleStamp("", "", "ring", 21, ("READING SOCIETY", "NORTH", "R.S."))
+UNKNOWN = SampleStamp("", "", "ring", 56, ("NORTH", "READING SOCIETY", "R.S."))
 CATALOGUED = (
     *(HARBOUR, GIFT, ABBEY, PINE),
     *(SampleStamp(f"Seal {seed}", "", "seal", 100 + seed) for seed in range(1, 5)),
@@ -125,6 +125,7 @@ def write_book(folder: Path, pages: tuple[tuple[Pressing, ...], ...] = PAGES) ->
     return folder
 
 
-def write_demo(folder: Path) -> tuple[Path, Path]:
-    """Write the book and the catalogue into the folder. Returns the book's folder and the catalogue's table."""
-    return write_book(folder / BOOK), write_catalogue(folder / CATALOGUE)
+def write_demo(folder: Path, catalogue_folder: Path) -> Path:
+    """Write the book into a line's inbox, and the catalogue elsewhere. Returns the catalogue's table."""
+    write_book(folder / BOOK)
+    return write_catalogue(catalogue_folder)

@@ -11,7 +11,7 @@ from sqlmodel import Session, col, func, or_, select
 from ...core.errors import BadInput, NotFound
 from .. import counters
 from ..database import upsert
-from .tables import Imprinted, Impression, Mark, Owner, Reference, State
+from .tables import Impression, Imprinted, Mark, Owner, Reference, State
 
 CATALOGUE = "stamp catalogue"  # the subject of its revision
 LONGEST_NAME = 500  # characters; PostgreSQL cannot index much more
@@ -57,7 +57,9 @@ def put_mark(session: Session, label: str, owner: str | None, details: Mapping[s
     label = tidied(label, "label")
     if not (mark := mark_labelled(session, label)):
         session.exec(
-            upsert(session, Mark).values(Mark(label=label).model_dump(exclude={"id"})).on_conflict_do_nothing()
+            upsert(session, Mark)
+            .values(Mark(label=label, owner_id=None).model_dump(exclude={"id"}))
+            .on_conflict_do_nothing()
         )
         mark = find_mark(session, label)
     if owner and owner.strip():

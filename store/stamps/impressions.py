@@ -13,7 +13,7 @@ from ...core.geometry import Box
 from ...core.results.stamps import Identification
 from .. import progress
 from ..tables import Batch, Page
-from .tables import AWAITING_REVIEW, UNSETTLED, Imprinted, Impression, Mark, Owner, StampSearch, State
+from .tables import AWAITING_REVIEW, UNSETTLED, Impression, Imprinted, Mark, Owner, StampSearch, State
 
 SAME_STAMP = 0.3  # overlap from which two boxes on a page are taken for one stamp
 
@@ -117,7 +117,7 @@ def unsettled_batches(session: Session, mark_id: int | None = None) -> list[int]
     return sorted(session.exec(query.where(Impression.mark_id == mark_id) if mark_id else query))
 
 
-def _placed(*conditions: ColumnElement[bool] | bool) -> Select[tuple[Impression, Page, Batch, Mark, Owner]]:
+def _placed(*conditions: ColumnElement[bool] | bool) -> Select[Impression, Page, Batch, Mark, Owner]:
     query = select(Impression, Page, Batch, Mark, Owner).select_from(Impression)  # type: ignore[call-overload]
     query = query.join(Page).join(Batch, Batch.id == Impression.batch_id).outerjoin(Mark).outerjoin(Owner)
     return query.where(*conditions)  # type: ignore[no-any-return]

@@ -40,7 +40,7 @@ def distorted(rng: random.Random, ink: Pixels) -> Pixels:
     bend = np.array([[rng.gauss(0, 0.012), rng.gauss(0, 0.012)] for _ in range(2)])
     move += np.column_stack([bend, (rng.gauss(0, 0.9), rng.gauss(0, 0.9)) - bend @ (middle, middle)])
     strength = np.clip(1 + rng.uniform(0, 0.4) * mottle(rng, ink.shape, 32), 0, 1)
-    return (cv2.warpAffine(ink, move, ink.shape) * strength).astype(np.uint8)
+    return np.asarray(cv2.warpAffine(ink, move, ink.shape) * strength, np.uint8)
 
 
 def cosines(features: torch.Tensor) -> torch.Tensor:

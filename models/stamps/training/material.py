@@ -35,7 +35,8 @@ class Page:
 
 def labelled_pages(folder: Path) -> list[Page]:
     """The pages in `folder/pages`. pages.csv has a row per stamp, and one without a box for a page that has none."""
-    rows, sources = defaultdict(list), {}
+    rows: dict[str, list[dict[str, str]]] = defaultdict(list)
+    sources = {}
     for row in read_table(folder / "pages.csv", dict.fromkeys(("file", *"xywh"), ()), {"identity": (), "page": ()}):
         sources[row.cells["file"]] = row.cells["page"]
         rows[row.cells["file"]] += [row.cells] if row.cells["x"] else []

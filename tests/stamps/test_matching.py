@@ -1,0 +1,136 @@
+import random
+
+import numpy as np
+import pytest
+
+from folioline.analysis.stamps import adaptation, lookup
+from folioline.analysis.stamps.evaluation import evaluate_catalogue
+from folioline.analysis.stamps.importing import import_catalogue
+from folioline.analysis.stamps.library import library_of, print_of
+from folioline.analysis.stamps.overlay import overlay
+from folioline.core.errors import BadInput
+from folioline.core.settings.stamps import StampSettings
+from folioline.models.stamps.embedding import Embedding
+from folioline.models.stamps.matching import Gallery, rank
+from folioline.models.stamps.printing import BLACK, BLUE, RED, VIOLET, inked, posed, press, scribble
+from folioline.models.stamps.samples import (
+    ABBEY,
+    CATALOGUED,
+    GIFT,
+    HARBOUR,
+    PINE,
+    UNKNOWN,
+    SampleStamp,
+    draw_crop,
+    write_catalogue,
+)
+from folioline.models.stamps.training.calibration import specimens
+
+ACCEPT = StampSettings().accept
+
+
+@pytest.fixture(scope="module")
+def gallery():
+    return Gallery.of([print_of(draw_crop(stamp), Embedding()) for stamp in CATALOGUED], range(len(CATALOGUED)))
+
+
+@pytest.fixture
+def stocked(store, tmp_path):
+    import_catalogue(store, write_catalogue(tmp_path / "catalogue"))
+    return store
+
+
+def best(crop, gallery):
+    match = rank(print_of(crop, Embedding()), gallery)[0]
+    return CATALOGUED[match.mark], match.score
+
+
+@pytest.mark.parametrize("stamp", [HARBOUR, GIFT, ABBEY, PINE], ids=lambda stamp: stamp.kind)
+@pytest.mark.parametrize(
+    ("degrees", "colour", "side", "wear"), [(37, BLACK, 300, 0.3), (180, BLUE, 90, 0.2), (263, VIOLET, 160, 0.6)]
+)
+def test_a_stamp_is_accepted_at_any_angle_size_colour_and_inking(gallery, stamp, degrees, colour, side, wear):
+    found, score = best(draw_crop(stamp, degrees, colour, side, wear), gallery)
+    assert found == stamp
+    assert score >= ACCEPT
+
+
+def test_a_stamp_is_known_under_writing_and_another_stamp(gallery):
+    rng, paper = random.Random(1), draw_crop(HARBOUR, 70, RED).astype(np.float32) / 255
+    press(paper, posed(inked(rng, UNKNOWN.face(), 0.3), 170, 20), 95, 60, BLUE)
+    scribble(rng, paper)
+    assert best((255 * paper).astype(np.uint8), gallery)[0] == HARBOUR
+
+
+def test_the_same_design_with_other_letters_is_not_accepted(gallery):
+    sibling = SampleStamp("", "", HARBOUR.kind, HARBOUR.seed, ("MUSIC", "HARBOUR LIBRARY", "M.D."))
+    found, score = best(draw_crop(sibling, 20), gallery)
+    assert found == HARBOUR
+    assert score < ACCEPT
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (2, 900), (300, 300)])
+@pytest.mark.parametrize("shade", [0, 255])
+def test_a_blank_picture_is_nobodys_stamp(gallery, shape, shade):
+    blank = np.full((*shape, 3), shade, np.uint8)
+    assert best(blank, gallery)[1] < StampSettings().ask
+
+
+def test_ten_candidates_have_distinct_labels_however_many_pictures_one_stamp_has():
+    prints = [print_of(draw_crop(stamp), Embedding()) for stamp in CATALOGUED]
+    crowded = Gallery.of([prints[0]] * 200 + prints, [0] * 200 + list(range(len(prints))))
+    matches = rank(prints[0], crowded)
+    assert len({match.mark for match in matches}) == len(matches) == 10
+    assert matches[0].mark == 0
+
+
+def test_one_picture_under_two_labels_goes_to_a_person():
+    twice = print_of(draw_crop(HARBOUR), Embedding())
+    scores = [
+        match.score for match in rank(print_of(draw_crop(HARBOUR, 30), Embedding()), Gallery.of([twice] * 2, [1, 2]))
+    ]
+    assert scores == pytest.approx([0.5, 0.5], abs=0.03)
+
+
+def test_the_overlay_lays_a_turned_impression_on_its_reference(stocked):
+    crop = draw_crop(ABBEY, 115, RED, 130)
+    candidates = lookup.identify(stocked, crop).candidates
+
+    def agreement(candidate):
+        laid = overlay(stocked, crop, candidate.reference_id)
+        middles = [picture[90:-90, 90:-90, 1].ravel() for picture in (laid.impression, laid.reference)]
+        return np.corrcoef(middles)[0, 1], (laid.both.max(2) < 110).mean()
+
+    right, wrong = agreement(candidates[0]), agreement(candidates[1])
+    assert right[0] > 0.8 > 0.5 > wrong[0]
+    assert right[1] > wrong[1]
+
+
+def test_training_adapts_the_embedding_and_can_be_taken_back(stocked):
+    shipped = library_of(stocked).embedding.version
+    done = adaptation.adapt(stocked, 20, who="ann")
+    assert done.kept
+    assert done.after < done.before
+    assert library_of(stocked).embedding.version != shipped
+    assert lookup.identify(stocked, draw_crop(PINE, 200)).accepted == PINE.label
+    assert evaluate_catalogue(stocked)["distorted copies"].top1 >= 0.9
+    adaptation.reset(stocked, who="ann")
+    assert library_of(stocked).embedding.version == shipped
+
+
+def test_an_empty_catalogue_cannot_be_trained_on_or_measured(store):
+    with pytest.raises(BadInput, match="at least 8"):
+        adaptation.adapt(store, 1, who="ann")
+    with pytest.raises(BadInput, match="empty"):
+        evaluate_catalogue(store)
+
+
+def test_real_stamps_are_identified_from_one_reference_each(data):
+    references, queries = specimens(data / "stamps")
+    gallery = Gallery.of([reference.print for reference in references], range(len(references)))
+    firsts = [(rank(query.print, gallery)[0], query) for query in queries]
+    right = np.array([references[match.mark].family == query.family for match, query in firsts])
+    accepted = np.array([match.score >= ACCEPT for match, _ in firsts])
+    assert right.mean() >= 0.9
+    assert accepted.mean() >= 0.6
+    assert right[accepted].mean() >= 0.99
