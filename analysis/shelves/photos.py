@@ -1,0 +1,82 @@
+"""One shelf photo: its labels found, graded and read."""
+
+import logging
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from itertools import groupby
+
+import numpy as np
+
+from ...core.call_numbers import Scheme
+from ...core.errors import BadInput, Unavailable
+from ...core.images import Pixels
+from ...core.results.shelves import Label, Verdict
+from ...core.settings import Settings
+from ...models.labels import finder, grader, lines
+from ...models.labels.features import obstacle
+from ...models.labels.matching import Catalogue
+from ...models.labels.placing import place
+from ...models.labels.reader import read_labels
+from ...models.labels.rows import shelf_rows
+from ...models.labels.survey import Found, measured, surveyed
+from ...models.runtime import Array
+from ...models.text.engine import Engine
+from ...models.weights import fingerprint
+from ...store.shelves.tables import Camera
+from ..text import engine_for
+
+LEAST_FOR_CALIBRATION = 3  # labels
+
+log = logging.getLogger(__name__)
+_finder, _line_finder = cache(finder.Finder), cache(lines.LineFinder)
+
+
+def version() -> str:
+    return fingerprint(finder.WEIGHTS, lines.WEIGHTS, grader.SAMPLES)
+
+
+def engine_if_any(settings: Settings, language: str | None) -> Engine | None:
+    """Labels are graded and flagged even where nothing can read them."""
+    try:
+        return engine_for(settings, language)
+    except Unavailable as error:
+        log.warning("Labels are graded but not read. %s", error)
+        return None
+
+
+def find_labels(pixels: Pixels) -> list[Found]:
+    return measured(pixels, shelf_rows(_finder().find(pixels)))
+
+
+def analyse_photo(
+    pixels: Pixels,
+    grader: grader.Grader,
+    engine: Engine | None,
+    scheme: Scheme | None = None,
+    light: Array | None = None,
+) -> list[Label]:
+    """In shelf order."""
+    found = find_labels(pixels)
+    labels = [grader.graded(label) for label in surveyed(pixels, found, light)]
+    if engine and (printed := [at for at, label in enumerate(labels) if not label.bare]):
+        readings = read_labels(pixels, [found[at].corners for at in printed], _line_finder(), engine, scheme)
+        for at, guesses in zip(printed, readings, strict=True):
+            labels[at] = replace(labels[at], guesses=guesses)
+    return labels
+
+
+def place_photo(labels: Sequence[Label], scheme: Scheme | None, catalogue: Catalogue | None) -> list[Verdict]:
+    """Each shelf of the photo is checked by itself."""
+    rows = groupby(labels, key=lambda label: label.row)
+    return [verdict for _, row in rows for verdict in place(list(row), scheme, catalogue)]
+
+
+def calibrated(name: str, photos: Iterable[Pixels]) -> Camera:
+    """From photos of shelves on which most labels are new."""
+    found = [each for pixels in photos for each in find_labels(pixels)]
+    hues = [each.hue for each in found if each.paper and not obstacle(each.paper, each.hue)]
+    if len(hues) < LEAST_FOR_CALIBRATION:
+        raise BadInput(f"The photos show {len(hues)} clear labels. Calibration needs {LEAST_FOR_CALIBRATION} new ones.")
+    yellowness, redness = np.median(hues, 0).tolist()
+    return Camera(name=name, yellowness=yellowness, redness=redness, labels=len(hues))

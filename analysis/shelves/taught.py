@@ -1,0 +1,55 @@
+"""What a library has taught, kept in each process until its revision changes."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from ...core.call_numbers import Scheme
+from ...core.errors import Unavailable
+from ...models.labels import features
+from ...models.labels.grader import Grader, Sample
+from ...models.labels.matching import Catalogue
+from ...models.runtime import Array
+from ...store.counters import revision
+from ...store.shelves.holdings import HOLDINGS, all_holdings
+from ...store.shelves.labels import SAMPLES, graded_samples
+from ...store.shelves.tables import Camera
+from ...store.store import Store
+
+
+def grader_of(store: Store) -> Grader:
+    with store.read() as session:
+        return _grader(store, revision(session, SAMPLES))
+
+
+@lru_cache(1)
+def _grader(store: Store, _revision: int) -> Grader:
+    with store.read() as session:
+        return Grader([Sample(row.features, row.grade) for row in graded_samples(session, features.MODEL)])
+
+
+def catalogue_of(store: Store, scheme: Scheme | None) -> Catalogue:
+    """Empty, and so false, until holdings are imported."""
+    with store.read() as session:
+        return _catalogue(store, scheme, revision(session, HOLDINGS))
+
+
+@lru_cache(2)
+def _catalogue(store: Store, scheme: Scheme | None, _revision: int) -> Catalogue:
+    with store.read() as session:
+        return Catalogue(all_holdings(session), scheme)
+
+
+def light_of(store: Store, camera: str | None) -> Array | None:
+    if camera is None:
+        return None
+    with store.read() as session:
+        if (found := session.get(Camera, camera)) is None:
+            raise Unavailable(
+                f"The camera {camera} is not calibrated. Run `folioline shelves calibrate {camera} PHOTO`."
+            )
+    return np.array([found.yellowness, found.redness])
+
+
+def scheme_of(store: Store, line: str) -> Scheme | None:
+    return store.settings.line(line).scheme or store.settings.shelves.scheme

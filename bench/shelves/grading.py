@@ -1,0 +1,111 @@
+"""Ages and defects, beside the plain method of Otsu's threshold and five colour features.
+
+python -m bench.shelves.grading
+"""
+
+from collections import Counter
+from random import Random
+
+import cv2
+import numpy as np
+
+from bench.shelves.common import age_figures, pairs, photos, report
+from folioline.analysis.shelves.photos import analyse_photo
+from folioline.core.results.shelves import GRADES
+from folioline.models.labels.drawn.camera import any_lamp, photograph
+from folioline.models.labels.drawn.stack import Volume, any_aged_shelf, any_legible_style, any_volumes, draw_stack
+from folioline.models.labels.finder import Finder
+from folioline.models.labels.grader import Grader, Sample
+from folioline.models.labels.training.grades import drawn_samples
+from folioline.models.labels.training.truth import library_of, paired
+
+UNSEEN_SEEDS = range(1000, 1040)  # the shipped samples come from the first few
+PLAIN_WIDTHS = (0.1, 0.2, 0.3, 0.5, 1.0)  # in deviations; the plain method is reported at the best of these
+
+
+def plain_features(crop):
+    """Mean, median and variance of blue, and mean and median of HSI saturation, over what Otsu's threshold keeps."""
+    _, mask = cv2.threshold(cv2.cvtColor(crop, cv2.COLOR_RGB2GRAY), 0, 1, cv2.THRESH_OTSU)
+    paper = crop[cv2.morphologyEx(mask, cv2.MORPH_CLOSE, np.ones((5, 5))) > 0].astype(float)
+    blue, saturation = paper[:, 2], 1 - paper.min(1) / (paper.mean(1) + 1e-6)
+    return blue.mean(), np.median(blue), blue.var(), saturation.mean(), np.median(saturation)
+
+
+def plain_method(labels):
+    """Each label is graded by those of the other photos. `labels` are (photo, grade, crop at the true box)."""
+    photo, grade = (np.array([label[field] for label in labels]) for field in (0, 1))
+    features = np.array([plain_features(crop) for *_, crop in labels])
+    distances = (((features[:, None] - features) / features.std(0)) ** 2).sum(-1)
+    distances[photo[:, None] == photo] = np.inf
+    distances -= distances.min(1, keepdims=True)
+
+    def figures(width):
+        kernels = np.exp(-distances / (2 * width**2))
+        given = np.array([kernels[:, grade == each].mean(1) for each in GRADES]).argmax(0)
+        return age_figures([(true, GRADES[best]) for true, best in zip(grade, given, strict=True)])
+
+    return max(map(figures, PLAIN_WIDTHS), key=lambda found: found["age_balanced"])
+
+
+def left_out(found, group, drawn):
+    grades = []
+    for photo, own in found.items():
+        others = (pair for other, theirs in found.items() if group(other) != group(photo) for pair in theirs)
+        grader = Grader(shipped=[*drawn, *(Sample(f.features, t.age) for t, f in others if f and f.features)])
+        grades += [(true.age, grader.graded(label).age if label else "missed") for true, label in own]
+    return age_figures(grades)
+
+
+def real():
+    found, crops = {}, []
+    for path, pixels, labels in photos():
+        found[path] = pairs(labels, [label for label in analyse_photo(pixels, Grader(), None) if not label.bare])
+        crops += [(path, label.age, pixels[label.box.slices]) for label in labels if label.age]
+    drawn = list(drawn_samples(Finder()))
+    report("real, each photo left out", left_out(found, lambda photo: photo, drawn))
+    report(
+        "real, each library left out",
+        left_out(found, lambda photo: library_of(photo).replace("us_fic", "us_ddc"), drawn),
+    )
+    report("real, plain method on the true boxes", plain_method(crops))
+    marks = [("faded" in true.note, "faded" in label.defects) for own in found.values() for true, label in own if label]
+    report("real, faded (noted, flagged)", Counter(marks))
+    report(
+        "real, torn", {"flagged": sum("torn" in label.defects for own in found.values() for _, label in own if label)}
+    )
+
+
+def drawn():
+    grades, crops = [], []
+    for seed in UNSEEN_SEEDS:
+        pixels, truths, volumes = any_aged_shelf(Random(seed))
+        labels = paired([truth.box for truth in truths], analyse_photo(pixels, Grader(), None))
+        for truth, volume, label in zip(truths, volumes, labels, strict=True):
+            grades.append((volume.age, label.age if label else "missed"))
+            crops.append((seed, volume.age, pixels[truth.box.slices].copy()))
+    report(f"drawn, {len(grades)} labels", age_figures(grades))
+    report("drawn, plain method on the true boxes", plain_method(crops))
+
+
+def defects():
+    counts = {"torn": Counter(), "faded": Counter(), "no label": Counter()}
+    for random in map(Random, UNSEEN_SEEDS[:30]):
+        volumes, kinds = any_volumes(random, "lc", 11), random.sample([*counts, *[None] * 8], 11)
+        volumes = [
+            Volume(() if kind == "no label" else v.lines, torn=kind == "torn", faded=kind == "faded", seed=v.seed)
+            for v, kind in zip(volumes, kinds, strict=True)
+        ]
+        scene, truths = draw_stack(volumes, any_legible_style(random))
+        labels = analyse_photo(photograph(random, scene, any_lamp(random)), Grader(), None)
+        for kind, label in zip(kinds, paired([truth.box for truth in truths], labels), strict=True):
+            for defect, count in counts.items():
+                count[kind == defect, bool(label and defect in label.defects)] += 1
+    for defect, count in counts.items():
+        found, alarms = (count[true, True] / (count[true, True] + count[true, False]) for true in (True, False))
+        report(f"drawn, {defect}", {"found": found, "others_flagged": alarms})
+
+
+if __name__ == "__main__":
+    real()
+    drawn()
+    defects()

@@ -1,0 +1,104 @@
+"""Call numbers read exactly, alone and with a catalogue, and misplaced books on drawn shelves.
+
+python -m bench.shelves.reading
+"""
+
+import re
+from collections import Counter
+from random import Random
+from string import ascii_uppercase, digits
+
+from bench.shelves.common import engine, pairs, photos, report, truth
+from folioline.analysis.shelves.photos import analyse_photo, place_photo
+from folioline.core.call_numbers import compact, guess_scheme, shelf_key
+from folioline.core.results.shelves import Holding
+from folioline.models.labels.drawn.camera import any_lamp, photograph
+from folioline.models.labels.drawn.numbers import SCHEMES
+from folioline.models.labels.drawn.stack import any_legible_style, any_volumes, draw_stack
+from folioline.models.labels.grader import Grader
+from folioline.models.labels.matching import Catalogue
+from folioline.models.labels.training.truth import library_of, paired
+
+CATALOGUE = 10_000
+DRAWN_SHELVES, BOOKS = 30, 16
+
+
+def similar(random, number):
+    """Another book of the same class: the start stays, and each later letter or digit changes with a chance of half."""
+    kept = random.randrange(2, len(number))
+
+    def changed(found):
+        letters = digits if found[0].isdigit() else ascii_uppercase
+        return random.choice(letters.lower() if found[0].islower() else letters) if random.random() < 0.5 else found[0]
+
+    return number[:kept] + re.sub(r"[A-Za-z\d]", changed, number[kept:])
+
+
+def catalogue_of(library):
+    """The library's true call numbers among 10,000 made from them. Thousands differ from a true one by one character."""
+    true = [t.text for photo, labels in truth().items() if library_of(photo) == library for t in labels if t.text]
+    random, numbers = Random(library), {compact(number): number for number in true}
+    size, pool = len(numbers) + CATALOGUE, list(true)
+    while len(numbers) < size:
+        other = similar(random, random.choice(random.choice([true, pool])))
+        pool.append(numbers.setdefault(compact(other), other))
+    return Catalogue(map(Holding, numbers.values()), guess_scheme(true))
+
+
+def real(read):
+    """`read` holds each photo's labels as found and read."""
+    counts, catalogues = Counter(), {}
+    for path, labels in read.items():
+        scored = [(t, found) for t, found in pairs(truth()[path], labels) if t.text and t.text.isascii()]
+        if not scored:
+            continue
+        if (library := library_of(path)) not in catalogues:
+            catalogues[library] = catalogue_of(library)
+        alone, matched = (
+            dict(zip(labels, place_photo(labels, None, catalogue), strict=True))
+            for catalogue in (None, catalogues[library])
+        )
+        for true, label in scored:
+            counts["labels"] += 1
+            for name, verdict in (("alone", alone.get(label)), ("with a catalogue", matched.get(label))):
+                right = bool(verdict) and compact(verdict.call_number) == compact(true.text)
+                counts[name] += right
+                counts[name, "sure", right] += bool(verdict and verdict.sure)
+                counts[name, "accused"] += bool(verdict and verdict.misplaced)
+    for name in ("alone", "with a catalogue"):
+        sure = {"sure_and_right": counts[name, "sure", True], "sure_and_wrong": counts[name, "sure", False]}
+        figures = {"read_exact": counts[name] / counts["labels"], **sure, "called_misplaced": counts[name, "accused"]}
+        report(f"real, {counts['labels']} labels, {name}", figures)
+
+
+def shuffled_shelf(random, scheme):
+    """Two books are moved, each past at least three others: were it one, either could be blamed."""
+    volumes = any_volumes(random, scheme, BOOKS)
+    keys = [shelf_key(" ".join(volume.lines), scheme) for volume in volumes]
+    while True:
+        moved = random.sample(range(BOOKS), 2)
+        order = [place for place in range(BOOKS) if place not in moved]
+        for place in moved:
+            order.insert(random.randrange(len(order) + 1), place)
+        stayed = [(at, keys[place]) for at, place in enumerate(order) if place not in moved]
+        passed = [sum(key != keys[m] and (at < order.index(m)) == (key > keys[m]) for at, key in stayed) for m in moved]
+        if min(passed) >= 3:
+            return [volumes[place] for place in order], [place in moved for place in order]
+
+
+def drawn():
+    counts = Counter()
+    for random in map(Random, range(DRAWN_SHELVES)):
+        volumes, moved = shuffled_shelf(random, random.choice(SCHEMES))
+        scene, truths = draw_stack(volumes, any_legible_style(random))
+        labels = analyse_photo(photograph(random, scene, any_lamp(random)), Grader(), engine())
+        verdicts = dict(zip(labels, place_photo(labels, None, None), strict=True))
+        for is_moved, label in zip(moved, paired([truth.box for truth in truths], labels), strict=True):
+            counts[is_moved, bool(label and verdicts[label].misplaced)] += 1
+    found, accused = (counts[true, True] / (counts[true, True] + counts[true, False]) for true in (True, False))
+    report(f"drawn, {counts.total()} books, no catalogue", {"misplaced_found": found, "others_accused": accused})
+
+
+if __name__ == "__main__":
+    real({path: analyse_photo(pixels, Grader(), engine()) for path, pixels, _ in photos()})
+    drawn()

@@ -1,0 +1,63 @@
+"""New spine labels, laid out for a sheet of label stock."""
+
+import io
+import re
+from collections.abc import Sequence
+
+from reportlab.lib.units import mm
+from reportlab.pdfbase.pdfmetrics import stringWidth
+from reportlab.pdfgen.canvas import Canvas
+
+from ...core.errors import BadInput
+from ...core.settings.shelves import LabelStock
+from .fonts import Fonts
+
+LARGEST, LEADING = 12, 1.12  # points, and lines' distance in ems
+PADDING = 2 * mm
+# Where a number is broken: at spaces, except in "v. 2", and before a Cutter's point.
+BREAKS = re.compile(r"(?<![a-z]\.) +|(?<=\d)(?=\.[A-Z]\d)")
+
+
+def label_lines(call_number: str) -> list[str]:
+    if call_number.count("/") == 1 and " " not in call_number:  # a class and its book number
+        call_number = call_number.replace("/", "/ ")
+    return [line for line in BREAKS.split(call_number) if line]
+
+
+def label_sheet(call_numbers: Sequence[str], stock: LabelStock, fonts: Fonts, skip: int = 0) -> bytes:
+    """Row by row, leaving the first `skip` labels of a started sheet alone."""
+    if unprintable := next((number for number in call_numbers if not fonts.can_print(number)), None):
+        raise BadInput(
+            f"No font has all the characters of {unprintable}. Set shelves.font to a TrueType file that has."
+        )
+    data = io.BytesIO()
+    canvas = Canvas(data, (stock.page_width * mm, stock.page_height * mm))
+    canvas.setTitle("Spine labels")
+    canvas.setViewerPreference("PrintScaling", "None")
+    across, down, per_sheet = stock.width + stock.gap_across, stock.height + stock.gap_down, stock.columns * stock.rows
+    left = (stock.page_width - stock.columns * across + stock.gap_across) / 2
+    top = (stock.page_height + stock.rows * down - stock.gap_down) / 2
+    for place, number in enumerate(call_numbers, skip % per_sheet):
+        if place and place % per_sheet == 0:
+            canvas.showPage()
+        row, column = divmod(place % per_sheet, stock.columns)
+        _print(canvas, label_lines(number), (left + column * across) * mm, (top - row * down) * mm, stock, fonts)
+    canvas.save()
+    return data.getvalue()
+
+
+def _print(canvas: Canvas, lines: Sequence[str], left: float, top: float, stock: LabelStock, fonts: Fonts) -> None:
+    """As large as fits, flush left in a block that is centred on the label and so on the spine."""
+    runs = [fonts.runs(line, bold=True) for line in lines]
+    widest = max(sum(stringWidth(run, font, 1) for font, run in line) for line in runs)
+    width, height = stock.width * mm, stock.height * mm
+    size = min(LARGEST, (width - 2 * PADDING) / widest, (height - 2 * PADDING) / (LEADING * len(lines)))
+    text = canvas.beginText(
+        left + (width - widest * size) / 2, top - (height - LEADING * size * len(lines)) / 2 - size * 0.9
+    )
+    for line in runs:
+        for font, run in line:
+            text.setFont(font, size, LEADING * size)
+            text.textOut(run)
+        text.textLine()
+    canvas.drawText(text)

@@ -1,0 +1,1 @@
+"""Call-number labels on shelf photos: found, graded, read and checked for order."""

@@ -1,0 +1,55 @@
+"""A probabilistic neural network: one neuron for each graded sample, so that a new sample counts at once."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import logsumexp, softmax
+
+from ...core.results.shelves import GRADES, Grade, Label
+from ..runtime import Array
+from .features import WIDTHS
+
+SAMPLES = Path(__file__).with_name("graded.json")
+OWN_WEIGHT = 5  # until a library has confirmed this many of a grade, each weighs as much as this share of the shipped
+
+
+class Sample(NamedTuple):
+    features: Sequence[float]
+    grade: Grade
+
+
+@cache
+def shipped_samples() -> tuple[Sample, ...]:
+    grades = json.loads(SAMPLES.read_text())["samples"]
+    return tuple(Sample(features, grade) for grade in GRADES for features in grades[grade])
+
+
+class Grader:
+    def __init__(self, own: Sequence[Sample] = (), shipped: Sequence[Sample] | None = None) -> None:
+        shipped = shipped_samples() if shipped is None else shipped
+        self._patterns = np.array([sample.features for sample in (*shipped, *own)]) / list(WIDTHS.values())
+        # Each grade's weights add up alike, or the many fresh labels would outvote the few that matter.
+        self._weights = np.hstack([_shares(shipped, 1), _shares(own, OWN_WEIGHT)])
+
+    def graded(self, label: Label) -> Label:
+        """A label with no features stays `unknown`."""
+        if not label.features:
+            return label
+        (chances,) = self.probabilities(np.array([label.features]))
+        return replace(label, age=GRADES[int(chances.argmax())], age_confidence=float(chances.max()))
+
+    def probabilities(self, features: Array) -> Array:
+        """For each row of features, the probability of each of GRADES."""
+        offsets = (features / list(WIDTHS.values()))[:, None] - self._patterns
+        activations = -0.5 * (offsets**2).sum(-1)
+        return np.asarray(softmax(logsumexp(activations[:, None], axis=-1, b=self._weights), axis=1))
+
+
+def _shares(samples: Sequence[Sample], least: int) -> Array:
+    members = np.array([[sample.grade == grade for sample in samples] for grade in GRADES], float)
+    return np.asarray(members / np.maximum(least, members.sum(1, keepdims=True)))

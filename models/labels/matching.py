@@ -1,0 +1,122 @@
+"""Matches the readings along a shelf to a catalogue's call numbers."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from rapidfuzz.distance import Levenshtein
+from rapidfuzz.process import cdist
+
+from ...core.call_numbers import Scheme, compact, guess_scheme, shelf_key, without_prefix
+from ...core.results.shelves import Guess, Holding
+from ..runtime import Array
+
+CANDIDATES, NEARBY = 60, 12  # the nearest call numbers in spelling, and on either side of a neighbour's
+NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
+# Costs are in nats, set on the labelled photos.
+EDIT = (2.5, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
+UNSEEN_END = 4.0  # of a reading that stops early, as when the last line runs round the spine
+UNLISTED = 8.0  # of a book that the catalogue does not have
+ELSEWHERE = 5.0  # of a book that belongs nowhere near its neighbours
+COPY_MARK = re.compile(r"\s(?:C|COP|COPY)\.? ?\d+$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Match:
+    holdings: tuple[Holding, ...]
+    probability: float
+
+
+class Catalogue:
+    """Holdings in shelf order, with the copies of one call number together."""
+
+    def __init__(self, holdings: Iterable[Holding], scheme: Scheme | None = None) -> None:
+        copies: dict[str, list[Holding]] = {}
+        for holding in holdings:
+            copies.setdefault(compact(holding.call_number), []).append(holding)
+        sample = list(copies.values())[:: 1 + len(copies) // 500]
+        self.scheme: Scheme = scheme or guess_scheme(group[0].call_number for group in sample)
+        keys = {number: shelf_key(group[0].call_number, self.scheme) for number, group in copies.items()}
+        self._numbers = sorted(copies, key=keys.__getitem__)
+        self._copies = [tuple(copies[number]) for number in self._numbers]
+        self._keys = [keys[number] for number in self._numbers]
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def between(self, first: str, last: str) -> list[tuple[Holding, ...]]:
+        """The copies of each call number from the first to the last, both included."""
+        start, end = (shelf_key(number, self.scheme) for number in (first, last))
+        return self._copies[bisect_left(self._keys, start) : bisect_right(self._keys, end)]
+
+    def match(self, readings: Sequence[Sequence[Guess]]) -> list[Match | None]:
+        """For each book of a shelf, its likeliest call number, unless it is likelier to be none of them."""
+        spellings = [self._spellings(guesses) for guesses in readings]
+        ranks = [self._nearest(spelt) for spelt in spellings]
+        beliefs = [_belief(self._likelihoods(*pair)) for pair in zip(spellings, ranks, strict=True)]
+        for _ in range(2):
+            for place, spelt in enumerate(spellings):
+                around = {
+                    step: (ranks[place + step], beliefs[place + step])
+                    for step in NEIGHBOURS
+                    if 0 <= place + step < len(ranks)
+                }
+                if spelt:
+                    ranks[place] = np.union1d(ranks[place], self._beside(around.values()))
+                    beliefs[place] = _belief(self._likelihoods(spelt, ranks[place]) * _fit(ranks[place], around))
+        return [
+            Match(self._copies[own[belief.argmax()]], float(belief.max()))
+            if len(own) and belief.max() > 1 - belief.sum()
+            else None
+            for own, belief in zip(ranks, beliefs, strict=True)
+        ]
+
+    def _spellings(self, guesses: Sequence[Guess]) -> dict[str, float]:
+        """A label may add a prefix or a copy number to what the catalogue has."""
+        spellings: dict[str, float] = {}
+        for guess in guesses:
+            shorter = COPY_MARK.sub("", guess.text), without_prefix(guess.text, self.scheme)
+            for text, share in ((guess.text, 1.0), *((text, 0.1) for text in shorter)):
+                spellings.setdefault(compact(text), max(guess.probability, 1e-6) * share)
+        return {text: chance for text, chance in spellings.items() if text}
+
+    def _nearest(self, spellings: dict[str, float]) -> Array:
+        if not spellings or not self._numbers:
+            return np.zeros(0, int)
+        distances = cdist(list(spellings)[:3], self._numbers, scorer=Levenshtein.distance, dtype=np.uint8).min(0)
+        return np.sort(np.argsort(distances, kind="stable")[:CANDIDATES])
+
+    def _beside(self, neighbours: Iterable[tuple[Array, Array]]) -> Array:
+        likeliest = np.array([ranks[belief.argmax()] for ranks, belief in neighbours if len(ranks)], int)
+        return np.unique((likeliest[:, None] + np.arange(-NEARBY, NEARBY + 1)).clip(0, len(self) - 1))
+
+    def _likelihoods(self, spellings: dict[str, float], ranks: Array) -> Array:
+        if not len(ranks):
+            return np.zeros(0)
+        numbers, chances = [self._numbers[rank] for rank in ranks], np.array(list(spellings.values()))
+        edit = np.interp(chances.max() ** 2, (0, 1), EDIT)
+        costs = edit * cdist(list(spellings), numbers, scorer=Levenshtein.distance)
+        for row, text in zip(costs, spellings, strict=True):
+            starts = cdist([text], [number[: len(text)] for number in numbers], scorer=Levenshtein.distance)[0]
+            unseen = np.array([len(number) - len(text) for number in numbers]).clip(0)
+            np.minimum(row, edit * starts + max(UNSEEN_END, edit) + 0.3 * unseen, out=row)
+        return np.asarray(chances / chances.sum() @ np.exp(-costs))
+
+
+def _belief(masses: Array) -> Array:
+    return np.asarray(masses / (masses.sum() + np.exp(-UNLISTED)))
+
+
+def _fit(ranks: Array, neighbours: dict[int, tuple[Array, Array]]) -> Array:
+    """How well each rank follows the books on its left and leads to those on its right: at best 1."""
+    fit = np.ones(len(ranks))
+    for side in (-1, 1):
+        support = np.zeros(len(ranks))
+        for step, (theirs, belief) in neighbours.items():
+            if step * side > 0:
+                ahead = (theirs - ranks[:, None]) * side
+                support += (ahead >= 0) / np.sqrt(np.abs(ahead).clip(1)) @ belief / step**2
+        fit *= np.maximum(support / max(support.max(initial=0), 0.02), np.exp(-ELSEWHERE / 2))
+    return fit

@@ -1,0 +1,69 @@
+"""Which book each label of a shelf belongs to, and which books are misplaced."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from ...core.call_numbers import Scheme, compact, guess_scheme, is_well_formed, shelf_key
+from ...core.call_numbers.order import belongs_between, in_order
+from ...core.results.shelves import Guess, Holding, Label, Verdict
+from .matching import Catalogue, Match
+
+SURE = 0.9  # the probability from which a reading or a match is acted on
+PLAUSIBLE = 0.03  # a book is not accused while a reading this likely would put it in order
+LEAST_IN_ORDER = 0.6  # with fewer of its books in order, a shelf is taken to follow other rules
+
+
+def place(
+    labels: Sequence[Label],
+    scheme: Scheme | None = None,
+    catalogue: Catalogue | None = None,
+    typed: Sequence[str | None] | None = None,
+) -> list[Verdict]:
+    """For the labels of one shelf, from left to right. `typed` are the call numbers that people gave."""
+    typed = typed or [None] * len(labels)
+    readings = [(Guess(text, 1.0),) if text else label.guesses for label, text in zip(labels, typed, strict=True)]
+    scheme = scheme or guess_scheme(guesses[0].text for guesses in readings if guesses)
+    matches = catalogue.match(readings) if catalogue else [None] * len(labels)
+    verdicts = [_identified(*each, scheme) for each in zip(labels, typed, matches, strict=True)]
+    return _with_misplaced(verdicts, readings, scheme)
+
+
+def _identified(label: Label, typed: str | None, match: Match | None, scheme: Scheme) -> Verdict:
+    if typed:
+        listed = match.holdings if match and compact(match.holdings[0].call_number) == compact(typed) else ()
+        return _with_holdings(Verdict(typed, 1.0, "person", sure=True), listed)
+    if match and match.probability >= SURE:
+        verdict = Verdict(match.holdings[0].call_number, match.probability, "catalogue", sure=label.whole)
+        return _with_holdings(verdict, match.holdings)
+    legible = label.whole and "torn" not in label.defects and is_well_formed(label.text, scheme)
+    return Verdict(label.text, label.confidence, sure=legible and label.confidence >= SURE)
+
+
+def _with_holdings(verdict: Verdict, copies: Sequence[Holding]) -> Verdict:
+    title = "; ".join(dict.fromkeys(copy.title for copy in copies if copy.title))
+    return replace(verdict, title=title, barcode=copies[0].barcode if len(copies) == 1 else "")
+
+
+def _with_misplaced(verdicts: list[Verdict], readings: Sequence[Sequence[Guess]], scheme: Scheme) -> list[Verdict]:
+    sure = [place for place, verdict in enumerate(verdicts) if verdict.sure]
+    numbers = [verdicts[place].call_number for place in sure]
+    keys = [shelf_key(number, scheme) for number in numbers]
+    kept = in_order(keys)
+    if len(kept) < LEAST_IN_ORDER * len(sure):
+        return verdicts
+    for out in sorted(set(range(len(sure))) - set(kept)):
+        left = next((numbers[other] for other in reversed(kept) if other < out), None)
+        right = next((numbers[other] for other in kept if other > out), None)
+        verdict = verdicts[sure[out]]
+        others = [guess.text for guess in readings[sure[out]] if guess.probability >= PLAUSIBLE]
+        if verdict.source != "reading" or not any(_might_fit(text, left, right, scheme) for text in others):
+            after, before = (None if end is None else numbers[end] for end in belongs_between(keys[out], keys, kept))
+            verdicts[sure[out]] = replace(verdict, misplaced=True, belongs_after=after, belongs_before=before)
+    return verdicts
+
+
+def _might_fit(text: str, left: str | None, right: str | None, scheme: Scheme) -> bool:
+    """A reading that is the start of a neighbour's, or the reverse, may only have lost its last line."""
+    key, own = shelf_key(text, scheme), compact(text)
+    follows = left is None or shelf_key(left, scheme) <= key or compact(left).startswith(own)
+    return follows and (right is None or key <= shelf_key(right, scheme) or own.startswith(compact(right)))

@@ -1,0 +1,125 @@
+"""Flags on books that need a new label: raised and closed by passes, and closed by people."""
+
+from dataclasses import dataclass
+
+from sqlalchemy import func
+from sqlmodel import Session, col, select
+
+from ...core.errors import Conflict, NotFound
+from ...core.folders import natural_key
+from .. import decisions
+from ..delivery.events import announce
+from ..tables import Batch, now
+from .tables import Book, Flag, FlagState, Sighting
+
+KIND = "flag"
+
+
+@dataclass(frozen=True)
+class Replacement:
+    """A line of the replacement list."""
+
+    flag: Flag
+    sighting: Sighting  # the book's newest
+
+    @property
+    def reason(self) -> str:
+        return ", ".join(self.flag.reasons)
+
+    @property
+    def label_text(self) -> str | None:
+        """What to print on the new label. A reading, however sure, is never printed."""
+        return self.sighting.call_number if self.sighting.source != "reading" else None
+
+
+def settle(session: Session, book: Book, sighting: Sighting | None) -> None:
+    """Raise, update or close a book's flag in the light of its newest sighting."""
+    flag = _last_flag(session, book.id)
+    if flag and flag.state == FlagState.OPEN:
+        if sighting and sighting.reasons:
+            flag.reasons, flag.batch_id = sighting.reasons, sighting.batch_id
+        elif not sighting or sighting.batch_id <= flag.batch_id:
+            flag.state, flag.closed_at = FlagState.WITHDRAWN, now()
+        elif sighting.age == "none" and not sighting.defects:
+            flag.state, flag.closed_at = FlagState.RENEWED, now()
+        if sighting:
+            flag.location, flag.walk = sighting.location, sighting.walk
+    elif sighting and sighting.reasons and not (flag and _answered(session, flag, sighting)):
+        _raise(session, sighting)
+
+
+def _raise(session: Session, sighting: Sighting) -> None:
+    flag = Flag(**sighting.model_dump(include={"book_id", "batch_id", "reasons", "location", "walk"}))
+    session.add(flag)
+    session.flush()
+    details = sighting.model_dump(include={"label_id", "location", "age", "reasons"})
+    batch = session.get_one(Batch, sighting.batch_id)
+    announce(session, "label_flagged", batch, flag_id=flag.id, text=sighting.call_number, **details)
+
+
+def _last_flag(session: Session, book_id: int) -> Flag | None:
+    newest = select(Flag).where(Flag.book_id == book_id).order_by(col(Flag.id).desc()).limit(1)
+    return session.exec(newest.with_for_update()).first()
+
+
+def _answered(session: Session, flag: Flag, sighting: Sighting) -> bool:
+    """Whether a person has already dealt with what this sighting shows."""
+    if flag.state == FlagState.DISMISSED:
+        return set(sighting.reasons) <= set(flag.reasons)
+    arrived = session.get_one(Batch, sighting.batch_id).created_at
+    return flag.state == FlagState.REPLACED and flag.closed_at is not None and arrived <= flag.closed_at
+
+
+def mark_replaced(session: Session, flag_id: int, *, who: str, seen: int | None = None) -> Flag:
+    """It is raised again only if a pass that arrives afterwards still sees a bad label."""
+    return _decide(session, flag_id, FlagState.REPLACED, who, seen)
+
+
+def dismiss(session: Session, flag_id: int, *, who: str, seen: int | None = None) -> Flag:
+    """It is raised again only for another reason."""
+    return _decide(session, flag_id, FlagState.DISMISSED, who, seen)
+
+
+def reopen(session: Session, flag_id: int, *, who: str, seen: int | None = None) -> Flag:
+    """Take back `mark_replaced` or `dismiss`."""
+    return _decide(session, flag_id, FlagState.OPEN, who, seen)
+
+
+def _decide(session: Session, flag_id: int, state: FlagState, who: str, seen: int | None) -> Flag:
+    if (flag := session.get(Flag, flag_id)) is None:
+        raise NotFound(f"There is no flag {flag_id}. `folioline export replacements` lists the open ones.")
+    if flag is not _last_flag(session, flag.book_id) or flag.state in (FlagState.RENEWED, FlagState.WITHDRAWN):
+        raise Conflict(f"Flag {flag_id} has been settled by a pass since. Reload the list.")
+    flag.version = decisions.decide(session, KIND, str(flag.id), {"state": state}, who=who, seen=seen).version
+    flag.state = state
+    flag.closed_at, flag.closed_by = (None, None) if state == FlagState.OPEN else (now(), who)
+    return flag
+
+
+def open_flags_by_location(session: Session) -> dict[str, int]:
+    """In walking order."""
+    counts = select(Flag.location, func.count()).where(Flag.state == FlagState.OPEN).group_by(Flag.location)
+    return dict(sorted(session.exec(counts).all(), key=lambda row: natural_key(row[0])))
+
+
+def replacement_list(
+    session: Session,
+    *,
+    location: str | None = None,
+    batch_ids: list[int] | None = None,
+    state: FlagState = FlagState.OPEN,
+    after: int | None = None,
+    most: int | None = None,
+) -> list[Replacement]:
+    """In walking order. For the next page, pass the last flag's id as `after`."""
+    query = select(Flag, Sighting).join(Book, col(Book.id) == Flag.book_id)
+    query = query.join(Sighting, col(Sighting.id) == Book.sighting_id).where(Flag.state == state)
+    if location is not None:
+        query = query.where(Flag.location == location)
+    if batch_ids is not None:
+        query = query.where(
+            col(Flag.book_id).in_(select(Sighting.book_id).where(col(Sighting.batch_id).in_(batch_ids)))
+        )
+    if after and (last := session.get(Flag, after)):
+        query = query.where(Flag.walk > last.walk)
+    return [Replacement(*row) for row in session.exec(query.order_by(col(Flag.walk)).limit(most))]

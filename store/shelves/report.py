@@ -1,0 +1,86 @@
+"""What is stored about shelves, for `show`, the desk, the API and the metrics."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from sqlalchemy import ColumnElement, func
+from sqlmodel import Session, col, select
+
+from ...core.results.shelves import Age, label_fields, photo_fields
+from ..counters import totals
+from ..tables import Batch
+from .labels import GRADED, Reviewed, with_decisions
+from .tables import Flag, FlagState, NotSeen, ShelfLabel, ShelfPhoto, Sighting
+
+Fields = dict[str, Any]
+
+
+def stored_pages(session: Session, batch: Batch) -> dict[int, Fields]:
+    labels = _labels(session, col(ShelfLabel.batch_id) == batch.id)
+    photos = session.exec(select(ShelfPhoto).where(ShelfPhoto.batch_id == batch.id))
+    return {photo.page_id: photo_fields(labels[photo.page_id], photo.engine) for photo in photos}
+
+
+def labels_of_photo(session: Session, page_id: int) -> list[Fields]:
+    """In shelf order, bare spines among them. `version` is what to pass as `seen` with a correction."""
+    return _labels(session, col(ShelfLabel.page_id) == page_id)[page_id]
+
+
+def stored(session: Session, batch: Batch) -> Fields:
+    books = sightings_of(session, [batch.id])
+    hidden = {"id", "batch_id", "walk", "subjects", "copy_number"}
+    unseen = not_seen_in(session, [batch.id])
+    return {
+        "books": [sighting.model_dump(exclude=hidden) for sighting in books],
+        "not_seen": [holding.model_dump(exclude={"id", "batch_id"}) for holding in unseen],
+    }
+
+
+def sightings_of(session: Session, batch_ids: Sequence[int]) -> list[Sighting]:
+    """In walking order."""
+    return list(
+        session.exec(select(Sighting).where(col(Sighting.batch_id).in_(batch_ids)).order_by(col(Sighting.walk)))
+    )
+
+
+def not_seen_in(session: Session, batch_ids: Sequence[int]) -> list[NotSeen]:
+    return list(session.exec(select(NotSeen).where(col(NotSeen.batch_id).in_(batch_ids)).order_by(col(NotSeen.id))))
+
+
+def newest_passes(session: Session) -> list[int]:
+    """The ids of the last pass along each location."""
+    return list(session.exec(select(func.max(Sighting.batch_id)).group_by(Sighting.location)))
+
+
+def gauges(session: Session) -> dict[str, int]:
+    flagged = select(func.count()).select_from(Flag).where(Flag.state == FlagState.OPEN)
+    grades = totals(session, GRADED)
+    return {"labels_flagged": session.exec(flagged).one()} | {
+        f"labels_{age}": int(grades.get(age, 0)) for age in get_args(Age)
+    }
+
+
+def _labels(session: Session, which: ColumnElement[bool]) -> dict[int, list[Fields]]:
+    is_open = (col(Flag.book_id) == Sighting.book_id) & (col(Flag.state) == FlagState.OPEN)
+    joined = select(ShelfLabel, Sighting, Flag.id).outerjoin(Sighting).outerjoin(Flag, is_open)
+    rows = session.exec(joined.where(which).order_by(col(ShelfLabel.id))).all()
+    labels = defaultdict(list)
+    for reviewed, (row, sighting, flag_id) in zip(with_decisions(session, [row[0] for row in rows]), rows, strict=True):
+        labels[row.page_id].append(_fields(reviewed, sighting) | {"flag_id": flag_id})
+    return labels
+
+
+def _fields(reviewed: Reviewed, sighting: Sighting | None) -> Fields:
+    """Until its pass has been put in order, a label has only its own reading."""
+    decision, fields = reviewed.decision, label_fields(reviewed.label, sighting.verdict if sighting else None)
+    return fields | {
+        **({"text": reviewed.typed, "source": "person", "confidence": 1.0} if reviewed.typed else {}),
+        "id": reviewed.row.id,
+        "crop": reviewed.row.crop,
+        "book_id": sighting.book_id if sighting else None,
+        "age_confirmed": bool(reviewed.confirmed),
+        "version": decision.version if decision else 0,
+        "decided_by": decision.who if decision else None,
+        "decided_at": decision.at if decision else None,
+    }

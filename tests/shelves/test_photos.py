@@ -1,0 +1,121 @@
+"""One photo through the real models."""
+
+from dataclasses import replace
+from random import Random
+
+import cv2
+import numpy as np
+import pytest
+from PIL import Image
+
+from folioline.analysis.shelves.photos import analyse_photo, calibrated
+from folioline.analysis.text import engine_for
+from folioline.core.call_numbers import compact
+from folioline.core.images import decode
+from folioline.models.labels.drawn.camera import lamp, photograph
+from folioline.models.labels.drawn.stack import PLAIN, Volume, draw_stack
+from folioline.models.labels.grader import Grader, Sample
+from folioline.models.labels.paper import HEIGHT, separate
+from folioline.models.labels.samples import VOLUMES
+from folioline.models.labels.training.truth import paired, read_truth
+
+FRESH = [replace(volume, age="none") for volume in VOLUMES[:6]]
+
+
+def photo(volumes, warmth=0.0, style=PLAIN):
+    return photograph(Random(0), draw_stack(volumes, style)[0], lamp(warmth, brightness=0.9))
+
+
+def graded(pixels, **options):
+    return analyse_photo(pixels, Grader(), None, **options)
+
+
+@pytest.mark.parametrize("warmth", [-0.1, 0.35])
+def test_the_lamp_does_not_change_the_grades(warmth):
+    assert [label.age for label in graded(photo(VOLUMES[:6], warmth))] == [volume.age for volume in VOLUMES[:6]]
+
+
+def test_a_shelf_on_which_every_label_is_brown_is_severe():
+    assert [label.age for label in graded(photo([replace(v, age="severe") for v in FRESH]))] == ["severe"] * 6
+
+
+def test_a_calibrated_camera_sees_ageing_where_the_scene_has_no_white():
+    camera = calibrated("robot", [photo(FRESH, 0.2)])
+    all_brown = photo(FRESH, 0.5)  # as if labels, spines and shelf had all yellowed
+    assert {label.age for label in graded(all_brown, light=np.array([camera.yellowness, camera.redness]))} == {"severe"}
+
+
+@pytest.mark.parametrize(
+    ("obstacle", "spoil"),
+    [
+        ("glare", lambda part: cv2.convertScaleAbs(part, alpha=1.0, beta=140)),
+        ("darkness", lambda part: part // 5),
+        ("blur", lambda part: cv2.GaussianBlur(part, (0, 0), 7)),
+        ("coloured stock", lambda part: (part * (0.65, 0.9, 1.0)).astype(np.uint8)),
+    ],
+)
+def test_what_hides_the_colour_gives_unknown(obstacle, spoil):
+    pixels, box = photo(FRESH), draw_stack(FRESH)[1][2].box
+    area = box.grown(0 if obstacle == "coloured stock" else 8).slices
+    pixels[area] = spoil(pixels[area])
+    (label,) = paired([box], graded(pixels))
+    assert (label.age, label.obstacle, label.defects) == ("unknown", obstacle, ())
+
+
+def test_torn_faded_and_missing_labels_are_told_apart():
+    volumes = [FRESH[0], replace(FRESH[1], torn=True), FRESH[2], replace(FRESH[3], faded=True), Volume(()), *FRESH[4:]]
+    assert [label.defects for label in graded(photo(volumes))] == [(), ("torn",), (), ("faded",), ("no label",), (), ()]
+
+
+def test_paper_is_told_from_print_and_border():
+    label = np.full((HEIGHT, 60, 3), 230, np.uint8)
+    label[10:14], label[30:33, 20:40] = (220, 40, 40), 20
+    surface = separate(label)
+    assert set(map(tuple, surface.pixels[surface.paper])) == {(230, 230, 230)}
+    assert set(map(tuple, surface.pixels[surface.ink])) == {(20, 20, 20)}
+
+
+def test_one_confirmed_sample_changes_the_grade_of_its_like():
+    label = graded(photo(VOLUMES[:6]))[3]
+    assert (label.age, Grader([Sample(label.features, "none")]).graded(label).age) == ("slight", "none")
+
+
+@pytest.mark.parametrize("turns", [1, 3])
+def test_sideways_labels_on_leaning_books_are_read(settings, turns):
+    pixels = photo(FRESH[:4], style=replace(PLAIN, turns=turns, border="frame"))
+    leaning = np.asarray(Image.fromarray(pixels).rotate(9, Image.Resampling.BICUBIC, expand=True))
+    read = [compact(label.text) for label in analyse_photo(leaning, Grader(), engine_for(settings))]
+    assert read == [compact(" ".join(volume.lines)) for volume in FRESH[:4]]
+
+
+def test_several_shelves_come_top_down_and_left_to_right():
+    shelves = [photo(VOLUMES[start : start + 12])[:, :1500] for start in (0, 1, 2)]
+    labels = graded(np.vstack(shelves))
+    assert labels == sorted(labels, key=lambda label: (label.row, label.box.x))
+    assert {(label.row, label.box.y // len(shelves[0]) + 1) for label in labels} == {(1, 1), (2, 2), (3, 3)}
+    assert len(labels) >= 27
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (3, 4000), (600, 800)])
+def test_a_photo_of_nothing_has_no_labels(shape):
+    assert graded(np.full((*shape, 3), 200, np.uint8)) == []
+
+
+def test_fresh_labels_under_real_warm_light_are_found_and_not_flagged(data):
+    truth = read_truth(data / "shelves")
+    for name in ("cn_box_11.jpg", "kr_pub_01.jpg"):
+        path = data / "shelves" / "photos" / name
+        found = paired([label.box for label in truth[path] if label.age == "none"], graded(decode(path).pixels))
+        assert sum(bool(label) and label.age != "severe" for label in found) >= 0.9 * len(found)
+
+
+def test_the_command_reads_matches_and_goes_on_after_a_bad_file(folioline, tmp_path):
+    Image.fromarray(photo(VOLUMES[3:9])).save(tmp_path / "a.jpg", quality=92)
+    (tmp_path / "bad.jpg").write_bytes(b"no")
+    (tmp_path / "items.csv").write_text("Call number,Title\nPR4034 .P7 1995,Pride and prejudice\n")
+    arguments = tmp_path / "bad.jpg", tmp_path / "a.jpg", "--catalogue", tmp_path / "items.csv"
+    bad, good = folioline.json("shelf", *arguments, check=False)
+    assert "bad.jpg" in bad["error"]
+    assert [label["age"] for label in good["labels"]] == [volume.age for volume in VOLUMES[3:9]]
+    misplaced = [(label["text"], label["title"]) for label in good["labels"] if label["misplaced"]]
+    assert misplaced == [("PR4034 .P7 1995", "Pride and prejudice")]

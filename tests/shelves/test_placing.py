@@ -1,0 +1,120 @@
+"""From readings to books: matching, order and overlapping frames. No pixels."""
+
+from dataclasses import replace
+
+import pytest
+
+from folioline.analysis.shelves.passes import not_seen
+from folioline.core.geometry import Box
+from folioline.core.results.shelves import Guess, Holding, Label
+from folioline.models.labels.matching import Catalogue
+from folioline.models.labels.placing import place
+from folioline.models.labels.stitching import stitch
+
+ROW = [f"QA76 .{cutter}" for cutter in ("B22", "C35", "F47", "K38", "K4", "M59", "R63", "W71")]
+
+
+def label(text, probability=0.99, *others, row=1, spine=0.0):
+    guesses = (Guess(text, probability), *(Guess(*other) for other in others)) if text else ()
+    return Label(Box(0, 0, 9, 9), row, spine=(spine,), guesses=guesses)
+
+
+def row_with(odd_one, at=4):
+    return [*map(label, ROW[:at]), odd_one, *map(label, ROW[at:])]
+
+
+def accused(labels, **options):
+    return [verdict.call_number for verdict in place(labels, "lc", **options) if verdict.misplaced]
+
+
+def test_only_the_stray_book_is_misplaced_and_it_is_told_where_to_go():
+    (stray,) = [verdict for verdict in place(row_with(label("QA76 .T5"), at=1)) if verdict.misplaced]
+    assert (stray.call_number, stray.belongs_after, stray.belongs_before) == ("QA76 .T5", "QA76 .R63", "QA76 .W71")
+
+
+@pytest.mark.parametrize(
+    "doubtful",
+    [
+        label("QA16 .K39", 0.7),
+        label("QA16 .K39", 0.93, ("QA76 .K39", 0.06)),
+        label("QA76"),
+        label("76 .K39"),
+        replace(label("A76 .K39"), whole=False),
+        replace(label("A76 .K39"), defects=("torn",)),
+        label(""),
+    ],
+    ids=["unsure", "another reading fits", "last line unseen", "malformed", "cut by the frame", "torn", "unread"],
+)
+def test_a_doubtful_reading_makes_no_book_misplaced(doubtful):
+    assert accused(row_with(doubtful)) == []
+
+
+def test_a_shelf_in_some_other_order_is_left_alone():
+    assert accused([label(number) for number in reversed(ROW)]) == []
+
+
+def test_a_typed_number_overrides_the_reading():
+    typed = [None] * 4 + ["Z1 .A1"] + [None] * 4
+    assert accused(row_with(label("QA76 .K39")), typed=typed) == ["Z1 .A1"]
+
+
+def test_neighbours_choose_between_holdings_that_a_reading_fits_equally():
+    catalogue = Catalogue(map(Holding, [*ROW, "QA76 .K39", "QA16 .K39", "QA96 .K39"]))
+    verdict = place(row_with(label("QA?6 .K39", 0.4)), catalogue=catalogue)[4]
+    assert (verdict.call_number, verdict.source) == ("QA76 .K39", "catalogue")
+
+
+def test_a_clear_reading_is_not_bent_to_fit_its_neighbours():
+    catalogue = Catalogue(map(Holding, [*ROW, "QA76 .K39", "QA16 .K39"]))
+    assert accused(row_with(label("QA16 .K39")), catalogue=catalogue) == ["QA16 .K39"]
+
+
+def test_a_book_that_the_catalogue_lacks_keeps_its_own_reading():
+    verdict = place(row_with(label("QA76 .K39")), catalogue=Catalogue(map(Holding, ROW)))[4]
+    assert (verdict.call_number, verdict.source) == ("QA76 .K39", "reading")
+
+
+def test_a_copy_number_on_the_label_does_not_hinder_the_match():
+    catalogue = Catalogue([*map(Holding, ROW), Holding("QA76 .K39", "007", "Sorting")])
+    verdict = place(row_with(label("QA 76 .K39 c.2")), catalogue=catalogue)[4]
+    assert (verdict.barcode, verdict.title) == ("007", "Sorting")
+
+
+def test_only_holdings_within_the_stretch_and_location_are_not_seen():
+    out, second_copy = Holding("QA76 .G1", "1", location="Main"), Holding(ROW[2], "2", location="Main")
+    beyond, branch = Holding("QA77 .A1", location="Main"), Holding("QA76 .G2", location="Annex")
+    catalogue = Catalogue([*(Holding(number, location="Main") for number in ROW), out, second_copy, beyond, branch])
+    verdicts = place(row_with(label("Z1 .A1")), catalogue=catalogue)
+    assert not_seen([verdicts], catalogue) == [replace(second_copy, barcode=""), out]
+
+
+def books(frames):
+    return [[frames[book[0][0]][book[0][1]].text for book in run] for run in stitch(frames)]
+
+
+@pytest.mark.parametrize("direction", [1, -1], ids=["rightwards", "leftwards"])
+def test_overlapping_frames_give_each_book_once(direction):
+    frames = [[label(number) for number in ROW[start : start + 4]] for start in (0, 2, 2, 4)]
+    assert books(frames[::direction]) == [ROW]
+
+
+def test_a_label_that_one_frame_missed_keeps_its_place():
+    assert books([[label(n) for n in ROW[:3] + ROW[4:6]], [label(n) for n in ROW[1:]]]) == [ROW]
+
+
+def test_two_copies_side_by_side_stay_two():
+    row = [ROW[0], ROW[1], ROW[1], ROW[2], ROW[3]]
+    assert books([[label(n) for n in row[:4]], [label(n) for n in row[1:]]]) == [row]
+
+
+def test_unread_books_are_joined_by_their_spines():
+    frames = [[label("", spine=colour) for colour in colours] for colours in (range(6), range(3, 9))]
+    assert [len(run) for run in stitch(frames)] == [9]
+
+
+def test_each_shelf_of_a_bay_is_followed_by_itself():
+    lower = [number.replace("QA", "QB") for number in ROW]
+    frames = [
+        [label(n) for n in ROW[part]] + [label(n, row=2) for n in lower[part]] for part in (slice(5), slice(3, 8))
+    ]
+    assert books(frames) == [ROW, lower]
