@@ -14,6 +14,7 @@ from ...core.images import Pixels
 from ..pretrained import PPOCR_DETECTOR
 from ..runtime import Network, Recipe, load
 from ..weights import fingerprint
+from .gutters import gutters
 from .pixels import bgr, scaled
 from .regions import Region
 from .text_size import letter_height
@@ -62,7 +63,9 @@ class Detector:
         return _mended(regions, [r for r in regions if r.height * scale >= DISPLAY_PIXELS], whole)
 
     def _detect_at(self, pixels: Pixels, scale: float) -> list[Region]:
-        heat = self.heat(scaled(pixels, scale))
+        small = scaled(pixels, scale)
+        heat = self.heat(small)
+        heat[gutters(small, heat > 255 * CORE)] = 0
         return [region.scaled(max(pixels.shape[:2]) / max(heat.shape)) for region in _regions(heat)]
 
     def heat(self, pixels: Pixels) -> Pixels:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +13,7 @@ BLANK = 0  # the column of "no new character here"
 UNSEEN = 1e-7
 
 
+@lru_cache(4096)  # mostly called on the same few letters
 def folded(text: str) -> str:
     """Letters and digits alone, in lower case."""
     return "".join(filter(str.isalnum, text.lower().replace("ſ", "s")))

@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from statistics import median
 
 import numpy as np
 
 from ...core.images import Pixels
 from .lattice import Lattice
 from .layout import ASKEW, joined
+from .pixels import ink, scaled
 from .regions import Region
 
 Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
@@ -15,8 +17,11 @@ Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
 MOSTLY = 0.7  # the share of all line length that must agree on a direction
 PAGE_LINES = 8  # with so many parallel lines an image is a page, and its short lines follow the long ones
 SHORT = 4.0  # length / height below which a line's own angle is not trusted on a page
-PROBES, PROBE_LENGTH = 5, 10  # lines, and heights of each, that are read to tell which way is up
+PROBES, PROBE_LENGTH = 3, 10  # lines, and heights of each, that are read to tell which way is up
 PLAIN = 0.92  # clarity at which a level line is not tried the other way up
+READABLE = 0.8  # clarity; upside-down print and foreign scripts stay below it
+SKEWS = np.arange(-15, 15.1, 0.5)  # degrees
+SKEW_PIXELS, SKEW_POINTS = 1200, 40_000  # the longer side, and the pixels of ink, that suffice to measure skew
 CLEARLY = 1.15  # how much better a line must read upside down to be taken so
 
 
@@ -53,7 +58,7 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
     ]
     flipped = [np.ascontiguousarray(crops[place][::-1, ::-1]) for place in unsure]
     for place, crop, lattice in zip(unsure, flipped, score(flipped), strict=True):
-        if _merit([lattice]) > _merit([lattices[place]]):
+        if merit([lattice]) > merit([lattices[place]]):
             regions[place], crops[place], lattices[place] = regions[place].turned(2), crop, lattice
     return Scan(regions, crops, lattices, angle)
 
@@ -98,12 +103,28 @@ def _is_upside_down(pixels: Pixels, regions: Sequence[Region], angle: float, sco
     chosen = longest[:: max(1, len(longest) // PROBES)][:PROBES]
     probes = [region.part(0, min(1.0, PROBE_LENGTH * region.height / region.length)) for region in chosen]
     as_found = score([probe.crop(pixels) for probe in probes])
-    if not probes or (abs(angle) < 45 and np.median([lattice.clarity for lattice in as_found]) >= PLAIN):
+    if not probes or (abs(angle) < 45 and median(line.clarity for line in as_found) >= PLAIN):
         return False
-    margin = CLEARLY if abs(angle) < 45 else 1.0
-    return _merit(score([probe.turned(2).crop(pixels) for probe in probes])) > margin * _merit(as_found)
+    flipped = score([probe.turned(2).crop(pixels) for probe in probes])
+    if abs(angle) >= 45:
+        return merit(flipped) > merit(as_found)
+    # A script that the engine does not know reads badly either way, and is left as it lies.
+    return merit(flipped) > CLEARLY * merit(as_found) and median(line.clarity for line in flipped) >= READABLE
 
 
-def _merit(lattices: Sequence[Lattice]) -> float:
+def ink_direction(pixels: Pixels) -> float:
+    """The angle, up to a half turn, along which ink gathers most sharply into rows. It needs no detector."""
+    points = np.argwhere(ink(scaled(pixels, min(1.0, SKEW_PIXELS / max(pixels.shape)))))
+    rows, columns = points[:: 1 + len(points) // SKEW_POINTS].T
+
+    def sharpness(angle: float) -> float:
+        down = rows * np.cos(np.radians(angle)) - columns * np.sin(np.radians(angle)) + 2 * SKEW_PIXELS
+        counts = np.bincount((down / 3).astype(int), minlength=1)
+        return float(np.square(np.diff(counts, prepend=0, append=0)).sum())
+
+    return max(sorted(np.concatenate([SKEWS, SKEWS + 90]).tolist(), key=abs), key=sharpness)
+
+
+def merit(lattices: Sequence[Lattice]) -> float:
     """Many letters, clearly read."""
     return sum(sum(map(str.isalnum, lattice.greedy)) * lattice.clarity**3 for lattice in lattices)

@@ -26,6 +26,18 @@ class Region:
     def of(cls, box: Box) -> Self:
         return cls(*box.centre, box.width, box.height)
 
+    @classmethod
+    def covering(cls, pixels: Pixels, angle: float) -> Self:
+        """The smallest rectangle at this angle that holds a whole image."""
+        height, width = pixels.shape[:2]
+        outline = cls(0, 0, width, height, angle).box
+        return cls(width / 2, height / 2, outline.width, outline.height, angle)
+
+    def placed(self, inner: "Region") -> "Region":
+        """A region of this one's crop, as it lies on the image."""
+        x, y = (self.x, self.y) + np.array([inner.x - self.length / 2, inner.y - self.height / 2]) @ self.axes
+        return replace(inner, x=x, y=y, angle=inner.angle + self.angle).turned(0)
+
     @property
     def axes(self) -> NDArray[np.float64]:
         """Unit vectors along the line and down it, as rows."""

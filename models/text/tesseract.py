@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
+from statistics import median
 
 import cv2
 import numpy as np
@@ -20,7 +21,7 @@ from ..runtime import threads
 from . import fraktur, hocr
 from .engine import Engine
 from .lattice import Lattice
-from .orientation import Scan, direction
+from .orientation import Scan, direction, ink_direction, merit
 from .pixels import grey, resized
 from .regions import Region
 
@@ -28,7 +29,8 @@ COLUMNS, SCATTERED, RAW_LINE = 3, 11, 13  # Tesseract's page segmentation modes
 LINES_PER_CALL = 200  # starting takes as long as ten lines; the output of this many is some 10 MB
 TALLEST_LINE = 96  # pixels; the network scales every line to 48 or less
 MARGIN = 0.15  # of a line's height, added round Tesseract's tight boxes
-READABLE = 0.8  # clarity at which a page is not tried in the other three directions
+WELL_READ = 0.85  # clarity at which a page is not tried in other directions
+TOLERATED_SKEW = 1.5  # degrees; at 4, Tesseract loses a third of a page
 NEIGHBOUR = 0.3  # of a crop's height; a blot at its edge that reaches no further in belongs to another line
 SHOW_THROUGH = 0.5  # of the way from paper to ink; anything lighter is made white
 SMOOTHING = 0.012  # of a crop's height
@@ -72,12 +74,14 @@ class Tesseract(Engine):
         if self._helper:
             return super().scan(pixels, text_height)
         page, scans = grey(pixels), []
-        for quarters in (0, 2, 1, 3):
-            scans.append(_turned_back(self._scan_level(np.rot90(page, quarters)), quarters, page))
-            clarities = [lattice.clarity for lattice in scans[-1].lattices]
-            if clarities and np.median(clarities) >= READABLE:
+        guess = ink_direction(page)
+        guess = guess if abs(guess) > TOLERATED_SKEW else 0.0
+        for angle in dict.fromkeys([guess, guess + 180, 0.0, 90.0, 270.0]):
+            sheet = Region.covering(page, angle)
+            scans.append(_placed(self._scan_level(sheet.crop(page)), sheet))
+            if scans[-1].lattices and median(line.clarity for line in scans[-1].lattices) >= WELL_READ:
                 return scans[-1]
-        return max(scans, key=lambda scan: sum(len(line.greedy) * line.clarity**4 for line in scan.lattices))
+        return max(scans, key=lambda scan: merit(scan.lattices))
 
     def _scan_level(self, page: Pixels) -> Scan:
         """Tesseract cannot find lines without reading them, so both come from one run."""
@@ -159,12 +163,6 @@ def _region(line: hocr.Line) -> Region:
     return Region(*line.box.centre, line.box.width + margin, height + margin, math.degrees(math.atan(line.slope)))
 
 
-def _turned_back(scan: Scan, quarters: int, page: Pixels) -> Scan:
-    """What was found on `np.rot90(page, quarters)`, placed on the page."""
-    centre = np.array(page.shape[::-1]) / 2
-    axes = Region(0, 0, 0, 0, 90 * quarters).axes
-    regions = []
-    for region in scan.regions:
-        x, y = centre + ((region.x, region.y) - (centre[::-1] if quarters % 2 else centre)) @ axes
-        regions.append(replace(region, x=x, y=y, angle=region.turned(quarters).angle))
-    return replace(scan, regions=regions, angle=scan.angle + 90 * quarters)
+def _placed(scan: Scan, sheet: Region) -> Scan:
+    """What was found on the crop of a sheet, placed on the image."""
+    return replace(scan, regions=[sheet.placed(region) for region in scan.regions], angle=scan.angle + sheet.angle)

@@ -22,8 +22,8 @@ def features(crop: Pixels) -> Floats:
     strength, direction = cv2.cartToPolar(cv2.Sobel(word, -1, 1, 0, ksize=1), cv2.Sobel(word, -1, 0, 1, ksize=1))
     distance = abs(direction[..., None] * np.float32(BINS / 2 / np.pi) - np.arange(BINS, dtype=np.float32))
     votes = strength[..., None] * (1 - np.minimum(distance, BINS - distance)).clip(0)
-    cells = cv2.blur(votes, (CELL + 1, CELL + 1))[CELL // 2 :: CELL, CELL // 2 :: CELL]
-    energy = cv2.blur(np.square(cells).sum(2), (3, 3))
+    cells = cv2.blur(votes, (CELL + 1, CELL + 1))[CELL // 2 :: CELL, CELL // 2 :: CELL].clip(0)
+    energy = cv2.blur(np.square(cells).sum(2), (3, 3)).clip(0)  # running sums can round to below zero
     return np.asarray(np.sqrt(cells / (np.sqrt(energy[..., None]) + NOISE * strength.mean() + 1e-3)).transpose(2, 0, 1))
 
 
