@@ -122,7 +122,7 @@ def _pdf_page(page: PageFile) -> bytes:
 
 def _repeatable(pdf: bytes) -> bytes:
     """PDFium writes the time and a random name into each file. They are replaced in place, since offsets count."""
-    pdf = re.sub(rb"/CreationDate\(D:\d+\)(?=/Creator\(PDFium\))", lambda date: b" " * len(date[0]), pdf, count=1)
+    pdf = re.sub(rb"/CreationDate\(D:[^)]*\)(?=/Creator\(PDFium\))", lambda date: b" " * len(date[0]), pdf, count=1)
     body, word, trailer = pdf.rpartition(b"trailer")
     name = hashlib.sha256(body).hexdigest()[:32].encode()
     return body + word + re.sub(rb"<[0-9A-F]{32}>", b"<%s>" % name, trailer)
