@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 
 from ...runtime import Array
-from ...text.decoder import Recognition
+from ...text.lattice import Lattice
 from . import words
 from .spotting import Line, Slot, Spotted
 
@@ -66,18 +66,24 @@ class Sighting:
     odds: float
 
 
-def sight_date(looks: Sequence[Recognition]) -> Sighting | None:
+def sight_date(looks: Sequence[Lattice]) -> Sighting | None:
     """The date in a line, from one or more readings of it."""
-    text = words.plain(looks[0].text)
+    text = words.plain(looks[0].greedy)
     if words.FOUNDED.search(text):
         return None
-    if in_figures := _in_figures(text, looks[0].confidence):
+    if in_figures := _in_figures(text, digit_confidence(looks[0])):
         return in_figures
-    lines = [Line(look.lattice) for look in looks]
+    lines = [Line(look) for look in looks]
     if not any(line.spot([slot], _LEAST_MONTH_ODDS) for line in lines for slot in (_MONTH, _QUARTER, _SEASON)):
         return None
     forms = [form for form in _FORMS if _DAY not in form or not _number_precedes_month(text)]
     return _best(lines, forms, 0) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
+
+
+def digit_confidence(line: Lattice) -> float:
+    """That of the line's least sure digit, against any other character."""
+    printed = line.frames[[line.alphabet[column].isdigit() for column in line.path], 1:]
+    return float((printed.max(1, initial=0) / printed.sum(1)).min(initial=1))
 
 
 def _number_precedes_month(text: str) -> bool:

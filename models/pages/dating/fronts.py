@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from ....core.images import Pixels
-from ...text.decoder import Recognition
 from ...text.engine import Engine
+from ...text.lattice import Lattice
 from ...text.regions import Region
 from . import words
-from .datelines import Dateline, sight_date
+from .datelines import Dateline, digit_confidence, sight_date
 
 READING_SIZE = 1600  # pixels on the longer side, at which a broadsheet's dateline is legible
 
@@ -20,7 +20,7 @@ _SMALLEST_TYPE = 1 / 130  # of the page's height
 _MOST_LINES = 30  # read in a band
 _HEAD = 0.2  # of the height: above it, a date need not fill its line
 _OWN_LINE = 0.4  # the share of a line that a date lower down must cover
-_SURE_NUMBER = 0.8  # the least confidence in a line that gives the number
+_SURE_NUMBER = 0.7  # the least confidence in the digits of a line that gives a number
 # Margins beside and above a line, in its heights, and its stretch: faint type reads differently with each.
 _LOOKS = ((0.5, 0.0, 1.0), (0.5, -0.1, 1.25), (1.0, 0.15, 1.5), (0.3, -0.15, 0.9), (0.8, 0.05, 1.25))
 
@@ -57,22 +57,22 @@ class _Band:
     def depth(self, region: Region) -> float:
         return self._top + region.y / self.height
 
-    def read(self, regions: Sequence[Region]) -> list[Recognition]:
-        return self._engine.recognise([_contrasty(region.crop(self._pixels)) for region in regions]) if regions else []
+    def read(self, regions: Sequence[Region]) -> list[Lattice]:
+        return self._engine.lattices([_contrasty(region.crop(self._pixels)) for region in regions]) if regions else []
 
-    def reread(self, region: Region) -> list[Recognition]:
+    def reread(self, region: Region) -> list[Lattice]:
         crops = []
         for beside, above, stretch in _LOOKS:
             grown = replace(
                 region, length=region.length + 2 * beside * region.height, height=region.height * (1 + 2 * above)
             )
             crops.append(_scaled(_contrasty(grown.crop(self._pixels)), stretch, 1))
-        return self._engine.recognise(crops)
+        return self._engine.lattices(crops)
 
 
 def read_masthead(engine: Engine, page: Pixels) -> Masthead:
     """The first date from the top that stands as a dateline does."""
-    seen: list[Recognition] = []
+    seen: list[Lattice] = []
     for top, bottom in _BANDS:
         band = _Band(engine, page, top, bottom, 2 * min(max(page.shape), READING_SIZE // 2))
         regions = band.regions[:_MOST_LINES]
@@ -95,37 +95,37 @@ def read_heading(engine: Engine, page: Pixels, most_lines: int = 10) -> Heading:
     folios = [
         int(found[1])
         for region, line in zip(regions, lines, strict=True)
-        if (found := words.PAGE_NUMBER.fullmatch(words.plain(line.text)))
-        and line.confidence > _SURE_NUMBER
+        if (found := words.PAGE_NUMBER.fullmatch(words.plain(line.greedy)))
+        and digit_confidence(line) > _SURE_NUMBER
         and region.y < band.regions[0].y + region.height
     ]
     sized = sorted(
-        ((words.plain(line.text), r.height / band.height) for r, line in zip(regions, lines, strict=True)),
+        ((words.plain(line.greedy), r.height / band.height) for r, line in zip(regions, lines, strict=True)),
         key=lambda pair: -pair[1],
     )
     return Heading(tuple(sized), _masthead(dateline, lines), folios[0] if folios else None)
 
 
 def _datelines(
-    band: _Band, regions: Sequence[Region], lines: Sequence[Recognition]
-) -> Iterator[tuple[Region, Recognition, Dateline]]:
+    band: _Band, regions: Sequence[Region], lines: Sequence[Lattice]
+) -> Iterator[tuple[Region, Lattice, Dateline]]:
     for region, line in zip(regions, lines, strict=True):
         if sighting := sight_date([line]):
-            numbered = words.NUMBER.search(words.plain(line.text))
+            numbered = words.NUMBER.search(words.plain(line.greedy))
             if sighting.share >= _OWN_LINE or numbered or band.depth(region) < _HEAD:
                 yield region, line, sighting.dateline
 
 
-def _masthead(dateline: Dateline | None, lines: Sequence[Recognition]) -> Masthead:
-    texts = [words.plain(line.text) for line in lines]
+def _masthead(dateline: Dateline | None, lines: Sequence[Lattice]) -> Masthead:
+    texts = [words.plain(line.greedy) for line in lines]
     numbers = (_number(line) for line in lines)
     supplement = any(words.SUPPLEMENT.search(text) for text in texts)
     return Masthead(dateline, next((number for number in numbers if number), None), supplement)
 
 
-def _number(line: Recognition) -> int | None:
-    found = words.NUMBER.search(words.plain(line.text))
-    if found and all(word.confidence > _SURE_NUMBER for word in line.words if found[1].split()[-1] in word.text):
+def _number(line: Lattice) -> int | None:
+    found = words.NUMBER.search(words.plain(line.greedy))
+    if found and digit_confidence(line) > _SURE_NUMBER:
         return int("".join(filter(str.isdigit, found[1])))
     return None
 
