@@ -35,7 +35,7 @@ def demo(
     own = os.environ.get("FOLIOLINE_HOME")
     store = _fresh_home(folder or (Path(own, "demo") if own else Path("folioline-demo")))
     say("Drawing a newspaper bundle, a stamped book, shelf photos and a sign.")
-    _draw_collection(store)
+    draw_collection(store)
     say("Running the line. The first run on a host also compiles the models.\n")
     work_until_idle(store)
     with store.read() as session:
@@ -61,7 +61,7 @@ def _fresh_home(folder: Path) -> "Store":
     return open_store()
 
 
-def _draw_collection(store: "Store") -> None:
+def draw_collection(store: "Store") -> None:
     from ..analysis.stamps.importing import import_catalogue
     from ..models.labels import samples as shelves
     from ..models.pages import samples as newspapers

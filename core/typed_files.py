@@ -5,14 +5,13 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
-from charset_normalizer import from_bytes
 from pydantic import BaseModel, ValidationError
 
 from .errors import BadInput
 from .limits import MAX_TABLE_BYTES
 
-# What Windows, Excel and macOS write. Other Latin code pages cannot be told from the Western one in a short file.
-ENCODINGS = ["utf_8", "utf_16", "cp1252", "cp1251", "cp932", "gb18030", "cp949"]
+# What Windows, Excel and macOS write. Among all encodings, a short file would often be taken for a rare one.
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949"]
 
 
 def read_bytes(path: Path) -> bytes:
@@ -25,10 +24,12 @@ def read_bytes(path: Path) -> bytes:
 
 
 def as_text(data: bytes, name: str) -> str:
-    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=0.5).best()
-    if text is None:
-        raise BadInput(f"{name} is not text in a known encoding. Save it as UTF-8.")
-    return str(text)
+    import chardet
+
+    try:
+        return data.decode(chardet.detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS)["encoding"] or "")
+    except (LookupError, UnicodeDecodeError) as error:
+        raise BadInput(f"{name} is not text in a known encoding. Save it as UTF-8.") from error
 
 
 def read_text(path: Path) -> str:

@@ -42,6 +42,7 @@ RESULT_GAUGES = {
     "impressions_awaiting_review": "Stamp impressions that a person must identify.",
     "pages_illegible": "Pages read with too little confidence to deliver their text.",
 }
+CONFIDENT_STEPS = ("split", "read", "labels", "match")
 GRADES = ("none", "slight", "severe", "unknown")
 
 
@@ -122,8 +123,8 @@ class LineCollector(Collector):
         yield gauge("labels", "Labels by grade.", ["age"], {(age,): gauges.get(f"labels_{age}", 0) for age in GRADES})
         sums = counters.totals(session, "confidence_sum")
         confidence = SummaryMetricFamily("folioline_result_confidence", "Confidence of results.", labels=["step"])
-        for step, count in counters.totals(session, "confidence_count").items():
-            confidence.add_metric([step], int(count), sums[step])
+        for step, count in _totals(session, "confidence_count", CONFIDENT_STEPS).items():
+            confidence.add_metric(step, int(count), sums.get(*step, 0))
         yield confidence
 
     def deliveries(self, session: Session) -> Iterator[Metric]:

@@ -40,6 +40,14 @@ def test_a_table_as_people_save_it_equals_the_clean_one(tmp_path, saved):
     assert cells(tmp_path / "table.csv") == ROWS
 
 
+@pytest.mark.parametrize("label", ["Zürich ✅", "松風文庫", "É", "Bave 👨‍🎨"])
+def test_utf_8_is_never_taken_for_something_else(tmp_path, label):
+    (tmp_path / "table.csv").write_text(
+        "file,label\n" + "a.png,plain\n" * 30_000 + f"b.png,{label}\n", encoding="utf-8"
+    )
+    assert cells(tmp_path / "table.csv")[-1]["label"] == label
+
+
 def test_japanese_text_from_excel_is_read(tmp_path):
     (tmp_path / "table.csv").write_bytes("file,label,owner\na.png,浅草文庫,東京国立博物館の蔵書\n".encode("cp932"))
     assert cells(tmp_path / "table.csv")[0]["label"] == "浅草文庫"
