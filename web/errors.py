@@ -13,6 +13,7 @@ from starlette.requests import ClientDisconnect
 from ..core.errors import BadInput, Conflict, FoliolineError, NotFound
 from ..store.accounts.credentials import ATTEMPT_MINUTES, NotLoggedIn, TooManyAttempts
 from ..store.database import OUTAGES
+from . import guard
 from .access import Forbidden
 from .api.uploads import TooLarge
 from .rendering import render
@@ -31,7 +32,7 @@ HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 429: {"Retry-After": str(ATTEMPT
 
 
 def answer_errors(app: FastAPI) -> None:
-    for kind in (FoliolineError, RequestValidationError, HTTPException, ClientDisconnect, *OUTAGES):
+    for kind in (FoliolineError, RequestValidationError, HTTPException, ClientDisconnect, *OUTAGES, Exception):
         app.add_exception_handler(kind, _answer)
 
 
@@ -61,4 +62,7 @@ def _explained(error: Exception) -> tuple[int, str, Mapping[str, str] | None]:
             )
         case ClientDisconnect():
             return 400, "The upload was broken off. Send it again.", None
-    return 503, "The database cannot be used just now. Try again in a moment.", None
+    if isinstance(error, OUTAGES):
+        return 503, "The database cannot be used just now. Try again in a moment.", None
+    # This one is answered outside the guard, and is then raised again for the log.
+    return 500, "Something went wrong in the desk. Its log has the details.", guard.HEADERS

@@ -1,5 +1,6 @@
 """Serves the desk until SIGTERM or Ctrl-C."""
 
+import gc
 import logging
 import socket
 import ssl
@@ -37,6 +38,7 @@ def serve(store: Store, web: WebSettings) -> None:
         log.info("The review desk is at %s", web.model_copy(update={"port": listener.getsockname()[1]}).url)
         if not (is_loopback(web.host) or web.certificate or web.proxies):
             log.warning("Passwords will cross the network unencrypted. Set web.certificate, or use an HTTPS proxy.")
+        gc.freeze()  # or every large page would pay for a collection that walks all that has been imported
         uvicorn.Server(config).run([listener])
 
 

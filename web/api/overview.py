@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 
 from ...core.errors import NotFound
-from ...core.settings import Line
+from ...core.settings.lines import Line
 from ...store import counters, lines, reports, status
 from ...store.desk import activity
 from ...store.store import Store

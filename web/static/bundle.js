@@ -139,8 +139,10 @@ for (const button of document.querySelectorAll("[data-toggle]")) {
 }
 strip.addEventListener("click", ({ target }) => choose(leaves.indexOf(target.closest(".leaf")) + 1));
 strip.addEventListener("change", noteEdit);
-strip.addEventListener("keydown", ({ key, target }) => {
-  if (key === "Enter" && target.matches("input") && target.reportValidity()) setTimeout(() => choose(chosen));
+strip.addEventListener("keydown", (event) => {
+  if (event.key !== "Enter" || !event.target.matches("input") || !event.target.reportValidity()) return;
+  event.preventDefault();
+  choose(chosen);
 });
 document.addEventListener("keydown", (event) => {
   if (!(event.key in MOVES) || !isShortcut(event)) return;
