@@ -29,7 +29,7 @@ def webhook_services(store: Store) -> list[Service]:
 
 
 def send_due(store: Store) -> None:
-    """Send what is due now, for a run that is about to exit. An endpoint that fails is left for the next run."""
+    """Send what is due now, for a run that is about to exit. An endpoint that is down is left for the next run."""
     addresser = Addresser(store)
     while addresser.address():
         pass
@@ -78,7 +78,7 @@ class Sender(Service):
         self.client.close()
 
     def send_next(self) -> bool:
-        """Whether there was a message and the endpoint took it."""
+        """Whether to go straight on: there was a message, and the endpoint is not down or overloaded."""
         import httpx2
 
         if not (message := self._claim()):
@@ -92,7 +92,7 @@ class Sender(Service):
             wait = answer.headers.get("retry-after", "")
             gone = answer.status_code == HTTPStatus.GONE
             self._failed(message, f"It answered {answer.status_code}.", float(wait) if wait.isdecimal() else 0, gone)
-            return False
+            return answer.is_client_error and answer.status_code != HTTPStatus.TOO_MANY_REQUESTS
         with self.store.write() as session:
             messages.sent(session, message)
         return True

@@ -22,6 +22,8 @@ from .contents import Contents, Group, chunks_of
 from .inventory import delivered_masters
 from .package import Leaf
 
+JPEG_START, JPEG_LENGTH, STRIPS = 513, 514, (273, 279)  # TIFF tags; strips have offsets and lengths
+
 
 class Source(NamedTuple):
     page: PageFile
@@ -58,7 +60,7 @@ class Masters:
             chunks = [_pdf_page(page)]
         else:
             data = io.BytesIO()
-            tifftools.write_tiff(self._frames(page.path)[page.index], data)
+            tifftools.write_tiff(_with_jpeg_length(self._frames(page.path)[page.index]), data)
             chunks = [data.getvalue()]
         contents.add(Group.MASTER, leaf.number, leaf.stem + leaf.master.suffix, chunks)
 
@@ -110,6 +112,15 @@ def _tiff_pages(path: Path) -> list[Any]:
     """The frames that the decoder counts as pages."""
     first, *others = tifftools.read_tiff(path)["ifds"]
     return [first, *(f for f in others if not f["tags"].get(NEW_SUBFILE_TYPE, {"data": [0]})["data"][0] & NOT_A_PAGE)]
+
+
+def _with_jpeg_length(frame: Any) -> Any:
+    """Scanners that write old-style JPEG may not say how long its stream is. It ends with the last strip."""
+    tags = frame["tags"]
+    if JPEG_START in tags and JPEG_LENGTH not in tags:
+        end = max(map(sum, zip(*(tags[tag]["data"] for tag in STRIPS), strict=True)))
+        tags[JPEG_LENGTH] = {"datatype": tifftools.Datatype.LONG, "data": [end - tags[JPEG_START]["data"][0]]}
+    return frame
 
 
 def _pdf_page(page: PageFile) -> bytes:

@@ -1,9 +1,12 @@
 """A searchable PDF: each page's picture, with its words set invisibly where they stand."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from statistics import median
+from typing import NamedTuple
 
 from PIL import Image
 
@@ -12,11 +15,15 @@ from .markup import SOFTWARE, VERSION
 from .package import Leaf, Package
 from .pdf_file import Name, PdfFile, Reference
 from .pdf_font import ADVANCE, ASCENT, DESCENT, EM, BlankFont
-from .words import good_blocks, placed_words
+from .words import PlacedWord, good_blocks, placed_words
 
 ASSUMED_DPI = 300
 LARGEST_SIDE = 14_400  # points: Acrobat's limit
 BELOW_MIDDLE = (ASCENT + DESCENT) / 2 / EM  # where the baseline is, in font sizes
+# These three were chosen by how many lines Poppler finds whole, in bench/delivery/formats.py.
+SIZE_IN_BOX = 0.8  # font size over a word's height: boxes of close lines overlap, and readers would mix the lines
+LEAST_GAP = 0.2  # between words, in font sizes
+MOST_LEVELLED = 0.45  # how far a word of a skewed line is moved to the line's level, in its heights
 DIRECTIONS = ((1, 0), (0, -1), (-1, 0), (0, 1))  # of writing, by quarter turns clockwise, with y upwards
 NUMBER_OR_SIGN = re.compile(r"[\dA-Za-z]+(?:[.,:/]\d+)*|.")
 
@@ -64,23 +71,41 @@ def _marks(leaf: Leaf, scale: float, font: BlankFont) -> Iterator[str]:
         yield "ET"
 
 
+class Run(NamedTuple):
+    """A word in its line's own frame: along the direction of writing, and at right angles to it."""
+
+    start: float
+    end: float
+    middle: float
+    thickness: int
+    text: str
+    spaced: bool
+
+
 def _line(line: TextLine, leaf: Leaf, font: BlankFont) -> Iterator[str]:
-    words = placed_words(line, leaf)
+    """Readers find a phrase only if its words share a size and a baseline, with gaps between them."""
     across, up = DIRECTIONS[round(line.angle / 90) % 4]
-    # One size for the line, or readers would not find a phrase across words with and without ascenders.
-    size = max((word.box.height if across else word.box.width for word in words), default=1)
-    drop = size * BELOW_MIDDLE
-    yield f"/Blank {size} Tf"
-    for word in sorted(words, key=lambda word: across * word.box.x - up * word.box.y):
-        x, y, width, height = word.box
-        half = (width if across else height) / 2
-        left, bottom = (
-            x + width / 2 - across * half + up * drop,
-            leaf.height - y - height / 2 - up * half - across * drop,
+    if not (runs := sorted(_run(word, leaf, across, up) for word in placed_words(line, leaf))):
+        return
+    thickness, middle = median(run.thickness for run in runs), median(run.middle for run in runs)
+    size = thickness * SIZE_IN_BOX
+    yield f"/Blank {size:.1f} Tf"
+    for run, following in zip(runs, [*(run.start for run in runs[1:]), math.inf], strict=True):
+        length = max(min(run.end, following - run.spaced * size * LEAST_GAP) - run.start, (run.end - run.start) / 2)
+        level = middle if abs(run.middle - middle) < run.thickness * MOST_LEVELLED else run.middle
+        base = level - size * BELOW_MIDDLE
+        place = (
+            f"{across} {up} {-up} {across} {across * run.start - up * base:.1f} {up * run.start + across * base:.1f}"
         )
-        stretch = 200 * half * EM / (ADVANCE * size * len(word.text))  # per cent
-        codes = font.encoded(_as_seen(word.text) + " " * word.spaced)
-        yield f"{across} {up} {-up} {across} {left:.1f} {bottom:.1f} Tm {stretch:.2f} Tz <{codes}> Tj"
+        stretch = 100 * length * EM / (ADVANCE * size * len(run.text))  # per cent
+        yield f"{place} Tm {stretch:.2f} Tz <{font.encoded(_as_seen(run.text) + ' ' * run.spaced)}> Tj"
+
+
+def _run(word: PlacedWord, leaf: Leaf, across: int, up: int) -> Run:
+    x, y = word.box.x + word.box.width / 2, leaf.height - word.box.y - word.box.height / 2
+    length, thickness = (word.box.width, word.box.height) if across else (word.box.height, word.box.width)
+    centre = across * x + up * y
+    return Run(centre - length / 2, centre + length / 2, across * y - up * x, thickness, word.text, word.spaced)
 
 
 def _as_seen(word: str) -> str:

@@ -14,6 +14,7 @@ x-servers: &servers
 x-folioline: &folioline
   <<: *service
   image: folioline:local
+  pull_policy: never
   user: ${HOME_OWNER:?run ./new-env first}
   init: true
   read_only: true

@@ -115,7 +115,7 @@ def assert_words_stand_at(found, reading):
     assert sorted(text for text, _ in found) == sorted(word.text for word in words)
     for word in words:
         shares = np.array([word.box.x, word.box.y, word.box.right, word.box.bottom]) / (SIZE * 2)
-        assert any(text == word.text and np.allclose(edges, shares, atol=0.003) for text, edges in found), word
+        assert any(text == word.text and np.allclose(edges, shares, atol=0.006) for text, edges in found), word
 
 
 def test_a_pdfs_words_are_found_where_they_stand_and_cannot_be_seen(store):
@@ -141,6 +141,16 @@ def test_words_of_turned_lines_are_found_where_they_stand(store, angle):
     (pdf,) = book(store, readings={1: reading}).glob("pdf/*.pdf")
     assert_words_stand_at(pdf_words(pdf)[0], reading)
     assert "turned letters" in subprocess.check_output(["pdftotext", pdf, "-"], text=True)
+
+
+def test_a_phrase_is_found_though_its_boxes_touch_and_slope(store):
+    words = tuple(
+        Word(text, Box(50 + 80 * n, 100 + 3 * n, 82, 30), 0.9) for n, text in enumerate(["north", "by", "west"])
+    )
+    line = TextLine("north by west", Box.around(word.box for word in words), 0.9, words, angle=2)
+    configure(store, formats=["pdf"])
+    (pdf,) = book(store, readings={1: Reading((line,), *SIZE, "drawn", "1")}).glob("pdf/*.pdf")
+    assert "north by west" in subprocess.check_output(["pdftotext", pdf, "-"], text=True)
 
 
 def test_a_pdf_is_searchable_in_any_script(store):
@@ -219,6 +229,18 @@ def test_issues_get_their_own_pages_of_a_many_paged_master_and_a_volume_all_of_i
     assert [len(pages_of(path)) for path in cut] == [1] * len(pages_of(data / "formats" / name))
     original = PageFile(data / "formats" / name, 1).decode(at_least=500)
     assert np.array_equal(decode(cut[1], at_least=500).pixels, original.pixels)
+
+
+def test_every_kind_of_master_is_delivered_in_every_format(store, data, schemas):
+    configure(store, "[delivery]\nimage_pixels = 500", formats=ALL_FORMATS)
+    folder = store.settings.inbox("books") / "formats"
+    folder.mkdir(parents=True)
+    for path in (data / "formats").glob("*_*.*"):
+        shutil.copy(path, folder)
+    analyse(store, Results())
+    (package,) = deliver(store)
+    check_package(package, schemas)
+    assert sorted(checksums(package / "data/masters").values()) == sorted(checksums(folder).values())
 
 
 def test_large_pictures_are_upright_bounded_and_no_heavier_than_their_master_needs(store, schemas):

@@ -265,7 +265,7 @@ def test_a_job_killed_at_any_moment_leaves_whole_folders_and_the_next_one_finish
         assert sorted(masters_in(delivered(store))) == sorted(expected) and names(outbox.iterdir()) == ["papers"]
         if not killed:
             break
-    assert moment > 20
+    assert moment >= 20  # before and after each draft's end and each rename
 
 
 def test_a_folder_taken_between_a_crash_and_the_retry_is_announced_but_not_delivered_again(store, bundle):

@@ -2,7 +2,7 @@ import csv
 import io
 import zipfile
 
-from python_calamine import CalamineWorkbook
+from python_calamine import load_workbook
 
 from folioline.exports.sheets import Sheet, as_csv, as_xlsx
 
@@ -16,7 +16,7 @@ def sheet(texts):
 
 def test_a_workbook_keeps_call_numbers_as_typed_and_holds_no_formula():
     data = as_xlsx(sheet(NUMBERS + FORMULAS))
-    rows = CalamineWorkbook.from_filelike(io.BytesIO(data), load_merged_cells=False).get_sheet_by_index(0).to_python()
+    rows = load_workbook(io.BytesIO(data)).get_sheet_by_index(0, load_merged_cells=False).to_python()
     assert [cell for (cell,) in rows[1:]] == NUMBERS + FORMULAS
     assert b"<f" not in zipfile.ZipFile(io.BytesIO(data)).read("xl/worksheets/sheet1.xml")
 

@@ -130,6 +130,15 @@ def test_a_redirect_is_not_followed_and_gone_is_not_retried(store, receiver, sta
     assert [path for path, *_ in receiver.posts] == ["/ingest"] and (waiting(store) != [None]) == retried
 
 
+@pytest.mark.parametrize(("status", "tried"), [(400, 2), (429, 1), (503, 1)])
+def test_one_bad_message_holds_up_no_other_but_an_overloaded_endpoint_is_spared(store, receiver, status, tried):
+    receiver.status = status
+    flag(store)
+    flag(store)
+    send_due(store)
+    assert len(receiver.posts) == tried
+
+
 def test_an_endpoint_that_does_not_answer_is_tried_again(store, receiver, monkeypatch):
     monkeypatch.setattr(webhooks, "TIMEOUT_SECONDS", 0.1)
     subscribe(store, receiver, hangs="")
