@@ -81,7 +81,7 @@ def print_batch(_: str, batch: Fields) -> None:
 
     say(f"== {batch['line']}/{batch['name']} (#{batch['id']}): {batch['state']}, pages: {batch['pages']}")
     for problem in batch["problems"]:
-        say(problem.reason)
+        say(f"{problem.file}: {problem.reason}")
     if batch.get("fronts"):
         pages.print_result(batch["name"], batch)
     for result in batch["results"]:
