@@ -11,6 +11,7 @@ import numpy as np
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from ...core.errors import BadInput
 from ...core.results.text import Alternative
 from .beam import likeliest
 from .language import LanguageModel
@@ -22,7 +23,7 @@ ALTERNATIVES = 4
 SURE_SPACE = 0.9  # a line is cut into words at spaces this likely; the others are weighed with their neighbours
 PATTERN_SEARCH = 24, 1e-5  # beam width and floor
 # Platt scaling of a word's posterior, fitted by bench/text/calibration.py.
-CALIBRATION_SLOPE, CALIBRATION_SHIFT = 1.0, 0.0
+CALIBRATION_SLOPE, CALIBRATION_SHIFT = 0.77, 0.33
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,12 @@ class Expected:
     languages: tuple[LanguageModel, ...] = ()  # the text is in one of these
     lexicon: Lexicon | None = None
     one_word: bool = False  # a line is one word or name, even where it seems to have gaps
+
+    def __post_init__(self) -> None:
+        try:
+            regex.compile(self.pattern or "")
+        except regex.error as error:
+            raise BadInput(f"The pattern {self.pattern} is not a regular expression: {error}.") from error
 
 
 ANYTHING = Expected()

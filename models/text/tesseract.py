@@ -76,7 +76,7 @@ class Tesseract(Engine):
         page, scans = grey(pixels), []
         guess = ink_direction(page)
         guess = guess if abs(guess) > TOLERATED_SKEW else 0.0
-        for angle in dict.fromkeys([guess, guess + 180, 0.0, 90.0, 270.0]):
+        for angle in dict.fromkeys([guess, guess + 180, 0.0]):
             sheet = Region.covering(page, angle)
             scans.append(_placed(self._scan_level(sheet.crop(page)), sheet))
             if scans[-1].lattices and median(line.clarity for line in scans[-1].lattices) >= WELL_READ:
@@ -86,7 +86,7 @@ class Tesseract(Engine):
     def _scan_level(self, page: Pixels) -> Scan:
         """Tesseract cannot find lines without reading them, so both come from one run."""
         lines: list[hocr.Line] = []
-        for mode in (COLUMNS, SCATTERED):
+        for mode in (COLUMNS, SCATTERED) if np.ptp(page) else ():
             lines = lines or [line for line in self._read([page], mode)[0] if line.words and line.is_level]
         regions = [_region(line) for line in lines]
         lattices = [
@@ -97,9 +97,11 @@ class Tesseract(Engine):
         )
 
     def _lattices(self, images: Sequence[Pixels]) -> list[Lattice]:
+        inked = [_inked(image) for image in images]
+        pages = self._read([image[:, columns] for image, columns in zip(images, inked, strict=True)], RAW_LINE)
         return [
-            self._lattice([word for line in page for word in line.words], 0, image.shape[1])
-            for image, page in zip(images, self._read(images, RAW_LINE), strict=True)
+            self._lattice([word for line in page for word in line.words], -columns.start, image.shape[1])
+            for image, columns, page in zip(images, inked, pages, strict=True)
         ]
 
     def _lattice(self, words: list[hocr.Word], left: float, length: float) -> Lattice:
@@ -155,6 +157,12 @@ def _alone(crop: Pixels) -> Pixels:
     clean = cv2.LUT(cv2.GaussianBlur(line, (0, 0), SMOOTHING * rows), levels.clip(0, 255).astype(np.uint8))
     wiped = cv2.dilate(foreign[labels].view(np.uint8), np.ones((3, 3), np.uint8))
     return np.where(wiped, np.uint8(255), clean)
+
+
+def _inked(line: Pixels) -> slice:
+    """The columns with ink. In a wide margin Tesseract sees punctuation."""
+    columns, margin = np.flatnonzero(line.min(0) < 128), round(MARGIN * len(line))
+    return slice(max(0, columns[0] - margin), columns[-1] + margin + 1) if len(columns) else slice(0, None)
 
 
 def _region(line: hocr.Line) -> Region:

@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, select
 from ...core.results.text import Reading
 from ..tables import Batch, Page
 from .tables import PageText
-from .terms import placed_terms
+from .terms import packed, placed_terms
 
 
 @cache
@@ -19,6 +19,7 @@ def _adapter() -> TypeAdapter[Reading]:
 
 def row_for(page: Page, reading: Reading) -> PageText:
     """Made apart from saving it, which keeps the transaction short."""
+    words, placed = [word for line in reading.lines for word in line.words], list(placed_terms(reading))
     return PageText(
         page_id=page.id,
         batch_id=page.batch_id,
@@ -26,7 +27,10 @@ def row_for(page: Page, reading: Reading) -> PageText:
         version=reading.version,
         confidence=reading.confidence,
         legible=reading.legible,
-        terms=f" {' '.join(term for term, _ in placed_terms(reading))} ",
+        terms=f" {' '.join(term for term, *_ in placed)} ",
+        words="\n".join(word.text for word in words),
+        boxes=packed([number for word in words for number in word.box]),
+        spans=packed([number for _, *span in placed for number in span]),
         reading=asdict(reading),
     )
 

@@ -7,17 +7,17 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import ColumnElement, Integer, column, func, literal_column, table
+from sqlalchemy import ColumnElement, Integer, String, column, func, literal_column, table
+from sqlalchemy.orm import class_mapper, defer
+from sqlalchemy.orm.interfaces import ORMOption
 from sqlmodel import Session, col, select
 
 from ...core.errors import BadInput
 from ...core.geometry import Box
-from ...core.results.text import Reading, Word
 from ..database import is_sqlite
 from ..tables import Batch, Page
-from .readings import reading_of
 from .tables import PageText
-from .terms import placed_terms, terms_of
+from .terms import terms_of, unpacked
 
 MOST_TERMS = 32
 CONTEXT_WORDS = 8  # on either side of a hit in its snippet
@@ -63,27 +63,38 @@ def search(
     phrases = parse(query)
     if not phrases:
         return []
-    found = select(Page, Batch).select_from(PageText).join(Page).join(Batch, col(Batch.id) == PageText.batch_id)
-    key: ColumnElement[int] = col(PageText.page_id).expression
+    key, holds_words = _index(session, phrases)
+    found = select(PageText, Page, Batch).select_from(PageText).join(Page).join(Batch, col(Batch.id) == Page.batch_id)
+    found = found.join(_fts, key == PageText.page_id) if is_sqlite(session) else found
+    # PostgreSQL keeps 255 places for a word, too few for "the" on a broadsheet, so phrases are checked on the text.
+    found = found.where(holds_words, *(col(PageText.terms).contains(p.needle) for p in phrases if len(p.terms) > 1))
+    if line:
+        found = found.where(Batch.line == line)
+    if batch_id:
+        found = found.where(PageText.batch_id == batch_id)
+    found = (found.where(key < before) if before else found).order_by(key.desc()).limit(most)
+    return [_hit(*row, phrases) for row in session.exec(found.options(_without_reading()))]
+
+
+def hit_boxes(session: Session, page_id: int, query: str) -> tuple[Box, ...]:
+    """Where the query's words stand on one page."""
+    text = session.get(PageText, page_id, options=[_without_reading()])
+    return _boxes(text, _matches(text, parse(query))) if text else ()
+
+
+def _without_reading() -> ORMOption:
+    return defer(class_mapper(PageText).attrs.reading.class_attribute)
+
+
+def _index(session: Session, phrases: Sequence[Phrase]) -> tuple[ColumnElement[int], ColumnElement[bool]]:
+    """The page id that the index is ordered by, and its test for all the words. Terms hold no quotes to escape."""
     words = [(term, p.open_ended and place == len(p.terms)) for p in phrases for place, term in enumerate(p.terms, 1)]
     if is_sqlite(session):
-        key = _fts.c.rowid
         wanted = " ".join(f'"{term}"{"*" * open_ended}' for term, open_ended in words)
-        found = found.join(_fts, key == PageText.page_id).where(_fts.c.terms.op("MATCH")(wanted))
-    else:
-        wanted = " & ".join(f"'{term}'{':*' * open_ended}" for term, open_ended in words)
-        found = found.where(literal_column("page_text.search").op("@@")(func.to_tsquery("simple", wanted)))
-    # PostgreSQL keeps 255 places for a word, too few for "the" on a broadsheet, so phrases are checked on the text.
-    found = found.where(*(col(PageText.terms).contains(p.needle) for p in phrases if len(p.terms) > 1))
-    for value, condition in ((line, Batch.line == line), (batch_id, PageText.batch_id == batch_id)):
-        found = found.where(condition) if value else found
-    rows = session.exec((found.where(key < before) if before else found).order_by(key.desc()).limit(most)).all()
-    return [_hit(page, batch, reading, phrases) for page, batch in rows if (reading := reading_of(session, page.id))]
-
-
-def hit_boxes(reading: Reading, query: str) -> list[Box]:
-    """Where the query's words stand on one page."""
-    return [word.box for match in _matches(reading, parse(query)) for word in match]
+        return _fts.c.rowid, _fts.c.terms.bool_op("MATCH")(wanted)
+    wanted = " & ".join(f"'{term}'{':*' * open_ended}" for term, open_ended in words)
+    vector = literal_column("page_text.search", String)
+    return literal_column("page_text.page_id", Integer), vector.bool_op("@@")(func.to_tsquery("simple", wanted))
 
 
 def parse(query: str) -> list[Phrase]:
@@ -94,23 +105,27 @@ def parse(query: str) -> list[Phrase]:
     return phrases
 
 
-def _matches(reading: Reading, phrases: Sequence[Phrase]) -> list[list[Word]]:
-    placed = list(placed_terms(reading))
+def _matches(text: PageText, phrases: Sequence[Phrase]) -> list[range]:
+    """The runs of printed words that match, in reading order."""
     matches = []
-    for start, (term, _) in enumerate(placed):
-        for phrase in phrases:
-            run = placed[start : start + len(phrase.terms)] if term.startswith(phrase.terms[0]) else []
-            if run and f" {' '.join(term for term, _ in run)} ".startswith(phrase.needle):
-                matches.append(list(dict.fromkeys(word for _, words in run for word in words)))
-    return matches
+    for phrase in phrases:
+        term = offset = 0
+        for found in re.finditer(f"(?={re.escape(phrase.needle)})", text.terms):
+            term, offset = term + text.terms.count(" ", offset, found.start()), found.start()
+            first, last = unpacked(text.spans, 2, term), unpacked(text.spans, 2, term + len(phrase.terms) - 1)
+            matches.append(range(first[0], last[1]))
+    return sorted(matches, key=lambda match: match.start)
 
 
-def _hit(page: Page, batch: Batch, reading: Reading, phrases: Sequence[Phrase]) -> Hit:
-    words = [word for line in reading.lines for word in line.words]
-    matches = _matches(reading, phrases)
-    start = words.index(matches[0][0]) if matches else 0
-    end = start + len(matches[0]) if matches else 0
+def _boxes(text: PageText, matches: Sequence[range]) -> tuple[Box, ...]:
+    return tuple(Box(*unpacked(text.boxes, 4, word)) for word in sorted({word for match in matches for word in match}))
+
+
+def _hit(text: PageText, page: Page, batch: Batch, phrases: Sequence[Phrase]) -> Hit:
+    matches = _matches(text, phrases)
+    start, end = (matches[0].start, matches[0].stop) if matches else (0, 0)
+    words = text.words.split("\n", end + CONTEXT_WORDS)
     parts = words[max(0, start - CONTEXT_WORDS) : start], words[start:end], words[end : end + CONTEXT_WORDS]
-    before, match, after = (" ".join(word.text for word in part) for part in parts)
-    boxes = tuple(dict.fromkeys(word.box for found in matches for word in found))
-    return Hit(page.id, batch.id, batch.line, batch.name, page.number, before, match, after, boxes, reading.legible)
+    before, match, after = map(" ".join, parts)
+    boxes = _boxes(text, matches)
+    return Hit(page.id, batch.id, batch.line, batch.name, page.number, before, match, after, boxes, text.legible)

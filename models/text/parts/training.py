@@ -70,7 +70,8 @@ def _text(characters: str, random: np.random.Generator) -> str:
     kind = random.choice(3, p=(0.45, 0.4, 0.15))
     pool = [c for c in characters if (c.isupper(), c.islower(), not c.isalpha() or random.random() < 0.2)[kind]]
     text = "".join(random.choice(pool or list(characters), random.integers(3, 7)))
-    return text.title() if kind == 1 and random.random() < 0.6 and text[0].upper() in characters else text
+    capitalised = kind == 1 and random.random() < 0.6 and text[0].upper() in set(characters)
+    return text[0].upper() + text[1:] if capitalised else text
 
 
 def draw(text: str, font: ImageFont.FreeTypeFont, random: np.random.Generator) -> Pixels:

@@ -1,0 +1,52 @@
+import numpy as np
+
+from folioline.core.geometry import Box
+from folioline.models.text.layout import joined, reading_order
+from folioline.models.text.regions import Region
+
+
+def column(left, top, lines=5, width=400):
+    return [Region.of(Box(left, top + 40 * row, width, 40)) for row in range(lines)]
+
+
+def in_order(regions, *arguments, angle=0, **options):
+    """Given from the last to the first, so that keeping the order is not enough."""
+    given = regions[::-1]
+    return [given[place] for block in reading_order(given, angle, *arguments, **options) for place in block]
+
+
+def test_columns_are_read_down_and_under_the_headline_that_spans_them():
+    page = column(0, 0, 1, 820) + column(0, 60) + column(420, 60) + column(0, 300, 1, 820)
+    page += column(0, 360) + column(420, 360)
+    assert in_order(page) == page
+
+
+def test_a_rule_across_the_page_ends_the_columns_above_it():
+    upper, lower = column(0, 0) + column(420, 0), column(0, 230) + column(420, 230)
+    assert in_order(upper + lower, [Region(410, 215, 820, 1)]) == upper + lower
+    assert in_order(upper + lower) == upper[:5] + lower[:5] + upper[5:] + lower[5:]
+
+
+def test_the_order_holds_on_a_turned_page():
+    sheet = Region(0, 0, 2000, 2000, 97)
+    page = [sheet.placed(line) for line in column(0, 0, 30) + column(420, 0, 30)]
+    assert in_order(page, angle=97) == page
+
+
+def test_arabic_and_hebrew_start_at_the_right():
+    page = column(420, 0) + column(0, 0)
+    assert in_order(page, right_to_left=True) == page
+
+
+def test_a_line_broken_at_a_wide_space_is_mended_but_a_gutter_is_kept():
+    broken = column(0, 200, 1, 150) + column(190, 200, 1, 210)
+    lines = joined(column(0, 0) + broken + column(0, 240) + column(420, 0, 11), 0)
+    assert len(lines) == 22 and {round(line.length) for line in lines} == {400}
+
+
+def test_a_curved_line_is_straightened_by_its_crop():
+    page = np.full((100, 400), 255, np.uint8)
+    bends = np.array([0.5, 0, -0.25, 0, 0.5])
+    page[np.interp(range(400), np.linspace(0, 399, 5), 50 + 30 * bends).astype(int), range(400)] = 0
+    crop = Region(200, 50, 400, 30, bends=tuple(bends)).crop(page)
+    assert np.ptp(crop.argmin(0)) <= 2
