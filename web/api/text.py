@@ -37,7 +37,7 @@ class HitView:
 class PageText:
     reading: Reading | None  # None until the page has been read
     legible: bool
-    hits: list[Box]
+    hits: tuple[Box, ...]
 
 
 @router.get("/search")
@@ -66,6 +66,5 @@ def page_text(store: TheStore, page_id: Id, q: Words = "") -> PageText:
     """A page's lines and words with their boxes, and where the words of `q` stand."""
     with store.read() as session:
         reading = reading_of(session, fetch(session, Page, page_id).id)
-    if reading is None:
-        return PageText(None, legible=False, hits=[])
-    return PageText(reading, reading.legible, search.hit_boxes(reading, q) if q else [])
+        hits = search.hit_boxes(session, page_id, q) if q else ()
+    return PageText(reading, bool(reading and reading.legible), hits)
