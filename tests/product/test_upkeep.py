@@ -38,7 +38,7 @@ def bundle(store):
     take_in(store)
     work_off(store)
     with store.write() as session:
-        accept(session, batch_named(store, name).id, Changes(fronts=[1, 7]), who="reviewer")
+        accept(session, batch_named(store, name).id, Changes(fronts=[1, 7]), who="reviewer", seen=0)
     work_off(store)
     return batch_named(store, name)
 
