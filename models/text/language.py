@@ -68,7 +68,7 @@ class LanguageModel:
             grams[kept],
             direct.astype(np.float16),
             contexts[used > 0],
-            (1 - used[used > 0]).astype(np.float16),
+            (1 - used[used > 0]).clip(1e-3).astype(np.float16),  # hashes that collide can add up to more than 1
         )
 
     @classmethod
@@ -89,7 +89,7 @@ class LanguageModel:
             chance = (
                 _look_up(self.grams, self.direct, gram, 0) + _look_up(self.contexts, self.rest, context, 1) * chance
             )
-        spelled = (np.log(chance + 1e-12) * present).sum(1)
+        spelled = (np.log(chance) * present).sum(1)
         listed = _look_up(self.words, self.word_logs, _word_hashes(letters, present), -np.inf)
         return np.asarray(np.logaddexp(listed + math.log(1 - UNLISTED), spelled + math.log(UNLISTED)))
 

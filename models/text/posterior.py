@@ -15,6 +15,7 @@ from .lattice import Lattice, folded
 from .lexicon import Lexicon
 
 CLEAR = 0.99  # a reading with this likelihood is left as it is, whatever the language model or lexicon would prefer
+LIKELY_NUMBER = 0.2  # and so is a number from this likelihood on
 GLANCE = 3, 3e-3  # beam width and floor of the quick search that finds out
 SEARCH = 32, 3e-4  # and of the search through a doubtful word
 
@@ -23,7 +24,8 @@ PRIOR_WEIGHT = 0.5  # the engines have learnt some language of their own, so the
 LETTER_CREDIT = 2.0  # nats; without it the shorter word would always win
 WORD_CREDIT = 2.0  # nats; likewise for fewer words
 ODD_SHAPE = 6.0  # nats against a capital, digit or sign in the middle of small letters
-LISTED = 12.0  # nats in favour of an entry in the user's lexicon
+LISTED = 9.0  # nats in favour of an entry in the user's lexicon
+LISTED_LETTER = 1.0  # nats for each of its letters, since blur makes the engines drop letters
 
 ODD = re.compile(
     r"[a-zß-ÿ](?=[A-ZÀ-Þ])|[A-ZÀ-Þ]{2}(?=[a-z])|[a-zß-ÿ](?=[^\w\s'’/-]+[a-zß-ÿ]|\d)|\d(?=[^\W\d]+\d)|[_|\\¿¡{}~^`]|['’]{2}"
@@ -44,7 +46,7 @@ def weigh(views: Sequence[Lattice], languages: Sequence[LanguageModel], lexicon:
     first = glance(views[0])
     if first[0].probability >= CLEAR and all(view.greedy.strip() == first[0].text for view in views[1:]):
         return first
-    if _is_number(first[0].text):
+    if _is_number(first[0].text) and first[0].probability >= LIKELY_NUMBER:
         languages, lexicon = (), lexicon if lexicon and lexicon.has_numbers else None
 
     spellings = _spellings(views, languages)
@@ -54,10 +56,14 @@ def weigh(views: Sequence[Lattice], languages: Sequence[LanguageModel], lexicon:
             spellings.setdefault(key, Alternative(_in_place_of(first[0].text, lexicon.spellings[key]), 1.0))
     keys = list(spellings)
     evidence = np.array([view.mapped(folded).log_likelihoods(keys) for view in views])
-    scores = evidence.mean(0) + _log_priors([spellings[key].text for key in keys], languages)
+    priors = _log_priors([spellings[key].text for key in keys], languages)
     if lexicon:
-        # The less any free reading fits the pixels, the more the list counts.
-        scores += (LISTED - evidence.mean(0).max()) * np.array([key in lexicon.spellings for key in keys])
+        # Its entries are all alike, common words or not. The less any reading fits the pixels, the more they count.
+        listed = LISTED - math.log(len(lexicon.spellings)) / 2 - evidence.mean(0).max()
+        priors = np.where(
+            [key in lexicon.spellings for key in keys], [listed + LISTED_LETTER * len(key) for key in keys], priors
+        )
+    scores = evidence.mean(0) + priors
     posterior = np.exp(scores - scores.max())
     posterior /= posterior.sum()
     # Where the candidates explain little of what was seen, the truth is probably none of them.
