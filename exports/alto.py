@@ -21,11 +21,13 @@ def alto(leaf: Leaf, reading: Reading, image: str, language: str | None) -> byte
     root = etree.Element(f"{{{ALTO}}}alto", SCHEMAVERSION="4.4", nsmap={None: ALTO, "xsi": NAMESPACES["xsi"]})
     root.set(qualified("xsi:schemaLocation"), f"{ALTO} {SCHEMA}")
     _describe(add(root, "Description"), reading, image)
+    blocks = good_blocks(reading)
     page = add(
         root,
         "Layout/Page",
         ID=f"P{leaf.number}",
         PHYSICAL_IMG_NR=leaf.number,
+        PRINTED_IMG_NR=next((line.text for block in blocks for line in block if line.is_page_number), None),
         WIDTH=leaf.width,
         HEIGHT=leaf.height,
         LANG=language,
@@ -33,7 +35,7 @@ def alto(leaf: Leaf, reading: Reading, image: str, language: str | None) -> byte
         PAGECLASS=None if reading.legible else "illegible",
     )
     space = add(page, "PrintSpace", **_position(Box(0, 0, leaf.width, leaf.height)))
-    for number, lines in enumerate(good_blocks(reading), 1):
+    for number, lines in enumerate(blocks, 1):
         _add_block(space, f"P{leaf.number}_B{number}", lines, leaf)
     for number, stamp in enumerate(leaf.stamps, 1):
         add(space, "Illustration", ID=f"P{leaf.number}_I{number}", TYPE="stamp", **_position(on_page(stamp.box, leaf)))

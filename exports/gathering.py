@@ -87,7 +87,7 @@ def _leaves(store: Store, session: Session, batch: Batch) -> dict[int, Leaf]:
     for page, file in rows:
         if not (page.number and page.width and page.height and page.preview and page.thumbnail and file.sha256):
             raise _unfinished(batch)
-        master = Master(file.name, file.entry, file.sha256, counts[file.id])
+        master = Master(file.name, file.sha256, counts[file.id])
         size, pictures = (page.width, page.height, page.dpi), (page.preview, page.thumbnail)
         leaf = Leaf(page.number, master, page.index, *size, *pictures, tuple(stamps[page.id]))
         leaves[page.id] = replace(leaf, read=partial(_read, store, page.id)) if "read" in batch.steps else leaf

@@ -25,19 +25,16 @@ def ownership_record(package: Package, library: DeliverySettings) -> Record | No
                 pages[stamp.label, stamp.owner, stamp.authority][leaf.number] = None
     if not pages:
         return None
-    record = Record(leader=LEADERS[package.kind], force_utf8=True)
-    if package.record_id:
-        record.add_field(Field("001", data=_fitted(package.record_id)))
-        if library.isil:
-            record.add_field(Field("003", data=_fitted(library.isil)))
-    record.add_field(_field("245", "00", {"a": package.title}))
+    control = {"001": package.record_id, "003": package.record_id and library.isil}
+    fields = [Field(tag, data=_fitted(text)) for tag, text in control.items() if text]
+    fields.append(_field("245", "00", {"a": package.title}))
+    part = package.issue.label if package.issue else None
+    copy = {"5": library.isil, "y": package.barcode or package.batch, "s": package.shelfmark}
     for (label, owner, authority), numbers in pages.items():
-        copy = {"5": library.isil, "y": package.barcode or package.batch, "s": package.shelfmark}
         note = f"{label}, on scan{'s' if len(numbers) > 1 else ''} {', '.join(map(str, numbers))}"
         evidence = {"a": owner, "0": authority, "f": "Stamp", "z": note}
-        part = package.issue.label if package.issue else None
-        record.add_field(_field("361", "1 ", {"3": part, "o": "Former ownership", **copy, **evidence}))
-    return record
+        fields.append(_field("361", "1 ", {"3": part, "o": "Former ownership", **copy, **evidence}))
+    return Record(leader=LEADERS[package.kind], fields=fields, force_utf8=True)
 
 
 def _field(tag: str, indicators: str, subfields: dict[str, str | None]) -> Field:
@@ -53,7 +50,8 @@ def _fitted(text: str) -> str:
 
 def as_marcxml(records: Iterable[Record]) -> bytes:
     collection = etree.Element(f"{{{MARC_XML_NS}}}collection", nsmap={None: MARC_XML_NS})
-    collection.extend(etree.fromstring(record_to_xml(record, namespace=True)) for record in records)
+    for record in records:
+        collection.append(etree.fromstring(record_to_xml(record, namespace=True)))  # type: ignore[no-untyped-call]
     return serialised(collection)
 
 

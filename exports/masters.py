@@ -15,6 +15,7 @@ import tifftools
 from ..core.errors import BadInput, Unavailable
 from ..core.folders import sha256
 from ..core.images import NEW_SUBFILE_TYPE, NOT_A_PAGE, PageFile, pdfium_lock
+from ..store.batches import files_of
 from ..store.lines import line_statuses
 from ..store.store import Store
 from ..store.tables import Batch, File
@@ -80,11 +81,13 @@ class Masters:
 
     def _in_inbox(self, leaf: Leaf) -> Path | None:
         # Once a batch has left, another may have come under its name.
-        return (
-            self.store.file_path(self.batch, File(name=leaf.master.name, entry=leaf.master.entry))
-            if self.batch.present
-            else None
-        )
+        file = self._files.get((leaf.master.name, leaf.master.sha256)) if self.batch.present else None
+        return self.store.file_path(self.batch, file) if file else None
+
+    @cached_property
+    def _files(self) -> dict[tuple[str, str | None], File]:
+        with self.store.read() as session:
+            return {(file.name, file.sha256): file for file in files_of(session, self.batch.id)}
 
     @cached_property
     def _delivered(self) -> dict[tuple[str, int | None], list[tuple[Path, str]]]:

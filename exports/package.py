@@ -17,7 +17,6 @@ LONGEST_SLUG = 80  # bytes, which leaves room within Windows' paths of 260 chara
 @dataclass(frozen=True)
 class Master:
     name: str  # within its batch, fit to show
-    entry: bytes  # the same, as the file system has it
     sha256: str
     pages: int = 1
 
@@ -97,7 +96,7 @@ class Package:
         """Changes with anything that would change the package's files."""
         digest = hashlib.sha256(to_json([more, _values(self, "leaves")]))
         for leaf in self.leaves:
-            digest.update(to_json([_values(leaf, "read"), leaf.read()], bytes_mode="hex"))
+            digest.update(to_json([_values(leaf, "read"), leaf.read()]))
         return digest.hexdigest()
 
 

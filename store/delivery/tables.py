@@ -34,6 +34,8 @@ class Message(Row, table=True):
     data: dict[str, Any] = Field(sa_type=JSON)
     at: dt.datetime = Field(default_factory=now)
     endpoint: str | None = None  # None until a sender has addressed it
-    due: float | None = Field(None, sa_type=Double)  # on the database's clock; None once addressed means given up
+    due: float | None = Field(
+        default=None, sa_type=Double
+    )  # on the database's clock; None once addressed means given up
     attempts: int = 0
     error: str | None = None
