@@ -1,6 +1,8 @@
 """The entry point."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from importlib import import_module
@@ -31,8 +33,7 @@ COMMANDS = (
     "backups",
 )
 for _name in COMMANDS:
-    if Path(__file__).with_name(f"{_name}.py").exists():
-        import_module(f".{_name}", __package__)
+    import_module(f".{_name}", __package__)
 
 
 @app.callback()
@@ -45,6 +46,9 @@ def options(
 
 
 def main() -> None:
+    # Collecting among the objects that imports make, on the way in and out, takes a fifth of a short command.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--home")
     known, arguments = parser.parse_known_args()

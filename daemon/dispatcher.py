@@ -13,7 +13,7 @@ from ..store.tables import Job, JobState
 from ..workers.queues import TASK, celery_app, queues
 from .services import Service
 
-TURN_SECONDS = 0.15
+TURN_SECONDS = 0.2
 TIDY_SECONDS = 1
 MOST_MESSAGES = 8  # waiting per step. More would wake no more workers within one turn
 WORKER_LOST = "worker_lost"

@@ -41,4 +41,4 @@ class Channel(transport.Channel):  # type: ignore[misc]
 
 class Transport(transport.Transport):  # type: ignore[misc]
     Channel = Channel
-    polling_interval = 0.05  # seconds. As a transport option it would be passed on to SQLAlchemy
+    polling_interval = 0.1  # seconds. As a transport option it would be passed on to SQLAlchemy
