@@ -112,9 +112,9 @@ def import_catalogue(store: Store, table: Path, watch: Watch = iter) -> Imported
                 waiting = []
         importer.write(waiting)
     finally:
-        if importer.outcome.added:
-            with store.write() as session:
-                match_again(session, impressions.unsettled_batches(session))
+        with store.write() as session:
+            stale = [book.id for book, *_ in impressions.books_with(session, importer.corrected, most=None)]
+            match_again(session, stale + (impressions.unsettled_batches(session) if importer.outcome.added else []))
     return importer.outcome
 
 
@@ -122,6 +122,7 @@ class _Importer:
     def __init__(self, store: Store, table: Path) -> None:
         self.store, self.table, self.outcome = store, table, Imported()
         self.pictures, self.embedding = Pictures(table), embedding_of(store)
+        self.corrected: set[int] = set()  # marks whose owner or details changed, which deliveries show
         self.owners: dict[str, tuple[str, int]] = {}
         with store.read() as session:
             self.known = catalogue.imported_sources(session)
@@ -158,7 +159,11 @@ class _Importer:
     def write(self, entries: list[_Entry]) -> None:
         with self.store.write() as session:
             for entry in entries:
+                before = catalogue.mark_labelled(session, entry.label)
+                described = before and (before.owner_id, before.details)
                 mark = catalogue.put_mark(session, entry.label, entry.owner, entry.details)
+                if described and described != (mark.owner_id, mark.details):
+                    self.corrected.add(mark.id)
                 if entry.imprint and catalogue.add_reference(session, mark.id, entry.source, entry.imprint):
                     self.outcome.added += 1
                 else:

@@ -47,7 +47,7 @@ def main():
         material = collection(DATA, fold)
         proposer, judge = (folder / f"{name}-{fold}.safetensors" for name in ("proposer", "judge"))
         if not judge.exists():
-            train_finder([material], proposer, judge)
+            train_finder(material, material, proposer, judge)
         finder = Finder(proposer, judge)
         own = [(p.boxes, [s.box for s in finder.find(p.pixels, StampSettings().find)]) for p in material.held_out]
         print(json.dumps({"fold": fold, **figures(own)}), flush=True)

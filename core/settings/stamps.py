@@ -8,9 +8,15 @@ from .section import Section
 
 
 class StampSettings(Section):
-    find: float = Field(0.5, gt=0, lt=1, description="The confidence from which a mark on a page counts as a stamp.")
-    accept: float = Field(0.9, gt=0.5, le=1, description="The score from which a match is accepted without asking.")
-    ask: float = Field(0.1, ge=0, le=1, description="The score below which a stamp is called not in the catalogue.")
+    find: float = Field(
+        default=0.5, gt=0, lt=1, description="The confidence from which a mark on a page counts as a stamp."
+    )
+    accept: float = Field(
+        default=0.9, gt=0.5, le=1, description="The score from which a match is accepted without asking."
+    )
+    ask: float = Field(
+        default=0.1, ge=0, le=1, description="The score below which a stamp is called not in the catalogue."
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

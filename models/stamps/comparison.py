@@ -22,6 +22,13 @@ def interior(ink: Pixels) -> Array:
     return np.asarray(np.clip((depth / max(1, depth.max()) - 0.09) / 0.08, 0, 1) + 1e-3)
 
 
+def paired(left: Pixels, right: Pixels) -> Array:
+    """Four layers for the comparer: both inks, and where their strokes agree and differ."""
+    a, b = left * np.float32(1 / 255), right * np.float32(1 / 255)
+    fine_a, fine_b = a - cv2.blur(a, (5, 5)), b - cv2.blur(b, (5, 5))
+    return np.asarray(cv2.merge([a, b, 16 * fine_a * fine_b, 4 * np.abs(fine_a - fine_b)])).transpose(2, 0, 1)
+
+
 def _local(image: Array) -> Array:
     small = cv2.resize(image, (INK_SIDE // 4, INK_SIDE // 4), interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.GaussianBlur(small, (0, 0), WINDOW / 4))

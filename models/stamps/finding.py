@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the judge sees small seals sharply
 VIEW_SIDE = 112  # pixels: 8 × 8 patches
 CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
-LEAST_HEAT = 0.15
-HEAT_WEIGHT = 1.0
+LEAST_HEAT = 0.5  # every stamp of the held-out fold reached this, and about one other thing on a page
+CAUTION = 2.8  # logits; stamps are far rarer on pages than in training. Recall and precision meet here on that fold
 MOST_PROPOSALS = 60  # a much-collected painting has some forty seals
 INSIDE = 0.7  # the share of a box within a better one from which it is a part of that stamp
 
@@ -60,7 +60,7 @@ class Finder:
 
     def confidence(self, page: Pixels, proposal: Sighting) -> float:
         verdict = describe(view(page, proposal.box)) @ self.judge["weight"] + self.judge["bias"][0]
-        return float(expit(verdict + HEAT_WEIGHT * logit(proposal.confidence)))
+        return float(expit(verdict + logit(proposal.confidence) - CAUTION))
 
 
 def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Sighting]:

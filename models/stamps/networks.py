@@ -88,7 +88,7 @@ class Embedder(nn.Module):
 
 
 class Comparer(nn.Module):
-    """Two aligned inks (batch × 2 × 96 × 96, from 0 to 1) to the logit that one stamp made both."""
+    """Two aligned inks, as `comparison.paired` lays them out, to the logit that one stamp made both."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,8 +98,7 @@ class Comparer(nn.Module):
         self.verdict = nn.Sequential(nn.Linear(96, 48), nn.ReLU(), nn.Linear(48, 1))
 
     def forward(self, pairs: Tensor) -> Tensor:
-        left, right = (pairs - functional.avg_pool2d(pairs, 5, 1, 2)).chunk(2, 1)
-        features = self.stages(torch.cat([pairs, 16 * left * right, 4 * (left - right).abs()], 1))
+        features = self.stages(pairs)
         # The maximum is there so that one word that differs outweighs a whole frame that agrees.
         logits: Tensor = self.verdict(torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1))
         return logits[:, 0]

@@ -57,9 +57,7 @@ def put_mark(session: Session, label: str, owner: str | None, details: Mapping[s
     label = tidied(label, "label")
     if not (mark := mark_labelled(session, label)):
         session.exec(
-            upsert(session, Mark)
-            .values(Mark(label=label, owner_id=None).model_dump(exclude={"id"}))
-            .on_conflict_do_nothing()
+            upsert(session, Mark).values(Mark(label=label).model_dump(exclude={"id"})).on_conflict_do_nothing()
         )
         mark = find_mark(session, label)
     if owner and owner.strip():

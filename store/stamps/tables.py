@@ -21,7 +21,7 @@ class Mark(Row, table=True):
     __table_args__ = (NEVER_REUSE_IDS,)
 
     label: str = Field(unique=True)
-    owner_id: int | None = Field(None, foreign_key="owner.id", index=True)
+    owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
     details: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # the catalogue's further columns
     created_at: dt.datetime = Field(default_factory=now)
 
@@ -75,8 +75,8 @@ class Impression(Imprinted, table=True):
     width: int
     height: int
     confidence: float | None = None  # the finder's; None where a person's word put it there
-    state: State = Field(State.PENDING, sa_type=AutoString)
-    mark_id: int | None = Field(None, foreign_key="mark.id")  # when accepted or confirmed
+    state: State = Field(default=State.PENDING, sa_type=AutoString)
+    mark_id: int | None = Field(default=None, foreign_key="mark.id")  # when accepted or confirmed
     candidates: list[dict[str, Any]] = Field(default_factory=list, sa_type=JSON)  # as core.results.stamps.Candidate
     rejected: list[int] = Field(default_factory=list, sa_type=JSON)  # marks that a person has ruled out
     group_id: int | None = None  # when unknown: shared by those that look alike

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from ....core.images import Pixels
 from ..alignment import laid_over
+from ..comparison import paired
 from ..embedding import Embedding
 from ..ink import INK_SIDE
 from ..matching import Gallery, Print, aligned
@@ -43,8 +44,9 @@ def _varied(rng: random.Random, pair: Pair) -> np.ndarray:
     left, right = rng.sample(pair[:2], 2)
     bend = rng.uniform(0, 0.7)
     y, x = (along + bend * mottle(rng, left.shape, 32) for along in _GRID)
-    both = np.rot90(np.stack([left, cv2.remap(right, x, y, cv2.INTER_LINEAR)]), rng.randrange(4), (1, 2))
-    return both[..., :: rng.choice((1, -1))]
+    quarters, step = rng.randrange(4), rng.choice((1, -1))
+    both = left, np.asarray(cv2.remap(right, x, y, cv2.INTER_LINEAR))
+    return paired(*(np.ascontiguousarray(np.rot90(ink, quarters)[::step]) for ink in both))
 
 
 def train_comparer(network: Comparer, pairs: Sequence[Pair], steps: int, rate: float = 3e-3) -> None:
@@ -52,7 +54,7 @@ def train_comparer(network: Comparer, pairs: Sequence[Pair], steps: int, rate: f
 
     def loss() -> torch.Tensor:
         batch = rng.sample(pairs, min(BATCH, len(pairs)))
-        inputs = torch.from_numpy(np.stack([_varied(rng, pair) for pair in batch])) / 255
+        inputs = torch.from_numpy(np.stack([_varied(rng, pair) for pair in batch]))
         same = torch.tensor([float(pair[2]) for pair in batch])
         return functional.binary_cross_entropy_with_logits(quickly(network, inputs)[0], same)
 

@@ -62,7 +62,7 @@ def _loss(network: Embedder, left: list[Pixels], right: list[Pixels]) -> torch.T
 
 
 def train_embedder(
-    network: Embedder, stamps: Sequence[Sequence[Pixels]], steps: int, rate: float, *, fresh: bool = True
+    network: Embedder, stamps: Sequence[Sequence[Pixels]], steps: int, rate: float = 4e-3, *, fresh: bool = True
 ) -> None:
     """`stamps` holds at least two impressions of each. Only a fresh network learns its batch statistics."""
     rng = random.Random(steps)

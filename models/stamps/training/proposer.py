@@ -12,13 +12,13 @@ from ...detection.maps import targets
 from ...labels.training.finder import RESNET
 from ..crops import STRIDE, flattened
 from ..networks import Proposer
-from ..printing import Shades
+from .collection import Collection
 from .loop import fit
 from .material import Page
 from .tiles import Place, Tile, anywhere, tile
 
 SIDE, BATCH = 192, 12
-FALSE_ALARM = 0.2  # heat away from any stamp that makes a place worth another visit
+FALSE_ALARM = 0.4  # heat away from any stamp that makes a place worth another visit
 
 
 def pretrained_proposer() -> Proposer:
@@ -28,9 +28,10 @@ def pretrained_proposer() -> Proposer:
 
 
 class Lessons:
-    def __init__(self, pages: list[Page], others: list[Page], cutouts: list[Shades], seed: int) -> None:
-        self.rng, self.pages, self.others, self.cutouts = random.Random(seed), pages, others, cutouts
-        self.stamps = [Place(page, *box.centre) for page in pages for box in page.boxes]
+    def __init__(self, material: Collection, seed: int) -> None:
+        self.rng, self.cutouts = random.Random(seed), material.cutouts
+        self.pages, self.others = material.pages, material.printed
+        self.stamps = [Place(page, *box.centre) for page in self.pages for box in page.boxes]
         self.alarms: deque[Place] = deque(maxlen=200)
 
     def next(self) -> tuple[Page, Tile]:

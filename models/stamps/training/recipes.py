@@ -7,7 +7,7 @@ from pathlib import Path
 import torch
 
 from ..matching import CALIBRATION
-from ..networks import Comparer, Embedder, Separator, save
+from ..networks import Comparer, Embedder, Proposer, Separator, save
 from ..trained import COMPARER, EMBEDDER, JUDGE, PROPOSER, SEPARATOR
 from .calibration import calibrate, specimens, trials
 from .collection import Collection, collection
@@ -18,11 +18,8 @@ from .material import labelled_pages
 from .proposer import Lessons, pretrained_proposer, train_proposer
 from .separator import train_separator
 
-# Steps and learning rate of each round.
-SEPARATOR_ROUNDS = ((4500, 4e-3), (3000, 2.5e-3))
-EMBEDDER_ROUNDS = ((1200, 4e-3), (600, 2e-3))
-COMPARER_STEPS = 1800
-PROPOSER_ROUNDS = ((5000, 2e-3), (3000, 1e-3))
+SEPARATOR_STEPS, EMBEDDER_STEPS, COMPARER_STEPS = 4500, 1200, 1300
+FIRST_ROUND, SECOND_ROUND = (5000, 2e-3), (1800, 8e-4)  # the proposer's steps and learning rate
 FAMILIES = 1500  # of invented stamps
 
 
@@ -30,12 +27,10 @@ def matcher(data: Path) -> None:
     """The separator, embedder and comparer, on invented stamps alone, and then the calibration."""
     torch.manual_seed(0)
     pages, separator, embedder, comparer = labelled_pages(data / "stamps"), Separator(), Embedder(), Comparer()
-    for steps, rate in SEPARATOR_ROUNDS:
-        train_separator(separator, pages, steps, rate)
+    train_separator(separator, pages, SEPARATOR_STEPS)
     save(separator, SEPARATOR)
     stamps = invented_stamps(pages, FAMILIES)
-    for steps, rate in EMBEDDER_ROUNDS:
-        train_embedder(embedder, stamps, steps, rate)
+    train_embedder(embedder, stamps, EMBEDDER_STEPS)
     save(embedder, EMBEDDER)
     train_comparer(comparer, aligned_pairs(stamps), COMPARER_STEPS)
     save(comparer, COMPARER)
@@ -48,13 +43,17 @@ def calibration(data: Path) -> None:
 
 def finder(data: Path) -> None:
     """The first round leaves fold 0 out, which is what its figures are measured on. The second sees everything."""
-    train_finder([collection(data, 0), collection(data)], PROPOSER, JUDGE)
+    everything = collection(data)
+    network = train_finder(collection(data, 0), everything, PROPOSER, JUDGE)
+    train_proposer(network, Lessons(everything, seed=1), *SECOND_ROUND)
+    save(network, PROPOSER)
 
 
-def train_finder(rounds: list[Collection], proposer: Path, judge: Path) -> None:
+def train_finder(for_proposer: Collection, for_judge: Collection, proposer: Path, judge: Path) -> Proposer:
+    """The judge learns most from pages that the proposer has not seen, where its mistakes are honest."""
     torch.manual_seed(0)
     network = pretrained_proposer()
-    for seed, (material, (steps, rate)) in enumerate(zip(rounds, PROPOSER_ROUNDS, strict=False)):
-        train_proposer(network, Lessons(material.pages, material.printed, material.cutouts, seed), steps, rate)
+    train_proposer(network, Lessons(for_proposer, seed=0), *FIRST_ROUND)
     save(network, proposer)
-    fit_judge(*described(examples(rounds[-1], proposer)), judge)
+    fit_judge(*described(examples(for_judge, proposer)), judge)
+    return network
