@@ -203,7 +203,7 @@ def labels(
     if not numbers:
         raise BadInput(f"No flagged book has a known call number. {advice}" if listed else "No label needs replacing.")
     if len(numbers) < len(listed):
-        warn(f"{len(listed) - len(numbers)} flagged books are left out, having only a reading. {advice}")
+        warn(f"{len(listed) - len(numbers)} flagged books are left out, having no sure call number. {advice}")
     write_file(label_sheet(numbers, settings().shelves.stock, _fonts(), skip), to)
 
 

@@ -4,12 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, replace
 from itertools import pairwise
+from typing import Any
 
 from ...core.call_numbers import compact, guess_scheme
 from ...core.results.shelves import GRADES, Guess, Holding, Label, Verdict
 from ...core.settings.shelves import ShelfSettings
 from ...models.labels.matching import Catalogue
 from ...models.labels.placing import place
+from ...models.labels.spelling import pooled
 from ...models.labels.stitching import stitch
 from ...store.batches import pages_of
 from ...store.shelves.books import walk_key
@@ -76,18 +78,16 @@ def _together(views: Sequence[Reviewed]) -> Views:
     newest = sorted(views, key=lambda each: each.decision.id if each.decision else 0, reverse=True)
     best = max(newest, key=lambda v: (bool(v.confirmed), bool(v.confirmed) or (v.label.whole, v.label.age_confidence)))
     defects = Counter(defect for label in whole for defect in label.defects)
-    votes: dict[str, Guess] = {}
-    for guess in (guess for label in whole for guess in label.guesses):
-        last = votes.get(compact(guess.text), Guess(guess.text, 0.0))
-        votes[compact(guess.text)] = Guess(last.text, last.probability + guess.probability)
-    total = max(1.0, sum(label.confidence for label in whole), sum(guess.probability for guess in votes.values()))
-    guesses = sorted((Guess(g.text, g.probability / total) for g in votes.values()), key=lambda g: -g.probability)
+    votes = pooled(guess for label in whole for guess in label.guesses)
+    # Frames repeat each other's mistakes, so agreement makes a reading no surer than the surest of them.
+    surest, total = max(label.confidence for label in whole), sum(guess.probability for guess in votes)
+    guesses = (Guess(guess.text, min(surest, guess.probability / max(1.0, total))) for guess in votes)
     agreed = tuple(defect for defect, count in defects.items() if 2 * count > len(whole))
     label = replace(best.label, defects=agreed, guesses=tuple(guesses), whole=whole[0].whole)
     return Views(views, best, label, next((each.typed for each in newest if each.typed), None))
 
 
-def _appearance(views: Views, settings: ShelfSettings) -> dict[str, object]:
+def _appearance(views: Views, settings: ShelfSettings) -> dict[str, Any]:
     label, row = views.label, views.best.row
     aged = label.age in GRADES[GRADES.index(settings.flag_age) :]
     return {

@@ -24,21 +24,23 @@ DRAWN_SHELVES, BOOKS = 30, 16
 
 
 def similar(random, number):
-    """Another book of the same class: the start stays, and each later letter or digit changes with a chance of half."""
+    """Another book of the same class: after its start, half the letters and digits change. A year stays a year."""
+    number, year = re.fullmatch(r"(.*?)( (?:19|20)\d\d)?", number).groups()
     kept = random.randrange(2, len(number))
 
     def changed(found):
         letters = digits if found[0].isdigit() else ascii_uppercase
         return random.choice(letters.lower() if found[0].islower() else letters) if random.random() < 0.5 else found[0]
 
-    return number[:kept] + re.sub(r"[A-Za-z\d]", changed, number[kept:])
+    other = number[:kept] + re.sub(r"[A-Za-z\d]", changed, number[kept:])
+    return other + (f" {random.randint(1980, 2020)}" if year and other != number else year or "")
 
 
-def catalogue_of(library):
-    """The library's true call numbers among 10,000 made from them. Thousands differ from a true one by one character."""
+def catalogue_of(library, size):
+    """The library's true call numbers among `size` made from them, many of which differ by one character."""
     true = [t.text for photo, labels in truth().items() if library_of(photo) == library for t in labels if t.text]
     random, numbers = Random(library), {compact(number): number for number in true}
-    size, pool = len(numbers) + CATALOGUE, list(true)
+    size, pool = len(numbers) + size, list(true)
     while len(numbers) < size:
         other = similar(random, random.choice(random.choice([true, pool])))
         pool.append(numbers.setdefault(compact(other), other))
@@ -53,7 +55,7 @@ def real(read):
         if not scored:
             continue
         if (library := library_of(path)) not in catalogues:
-            catalogues[library] = catalogue_of(library)
+            catalogues[library] = catalogue_of(library, CATALOGUE)
         alone, matched = (
             dict(zip(labels, place_photo(labels, None, catalogue), strict=True))
             for catalogue in (None, catalogues[library])
@@ -93,7 +95,7 @@ def drawn():
         scene, truths = draw_stack(volumes, any_legible_style(random))
         labels = analyse_photo(photograph(random, scene, any_lamp(random)), Grader(), engine())
         verdicts = dict(zip(labels, place_photo(labels, None, None), strict=True))
-        for is_moved, label in zip(moved, paired([truth.box for truth in truths], labels), strict=True):
+        for is_moved, label in zip(moved, paired([each.box for each in truths], labels), strict=True):
             counts[is_moved, bool(label and verdicts[label].misplaced)] += 1
     found, accused = (counts[true, True] / (counts[true, True] + counts[true, False]) for true in (True, False))
     report(f"drawn, {counts.total()} books, no catalogue", {"misplaced_found": found, "others_accused": accused})

@@ -61,7 +61,7 @@ def _records(path: Path) -> Iterator[pymarc.Record]:
     file = io.BytesIO(read_bytes(path))
     if path.suffix.lower().endswith("xml"):
         try:
-            yield from pymarc.parse_xml_to_array(file, normalize_form="NFC")
+            yield from pymarc.parse_xml_to_array(file, normalize_form="NFC")  # type: ignore[no-untyped-call]
         except (SAXException, KeyError, pymarc.PymarcException) as error:
             raise BadInput(f"{path.name} is not MARCXML: {error}. Export it again.") from error
         return

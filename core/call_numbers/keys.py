@@ -38,19 +38,16 @@ def udc_key(number: re.Match[str]) -> str:
 
 
 def clc_key(number: re.Match[str]) -> str:
-    """The class files sign by sign. After the stroke stands an author number (A125) or a running number (2, 13)."""
-    key = (number["class"] + "$").translate(_CLC_SIGNS)
-    for count, letters, digits, mark, sign in re.findall(
-        rf"(\d+)|({LETTER}+)(\d*)({LETTER}*)|([-(=:])", number["rest"]
-    ):
-        if sign:
-            key += "3" + str("(:-=".index(sign))
-        elif count:
-            key += "1" + whole(count) + END
-        elif key.endswith("!"):  # marks run from A to Z and then from AA
-            key += "2" + letters + END + digits + END + whole(str(len(mark))) + mark + END
-        else:
-            key += "2" + letters + END + whole(digits) + mark + END
+    """The class files sign by sign. After the stroke stands an author number (A125), initials or a running number."""
+    key, rest = (number["class"] + "$").translate(_CLC_SIGNS), number["rest"]
+    if author := re.match(r"[/ ]*([A-Z])(\d+)([A-Z]*)", rest):
+        letter, fraction, mark = author.groups()  # marks run from A to Z and then from AA
+        key, rest = (
+            key + "2" + letter + END + "9" + fraction + END + whole(str(len(mark))) + mark + END,
+            rest[author.end() :],
+        )
+    for piece in re.findall(rf"\d+|{LETTER}+|[-(=:]", rest):
+        key += naturally(piece) or "3" + str("(:-=".index(piece))
     return key
 
 

@@ -18,11 +18,11 @@ class Rules:
     proper: re.Pattern[str]  # how a number starts if it is properly formed, which a misreading seldom is
 
 
-_DEWEY = Rules(keys.DEWEY, keys.dewey_key, re.compile(r"\d{3}(?: ?\. ?\d+)?(?![\d.:(=-])"))
+_DEWEY = Rules(keys.DEWEY, keys.dewey_key, re.compile(r"\d{3}(?: ?\. ?\d+)?(?![\d:(=-]|\.(?![A-Z])|[A-Z]\.\d)"))
 SCHEMES: dict[Scheme, Rules] = {
     "dewey": _DEWEY,
     "lc": Rules(
-        keys.LC, keys.lc_key, re.compile(r"[A-HJ-NP-WZ][A-Z]{0,2} ?[1-9]\d{0,3}(?: ?\. ?\d+)?(?![\d/:-])(?!.*:)")
+        keys.LC, keys.lc_key, re.compile(r"[A-HJ-NP-WZ][A-Z]{0,2} ?[1-9]\d{0,3}(?: ?\. ?\d+)?+(?![\d/:-])(?!.*:)")
     ),
     "clc": Rules(keys.CLC, keys.clc_key, re.compile(r"(?:[A-KN-SUVXZ]|T[BD-HJ-NPQSUV]?) ?-?\d[\d. ]*(?![\d. ]*:)")),
     "sudoc": Rules(keys.SUDOC, keys.sudoc_key, re.compile(r"[A-Z]{1,4} ?\d+ ?\.[^:]+:")),

@@ -9,7 +9,8 @@ from ..geometry import Box
 Grade = Literal["none", "slight", "severe"]
 Age = Literal["none", "slight", "severe", "unknown"]
 Defect = Literal["torn", "faded", "no label"]
-Obstacle = Literal["glare", "blur", "darkness", "coloured stock", "written on the spine"]  # why an age is unknown
+# Why an age is unknown.
+Obstacle = Literal["glare", "blur", "darkness", "coloured stock", "written on the spine", "grey photo"]
 Source = Literal["reading", "catalogue", "person"]
 
 GRADES: tuple[Grade, ...] = ("none", "slight", "severe")

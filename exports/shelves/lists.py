@@ -53,7 +53,7 @@ NOT_SEEN = ("call_number", "title", "barcode", "location")
 
 def replacement_sheet(replacements: Sequence[Replacement], derived: Derived) -> Sheet:
     def cells(each: Replacement) -> dict[str, Cell]:
-        flag = {"reason": each.reason, "flag": each.flag.id, "raised": each.flag.raised_at.date()}
+        flag: dict[str, Cell] = {"reason": each.reason, "flag": each.flag.id, "raised": each.flag.raised_at.date()}
         return {**_cells(each.sighting, derived), **flag}
 
     return _sheet("Replacements", REPLACEMENTS, map(cells, replacements))
@@ -72,7 +72,7 @@ def not_seen_sheet(holdings: Sequence[NotSeen]) -> Sheet:
 
 
 def _cells(sighting: Sighting, derived: Derived) -> dict[str, Cell]:
-    shown = {
+    shown: dict[str, Cell] = {
         "crop": derived.path(sighting.crop),
         "defects": ", ".join(sighting.defects),
         "confidence": round(sighting.confidence, 2),

@@ -3,6 +3,7 @@
 import io
 from collections.abc import Sequence
 from itertools import groupby
+from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 from reportlab.lib.pagesizes import A4
@@ -19,7 +20,7 @@ COLUMNS = {"Done": 12, "Shelf, book": 19, "Label": 24, "Call number": 60, "Betwe
 CROP = 20 * mm
 LONGEST_TEXT = 160  # characters, so that a row always fits on a page
 BODY, HEADING = ParagraphStyle("body", fontSize=9, leading=11.5), ParagraphStyle("heading", fontSize=13, leading=20)
-RULES = [
+RULES: list[Any] = [
     ("SPAN", (0, 0), (-1, 0)),
     ("FONT", (0, 1), (-1, -1), "Helvetica", 8),
     ("LINEBELOW", (0, 1), (-1, -1), 0.4, "grey"),
@@ -35,7 +36,7 @@ def replacement_pdf(replacements: Sequence[Replacement], derived: Derived, fonts
         widths = [width * mm for width in COLUMNS.values()]
         story += [Table([[heading], list(COLUMNS), *rows], widths, style=RULES, repeatRows=2), Spacer(0, 8 * mm)]
     data = io.BytesIO()
-    margins = dict.fromkeys(["leftMargin", "rightMargin", "topMargin", "bottomMargin"], 12 * mm)
+    margins: dict[str, Any] = dict.fromkeys(["leftMargin", "rightMargin", "topMargin", "bottomMargin"], 12 * mm)
     document = SimpleDocTemplate(data, pagesize=A4, title="Labels to replace", **margins)
     document.build(story or [Paragraph("No label needs replacing.", HEADING)], _number_page, _number_page)
     return data.getvalue()
@@ -45,7 +46,7 @@ def _row(each: Replacement, derived: Derived, fonts: Fonts) -> list[object]:
     book = each.sighting
     number = _markup(book.call_number or "(not read)", fonts, bold=True)
     if book.call_number and not each.label_text:
-        number += " (as read)"
+        number += " (check it)"
     details = [_markup(text, fonts) for text in (book.title, book.barcode) if text]
     return [
         Table([[""]], 4 * mm, 4 * mm, style=[("BOX", (0, 0), (0, 0), 0.8, "black")]),

@@ -16,7 +16,7 @@ MOST_YELLOWING = 0.22  # beyond this all is equally severe
 # No label that was graded in the data comes up to these.
 GLARE = 0.5  # share of the paper
 DARK = 60  # the paper's brightest channel
-BLURRED = 0.36  # sharpness
+BLURRED = 0.4  # sharpness
 OFF_COLOUR = 0.22  # redness, away from that of paper equally yellowed
 PAPER_YELLOWING = (-0.16, 0.6)
 REDDENING = 0.5  # paper gains this much redness for each unit of yellowing

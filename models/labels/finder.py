@@ -22,7 +22,8 @@ STRIDE, MULTIPLE = 4, 32  # pixels to a cell of the maps, and to the network's c
 FIRST_LOOK = 400_000  # pixels
 CLOSEST_LOOK = 3_000_000
 GOOD_HEIGHTS, BEST_HEIGHT = (40, 130), 75  # pixels; a photo whose labels are outside the range is looked at again
-LEAST_HEAT = 0.4
+# Heat at which a spot is worth a second look, is a label, and is a bare spine. Set on libraries left out of training.
+LEAST_HEAT, LABEL_HEAT, BARE_HEAT = 0.35, 0.58, 0.5
 MOST_OVERLAP = 0.45  # the upright boxes round leaning labels overlap
 
 
@@ -63,10 +64,11 @@ class Finder:
         area = pixels.shape[0] * pixels.shape[1]
         scale = (FIRST_LOOK / area) ** 0.5
         spots = self._look(pixels, scale)
-        heights = [spot.box.height for spot in spots if not spot.bare]
+        labels = sorted((spot for spot in spots if not spot.bare), key=lambda spot: -spot.score)
+        heights = [spot.box.height for spot in labels[: 1 + len(labels) // 2]]
         if heights and not GOOD_HEIGHTS[0] <= scale * median(heights) <= GOOD_HEIGHTS[1]:
-            return self._look(pixels, min(BEST_HEIGHT / median(heights), (CLOSEST_LOOK / area) ** 0.5))
-        return spots
+            spots = self._look(pixels, min(BEST_HEIGHT / median(heights), (CLOSEST_LOOK / area) ** 0.5))
+        return [spot for spot in spots if spot.score >= (BARE_HEAT if spot.bare else LABEL_HEAT)]
 
     def _look(self, pixels: Pixels, scale: float) -> list[Spot]:
         small = resized(pixels, scale)

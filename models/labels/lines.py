@@ -28,6 +28,7 @@ MARGIN = 0.05  # round the label, as a share of its height, in case its box is t
 TURNS = (0, 1, 3)  # quarter turns of the print, anticlockwise: level, reading upwards, reading downwards
 CORE = 0.5  # a line's core is this share of the height of its capitals
 IN_CORE = 0.35  # the probability from which a cell belongs to a core
+LONE_DIGIT = 0.12  # and from which a small spot does: the core of a lone 1 is narrower than a cell
 
 
 @dataclass(frozen=True)
@@ -85,20 +86,39 @@ class LineFinder:
 
 def _lines(core: Array) -> list[Region]:
     """Of level print, from the top down."""
-    count, parts = cv2.connectedComponents((core > IN_CORE).astype(np.uint8), connectivity=4)
-    blobs = [np.argwhere(parts == part) for part in range(1, count) if core[parts == part].sum() >= 2]
     rows: list[Array] = []
-    for blob in sorted(blobs, key=lambda cells: cells[:, 0].mean()):
+    for blob in sorted((cells for cells in _blobs(core > IN_CORE) if len(cells) > 2), key=_level):
         if rows and _side_by_side(rows[-1], blob):
             rows[-1] = np.vstack([rows[-1], blob])
         else:
             rows.append(blob)
-    return _alike([_fitted(core, cells) for cells in rows])
+    if rows:
+        rows += [cells for cells in _blobs(core > LONE_DIGIT) if _is_lone_digit(cells, rows)]
+    return _alike([_fitted(core, cells) for cells in sorted(rows, key=_level)])
+
+
+def _blobs(mask: Array) -> list[Array]:
+    count, parts = cv2.connectedComponents(mask.astype(np.uint8), connectivity=4)
+    return [np.argwhere(parts == part) for part in range(1, count)]
+
+
+def _level(cells: Array) -> float:
+    return float(cells[:, 0].mean())
+
+
+def _thickness(cells: Array) -> float:
+    return len(cells) / len(np.unique(cells[:, 1]))
+
+
+def _is_lone_digit(cells: Array, rows: Sequence[Array]) -> bool:
+    """A small spot that is a line's distance from the nearest line, and within the width of the print."""
+    longest = max(rows, key=len)
+    distance = min(abs(_level(cells) - _level(row)) for row in rows) * CORE / _thickness(longest)
+    return len(cells) < 12 and 1 < distance < 2.4 and longest[:, 1].min() <= cells[:, 1].mean() <= longest[:, 1].max()
 
 
 def _side_by_side(one: Array, other: Array) -> bool:
-    thickness = max(len(cells) / len(np.unique(cells[:, 1])) for cells in (one, other))
-    return bool(abs(one[:, 0].mean() - other[:, 0].mean()) < thickness)
+    return abs(_level(one) - _level(other)) < max(_thickness(one), _thickness(other))
 
 
 def _fitted(core: Array, cells: Array) -> Region:
@@ -110,7 +130,7 @@ def _fitted(core: Array, cells: Array) -> Region:
     thickness = float(np.percentile(soft.sum(0)[np.unique(cells[:, 1])], 70))
     angle = math.degrees(math.atan(moments["mu11"] / max(moments["mu20"], 1)))
     y = moments["m01"] / moments["m00"] + 0.5
-    return Region((left + right) / 2, y, float(right - left), thickness / CORE, angle, float(core[*cells.T].mean()))
+    return Region((left + right) / 2, y, max(2.0, right - left), thickness / CORE, angle, float(core[*cells.T].mean()))
 
 
 def _alike(lines: Sequence[Region]) -> list[Region]:
@@ -121,7 +141,7 @@ def _alike(lines: Sequence[Region]) -> list[Region]:
     angle = longest.angle if longest.length > 1.5 * longest.height else 0.0
     return [
         line
-        if line.length > 4 * line.height
+        if line.length > 4 * max(line.height, longest.height / 2)
         else replace(line, angle=angle, height=max(line.height, 0.9 * longest.height))
         for line in lines
     ]

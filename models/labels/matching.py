@@ -14,13 +14,16 @@ from ...core.results.shelves import Guess, Holding
 from ..runtime import Array
 
 CANDIDATES, NEARBY = 60, 12  # the nearest call numbers in spelling, and on either side of a neighbour's
+CLEAR = 0.97  # the probability from which a reading that is listed needs no search
 NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
 # Costs are in nats, set on the labelled photos.
-EDIT = (2.5, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
-UNSEEN_END = 4.0  # of a reading that stops early, as when the last line runs round the spine
-UNLISTED = 8.0  # of a book that the catalogue does not have
+EDIT = (3.0, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
+UNLISTED = (22.0, 8.0)  # of a book that the catalogue does not have, likewise: junk is no likelier to come from one
+LOOKALIKE = 0.4  # the share of an edit's cost that taking one of SHAPES for another has
+UNSEEN = 0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
 ELSEWHERE = 5.0  # of a book that belongs nowhere near its neighbours
-COPY_MARK = re.compile(r"\s(?:C|COP|COPY)\.? ?\d+$", re.IGNORECASE)
+SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
+TAIL = re.compile(r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE)  # a copy number, or a word off the spine
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,7 @@ class Catalogue:
         keys = {number: shelf_key(group[0].call_number, self.scheme) for number, group in copies.items()}
         self._numbers = sorted(copies, key=keys.__getitem__)
         self._copies = [tuple(copies[number]) for number in self._numbers]
+        self._ranks = {number: rank for rank, number in enumerate(self._numbers)}
         self._keys = [keys[number] for number in self._numbers]
 
     def __len__(self) -> int:
@@ -77,14 +81,17 @@ class Catalogue:
         """A label may add a prefix or a copy number to what the catalogue has."""
         spellings: dict[str, float] = {}
         for guess in guesses:
-            shorter = COPY_MARK.sub("", guess.text), without_prefix(guess.text, self.scheme)
+            shorter = TAIL.sub("", guess.text), without_prefix(guess.text, self.scheme)
             for text, share in ((guess.text, 1.0), *((text, 0.1) for text in shorter)):
-                spellings.setdefault(compact(text), max(guess.probability, 1e-6) * share)
+                spellings.setdefault(compact(text), max(guess.probability, 1e-20) * share)
         return {text: chance for text, chance in spellings.items() if text}
 
     def _nearest(self, spellings: dict[str, float]) -> Array:
         if not spellings or not self._numbers:
             return np.zeros(0, int)
+        first, chance = next(iter(spellings.items()))
+        if chance >= CLEAR and first in self._ranks:  # which spares most books the search through the whole catalogue
+            return np.unique([self._ranks[text] for text in spellings if text in self._ranks])
         distances = cdist(list(spellings)[:3], self._numbers, scorer=Levenshtein.distance, dtype=np.uint8).min(0)
         return np.sort(np.argsort(distances, kind="stable")[:CANDIDATES])
 
@@ -93,20 +100,26 @@ class Catalogue:
         return np.unique((likeliest[:, None] + np.arange(-NEARBY, NEARBY + 1)).clip(0, len(self) - 1))
 
     def _likelihoods(self, spellings: dict[str, float], ranks: Array) -> Array:
+        """Of each rank, as a multiple of the likelihood that the book is not listed."""
         if not len(ranks):
             return np.zeros(0)
         numbers, chances = [self._numbers[rank] for rank in ranks], np.array(list(spellings.values()))
-        edit = np.interp(chances.max() ** 2, (0, 1), EDIT)
-        costs = edit * cdist(list(spellings), numbers, scorer=Levenshtein.distance)
-        for row, text in zip(costs, spellings, strict=True):
-            starts = cdist([text], [number[: len(text)] for number in numbers], scorer=Levenshtein.distance)[0]
-            unseen = np.array([len(number) - len(text) for number in numbers]).clip(0)
-            np.minimum(row, edit * starts + max(UNSEEN_END, edit) + 0.3 * unseen, out=row)
-        return np.asarray(chances / chances.sum() @ np.exp(-costs))
+        edit, unlisted = (np.interp(chances.max() ** 2, (0, 1), costs) for costs in (EDIT, UNLISTED))
+        plain, alike = (
+            cdist(list(spellings), numbers, scorer=Levenshtein.distance, processor=fold) for fold in (None, _by_shape)
+        )
+        costs = edit * (LOOKALIKE * plain + (1 - LOOKALIKE) * alike)
+        unseen = np.array([[len(number) - len(text) for number in numbers] for text in spellings])
+        costs = np.where((unseen > 0) & (plain == unseen), np.minimum(costs, edit + UNSEEN * unseen), costs)
+        return np.asarray(chances / chances.sum() @ np.exp(unlisted - costs))
+
+
+def _by_shape(text: str) -> str:
+    return text.translate(SHAPES)
 
 
 def _belief(masses: Array) -> Array:
-    return np.asarray(masses / (masses.sum() + np.exp(-UNLISTED)))
+    return np.asarray(masses / (masses.sum() + 1))
 
 
 def _fit(ranks: Array, neighbours: dict[int, tuple[Array, Array]]) -> Array:

@@ -32,9 +32,10 @@ def _identified(label: Label, typed: str | None, match: Match | None, scheme: Sc
     if typed:
         listed = match.holdings if match and compact(match.holdings[0].call_number) == compact(typed) else ()
         return _with_holdings(Verdict(typed, 1.0, "person", sure=True), listed)
-    if match and match.probability >= SURE:
-        verdict = Verdict(match.holdings[0].call_number, match.probability, "catalogue", sure=label.whole)
-        return _with_holdings(verdict, match.holdings)
+    if match:
+        sure = label.whole and match.probability >= SURE
+        verdict = Verdict(match.holdings[0].call_number, match.probability, "catalogue", sure)
+        return _with_holdings(verdict, match.holdings if match.probability >= SURE else ())
     legible = label.whole and "torn" not in label.defects and is_well_formed(label.text, scheme)
     return Verdict(label.text, label.confidence, sure=legible and label.confidence >= SURE)
 
@@ -51,12 +52,15 @@ def _with_misplaced(verdicts: list[Verdict], readings: Sequence[Sequence[Guess]]
     kept = in_order(keys)
     if len(kept) < LEAST_IN_ORDER * len(sure):
         return verdicts
+    # Doubtful readings accuse nobody, but they can speak for a book: most of a shelf may be hard to read.
+    formed = [at for at, verdict in enumerate(verdicts) if verdict.sure or is_well_formed(verdict.call_number, scheme)]
+    backed = {formed[at] for at in in_order([shelf_key(verdicts[at].call_number, scheme) for at in formed])}
     for out in sorted(set(range(len(sure))) - set(kept)):
         left = next((numbers[other] for other in reversed(kept) if other < out), None)
         right = next((numbers[other] for other in kept if other > out), None)
         verdict = verdicts[sure[out]]
-        others = [guess.text for guess in readings[sure[out]] if guess.probability >= PLAUSIBLE]
-        if verdict.source != "reading" or not any(_might_fit(text, left, right, scheme) for text in others):
+        others = [g.text for g in readings[sure[out]] if g.probability >= PLAUSIBLE and verdict.source != "person"]
+        if sure[out] not in backed and not any(_might_fit(text, left, right, scheme) for text in others):
             after, before = (None if end is None else numbers[end] for end in belongs_between(keys[out], keys, kept))
             verdicts[sure[out]] = replace(verdict, misplaced=True, belongs_after=after, belongs_before=before)
     return verdicts

@@ -23,15 +23,21 @@ class Look(NamedTuple):
     """One way to cut out a line."""
 
     tall: float  # in heights of a capital
-    stretch: float = 1.0  # along the line
-    smoothing: float = 0.0  # in heights of a capital
+    stretch: float  # along the line
+    smoothing: float  # in pixels of the photo
 
 
 SIDE = 320  # pixels to which a label's longer side is scaled
-BEYOND = 0.4  # capitals' heights left at each end of a line
-FIRST_LOOK, MORE_LOOKS = Look(1.6, 1.0, 0.05), (Look(2.2, 1.3, 0.07), Look(1.35, 1.1, 0.08))
+BEYOND = 0.5  # capitals' heights looked at beyond each end of a line
+INKED, KEPT = (
+    0.3,
+    0.15,
+)  # of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one
+FIRST_LOOK, MORE_LOOKS = Look(1.6, 1.0, 0.4), (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
+FINE = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
+GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
 SURE_LINE = 0.95  # a line read less surely gets more looks
-GHOST = 0.4  # a line with less than this share of the label's strongest contrast shows through from below
+GHOST = 0.2  # a line with less than this share of the label's strongest contrast shows through from below
 SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way, if it reads badly
 WRAPPED = 0.85  # what is left of a reading's probability if its print reaches the label's side
 
@@ -40,6 +46,7 @@ WRAPPED = 0.85  # what is left of a reading's probability if its print reaches t
 class Cut:
     grey: Pixels
     printed: Print
+    zoom: float  # pixels here to one of the photo's
 
     def turned_over(self) -> "Cut":
         return replace(self, printed=self.printed.turned_over())
@@ -68,9 +75,12 @@ def cut(pixels: Pixels, corners: Array, lines: LineFinder) -> Cut:
     width, height = sides_of(corners)
     label = cut_out(pixels, corners, round(SIDE * height / max(width, height)), MARGIN)
     grey, printed = np.asarray(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY), np.uint8), lines.find(label)
-    strengths = [line.score * abs(np.subtract(*_ink_and_ground(grey, line))) for line in printed.lines]
-    kept = (line for line, strength in zip(printed.lines, strengths, strict=True) if strength > GHOST * max(strengths))
-    return Cut(grey, replace(printed, lines=tuple(kept)))
+    strengths = np.array(
+        [min(1, 0.5 + line.score) * abs(np.subtract(*_ink_and_ground(grey, line))) for line in printed.lines]
+    )
+    scored = zip(printed.lines, (strengths / strengths.max(initial=1)).tolist(), strict=True)
+    kept = tuple(replace(line, score=strength) for line, strength in scored if strength > GHOST)
+    return Cut(grey, replace(printed, lines=kept), SIDE / max(width, height))
 
 
 def recognised(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
@@ -78,18 +88,16 @@ def recognised(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
     doubtful = [
         (at, row) for at, lines in enumerate(read) for row, line in enumerate(lines) if line.sureness < SURE_LINE
     ]
-    crops = [_crop(cuts[at].grey, cuts[at].printed.lines[row], look) for at, row in doubtful for look in MORE_LOOKS]
+    crops = [_crop(cuts[at], cuts[at].printed.lines[row], look) for at, row in doubtful for look in MORE_LOOKS]
     lattices = iter(engine.lattices(crops))
     for at, row in doubtful:
-        read[at][row] = Line([*read[at][row].looks, *(next(lattices) for _ in MORE_LOOKS)])
+        read[at][row] = Line([*read[at][row].looks, *(next(lattices) for _ in MORE_LOOKS)], read[at][row].strength)
     return read
 
 
 def _first_looks(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
-    lattices = iter(
-        engine.lattices([_crop(each.grey, line, FIRST_LOOK) for each in cuts for line in each.printed.lines])
-    )
-    return [[Line([next(lattices)]) for _ in each.printed.lines] for each in cuts]
+    lattices = iter(engine.lattices([_crop(each, line, FIRST_LOOK) for each in cuts for line in each.printed.lines]))
+    return [[Line([next(lattices)], line.score) for line in each.printed.lines] for each in cuts]
 
 
 def _right_way_up(cuts: Sequence[Cut], read: list[list[Line]], engine: Engine) -> tuple[list[Cut], list[list[Line]]]:
@@ -122,14 +130,27 @@ def _ink_and_ground(grey: Pixels, line: Region) -> tuple[float, float]:
     return darkest if 1.5 * (ground - darkest) >= lightest - ground else lightest, ground
 
 
-def _crop(grey: Pixels, line: Region, look: Look) -> Pixels:
+def _crop(label: Cut, line: Region, look: Look) -> Pixels:
     """Black on white, however faint the print and whatever it is written on."""
-    ink, ground = _ink_and_ground(grey, line)
-    crop = replace(line, height=look.tall * line.height, length=line.length + 2 * BEYOND * line.height).crop(grey)
-    depth = ((crop - ground) / (ink - ground if abs(ink - ground) > 4 else -4)).clip(-0.15, 1.15)
+    ink, ground = _ink_and_ground(label.grey, line)
+    crop = replace(line, height=look.tall * line.height, length=line.length + 2 * BEYOND * line.height).crop(label.grey)
+    depth = (crop - ground) / (ink - ground if abs(ink - ground) > 4 else -4)
     # The neighbouring lines fade out, or an engine may read them instead.
-    from_middle = np.abs(np.arange(len(crop)) + 0.5 - len(crop) / 2) / line.height
-    depth *= np.interp(from_middle, (0.7, 0.95), (1, 0))[:, None]
-    if look.smoothing:
-        depth = cv2.GaussianBlur(depth, (0, 0), look.smoothing * line.height)
-    return np.asarray(cv2.resize(225 - 190 * depth, None, fx=look.stretch, fy=1), np.uint8)
+    fade = np.interp(np.abs(np.arange(len(crop)) + 0.5 - len(crop) / 2) / line.height, (0.7, 0.95), (1, 0))[:, None]
+    if line.height / label.zoom >= FINE:
+        depth = _trimmed(fade * _unshaded(depth, line.height), round(KEPT * line.height))
+    else:
+        depth = fade * depth.clip(-0.15, 1.15) * 0.8 + 0.13
+    depth = cv2.GaussianBlur(depth, (0, 0), look.smoothing * label.zoom)
+    return np.asarray(cv2.resize(255 - 235 * depth.clip(0, 1), None, fx=look.stretch, fy=1), np.uint8)
+
+
+def _unshaded(depth: Array, height: float) -> Array:
+    """A spine's shading runs through the whole height of a line, as no letter does."""
+    shading = cv2.blur(np.percentile(depth, 12, axis=0)[None], (1 + round(height / 2), 1))
+    return np.asarray(depth - shading - GRAIN)
+
+
+def _trimmed(depth: Array, margin: int) -> Array:
+    inked = np.flatnonzero(depth.max(0) > INKED)
+    return depth[:, max(0, inked[0] - margin) : inked[-1] + margin + 1] if len(inked) else depth

@@ -9,7 +9,7 @@ from .finder import Spot
 
 SHELF_GAP = 1.9  # label heights; labels on one shelf stand closer in height than this, and a book is at least 3.5
 SAME_SPINE = 0.6  # the share of the narrower box's width that two boxes on one spine have in common
-CLEARLY = 0.65  # the score from which a label is believed with nothing to back it
+CLEARLY = 0.78  # the score from which a label is believed with nothing to back it
 
 
 def shelf_rows(spots: Sequence[Spot]) -> list[list[Spot]]:

@@ -6,50 +6,59 @@ starts like its neighbours' is preferred, but never so strongly that a clearly p
 
 import math
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
 from rapidfuzz.distance import Prefix
 
-from ...core.call_numbers import SCHEMES, Scheme, is_well_formed
+from ...core.call_numbers import SCHEMES, Scheme, compact, is_well_formed, without_prefix
 from ...core.results.shelves import Guess
 from ..text.decoder import decode
-from ..text.lattice import Lattice
+from ..text.lattice import BLANK, Lattice
 
 # Costs are in nats, set on the labelled photos.
-SWAP_COSTS = {"0O": 2.0, "1I": 2.5, "l1": 1.0, "5S": 5.0, "8B": 5.0, "2Z": 5.0, "6G": 5.0, "4A": 5.0}
-LOOKALIKES = {one: (other, cost) for pair, cost in reversed(SWAP_COSTS.items()) for one, other in (pair, pair[::-1])}
-MALFORMED = 6.0
-ODDITY = 3.0  # for each thing that call numbers seldom hold
+SWAP_COSTS = {"0O": 3.5, "1I": 3.8, "l1": 2.0, "7/": 4.5, "5S": 6.0, "8B": 6.0, "2Z": 6.0, "6G": 6.0, "4A": 6.0}
+LOOKALIKES = {pair[side]: (pair[1 - side], cost) for pair, cost in reversed(SWAP_COSTS.items()) for side in (0, 1)}
+MALFORMED, PREFIX = 8.0, 2.0
+ODDITY = 4.5  # for each thing that call numbers seldom hold
 SHARED_CHARACTER, MOST_FROM_NEIGHBOURS = 1.2, 6.0
-NOT_PRINT = 7.0  # for taking a line to be a smudge
+UNTRIED = 3.0  # for a string that the engine allowed and that was not tried, since most such are no call numbers
+NOT_PRINT = (0.2, 0.6), (-2.0, 8.0)  # strengths, and at each the cost of taking the line for a smudge
 NEIGHBOURS = 3  # on each side
-BEAM, GUESSES = 24, 6
+BEAM, GUESSES = 20, 8
 
-SIGNS = str.maketrans(",·•。．，／–—_", "....../---")
-# A character that starts a word, or stands where letters and digits meet.
-AT_AN_EDGE = re.compile(r"(?<![^\W_])[^\W_]|(?<=[A-Z])\d|\d(?=[A-Za-z])|(?<=\d)[A-Za-z]|[A-Za-z](?=\d)")
+SIGNS = str.maketrans(",·•。．，／–—_’", "....../---'")
+END_MARKS = ".:-"
+# Signs that no call number has, stray marks at the ends, and the space that a wide point seems to bring.
+CLUTTER = re.compile(r"[^\w ./:()=+<>&'-]|^['.:-]+(?=\.)|^[':-]+|[':-]+$|(?<=\d)\.$|(?<=\d\.) (?=\d)|(?<=^\.) ")
+# A character that starts a word, ends a line, or stands where letters and digits meet.
+AT_AN_EDGE = re.compile(r"(?<![^\W_])[^\W_]|[7/]$|(?<=[A-Z])\d|\d(?=[A-Za-z])|(?<=\d)[A-Za-z]|[A-Za-z](?=\d)")
 ODD = re.compile(
-    r"[^\w ./:()=+<>\"',&-]"  # other signs
-    r"|\d[A-Za-z]+\d|[a-z][A-Z]|[A-Za-z]{2}[01][A-Za-z]"  # letters amid digits, and the reverse
-    r"|(?<![\w.] )(?<![\w.])\.\d|[A-Z]\d+[a-z]* \.\d+(?!\d* ?\.?[A-Z])"  # a Cutter with no letter
+    r"\d[A-Za-z]+\d|[a-z][A-Z]|[A-Za-z]{2}[01][A-Za-z]"  # letters amid digits, and the reverse
+    r"|^\.\d| \.\d+$|\.[A-Z]\d+[a-z]*(?= \.\d| \d{1,3} )"  # a Cutter with no letter
+    r"|\bI[89]\d\d\b(?![./])|[ .][A-Z]{2}\d"  # a year or a Cutter with a letter too many
     r"|[./-]{2}|(?:^| )[-/]|(?<!\d)[ /]\d{5}|-(?: |$)"
 )
+# A stroke ends the class in the Chinese scheme, and no line of any other.
+STROKE, NO_STROKE = re.compile(r"\d/ "), re.compile(r"^[^/ ]+ \d")
 
 
 class Line:
     """One line of print, after one or more looks by the engine."""
 
-    def __init__(self, looks: Sequence[Lattice]) -> None:
-        self.looks = looks
-        self._folded = [look.mapped(_folded) for look in looks]
+    def __init__(self, looks: Sequence[Lattice], strength: float) -> None:
+        """`strength` is the line's contrast as a share of that of the label's strongest."""
+        self.looks, self.strength = looks, strength
+        self._folded = [_without_end_marks(look.mapped(_plain)) for look in looks]
         self._scores: dict[str, float] = {}
         read = (decode([look]) for look in looks)
         texts = (text for each in read for text in (each.text, *(other.text for other in each.alternatives)))
-        tidy = list(dict.fromkeys(re.sub(r"(?<=\d\.) (?=\d)|(?<=^\.) ", "", text.translate(SIGNS)) for text in texts))
+        tidy = list(dict.fromkeys(map(_tidied, texts)))
         scores = self.scores(tidy)
         self.texts = sorted(tidy, key=lambda text: -scores[_folded(text)])
         self.sureness = math.exp(scores[_folded(self.texts[0])])
@@ -76,22 +85,34 @@ def spell(labels: Sequence[Sequence[Line]], scheme: Scheme | None = None) -> lis
     alone = [_options(lines, []) for lines in labels]
     scheme = scheme or max(SCHEMES, key=lambda name: _fit(alone, name))
     ranked = [_ranked(options, scheme, []) for options in alone]
-    for _ in range(2):
-        for place, lines in enumerate(labels):
+    for places in (range(len(labels)), reversed(range(len(labels)))):
+        for place in places:
             around = [*ranked[max(0, place - NEIGHBOURS) : place], *ranked[place + 1 : place + 1 + NEIGHBOURS]]
             neighbours = [other[0] for other in around if other]
             sure = ranked[place] and ranked[place][0][0] > 0.99
-            options = alone[place] if sure else _options(lines, [option for _, option in neighbours])
+            options = alone[place] if sure else _options(labels[place], [option for _, option in neighbours])
             ranked[place] = _ranked(options, scheme, neighbours)
-    return [tuple(Guess(option.text, chance) for chance, option in best[:GUESSES]) for best in ranked]
+    return [pooled(Guess(option.text, chance) for chance, option in options)[:GUESSES] for options in ranked]
+
+
+def pooled(guesses: Iterable[Guess]) -> tuple[Guess, ...]:
+    """Likeliest first. Readings that differ only in marks which do not count become one, spelt as the first."""
+    pools: dict[str, Guess] = {}
+    for guess in guesses:
+        first = pools.get(compact(guess.text), Guess(guess.text, 0.0))
+        pools[compact(guess.text)] = Guess(first.text, first.probability + guess.probability)
+    return tuple(sorted(pools.values(), key=lambda guess: -guess.probability))
 
 
 def _fit(labels: Sequence[Sequence[Option]], scheme: Scheme) -> float:
     return sum(max((o.log_likelihood + _form(o.text, scheme) for o in options[:8]), default=0) for options in labels)
 
 
+@lru_cache(4096)
 def _form(text: str, scheme: Scheme) -> float:
-    return -MALFORMED * (not is_well_formed(text, scheme)) - ODDITY * len(ODD.findall(text))
+    prefixed = compact(without_prefix(text, scheme)) != compact(text)
+    oddities = len(ODD.findall(text)) + bool((NO_STROKE if scheme == "clc" else STROKE).search(text))
+    return -MALFORMED * (not is_well_formed(text, scheme)) - PREFIX * prefixed - ODDITY * oddities
 
 
 def _ranked(
@@ -112,7 +133,7 @@ def _ranked(
     ]
     masses = [math.exp(option.log_likelihood + prior) for option, prior in zip(options, priors, strict=True)]
     # What the engine gave to strings that were not tried stands for all the ways of being wrong.
-    untried = max(1e-4, 1 - sum(math.exp(option.log_likelihood) for option in options)) * math.exp(-ODDITY)
+    untried = max(1e-4, 1 - sum(math.exp(option.log_likelihood) for option in options)) * math.exp(-UNTRIED)
     total = sum(masses) + untried
     return sorted(((mass / total, option) for mass, option in zip(masses, options, strict=True)), reverse=True)
 
@@ -122,7 +143,8 @@ def _options(lines: Sequence[Line], neighbours: Sequence[Option]) -> list[Option
     for number, line in enumerate(lines):
         hints = {option.lines[number] for option in neighbours if number < len(option.lines)}
         spellings = _spellings(line, hints).items()
-        beam = [Option(score + more, (*start, text)) for score, start in beam for text, more in spellings]
+        steps = sorted(((score + more, start, text) for score, start in beam for text, more in spellings), reverse=True)
+        beam = [Option(score, (*start, text)) for score, start, text in steps[: 8 * BEAM]]
         beam = sorted(beam, key=lambda o: o.log_likelihood - ODDITY * len(ODD.findall(o.text)), reverse=True)[
             : 4 * BEAM
         ]
@@ -135,11 +157,12 @@ def _spellings(line: Line, hints: set[str]) -> dict[str, float]:
     texts = list({_folded(text): text.strip() for text in reversed(texts) if _folded(text)}.values())
     swaps = [(text, other, cost) for text in texts for other, cost in _swapped(text, 1 + (text in line.texts[:2]))]
     scores = line.scores([other for _, other, _ in swaps])
-    found = {"": -NOT_PRINT}
+    found = {"": -float(np.interp(line.strength, *NOT_PRINT))}
     for text, other, cost in swaps:  # either of two lookalikes may be what is printed
         for printed, seen in ((text, other), (other, text)):
             found[printed] = max(found.get(printed, -math.inf), scores[_folded(seen)] - cost)
-    return dict(sorted(found.items(), key=lambda item: -item[1])[:BEAM])
+    doubt = float(np.logaddexp(0, found[""]))  # so that print and no print together are certain
+    return {text: score - doubt for text, score in sorted(found.items(), key=lambda item: -item[1])[:BEAM]}
 
 
 def _swapped(text: str, most: int) -> Iterator[tuple[str, float]]:
@@ -158,5 +181,25 @@ def _grafts(hint: str, own: str) -> Iterator[str]:
         yield hint[:hinted] + own[kept:]
 
 
+def _tidied(text: str) -> str:
+    """A comma after a name stays. Any other is a point."""
+    return ",".join(CLUTTER.sub("", part.translate(SIGNS)) for part in re.split(r"(?<=[a-z]{2}),", text))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[^\w./:()=+<>-]", "", text.translate(SIGNS).upper())
+
+
+@lru_cache(4096)
 def _folded(text: str) -> str:
-    return text.translate(SIGNS).upper().replace(" ", "")
+    """What is compared with the pixels. Marks at a line's ends mean nothing, and engines see them in specks."""
+    return _plain(text).strip(END_MARKS)
+
+
+def _without_end_marks(lattice: Lattice) -> Lattice:
+    marks = np.array([character in END_MARKS for character in lattice.alphabet])  # the blank is among them
+    printed = lattice.frames[:, ~marks].sum(1) > 0.5
+    outside = (printed.cumsum() == 0) | (printed[::-1].cumsum()[::-1] == 0)
+    frames = np.where(outside[:, None] & marks, 0, lattice.frames)
+    frames[outside, BLANK] = lattice.frames[outside][:, marks].sum(1)
+    return replace(lattice, frames=frames)

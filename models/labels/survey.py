@@ -21,6 +21,8 @@ TORN, WRITTEN = 0.7, 0.6  # the finder's probabilities from which these are beli
 FADED = 0.45  # print with less than this share of its neighbours' contrast
 FAINT = 0.16  # print with less contrast than this is faded whatever its neighbours are like, if it is seen well
 SEEN_WELL = 130  # pixels of label height; on a smaller label thin strokes look pale
+IN_FOCUS = 0.5  # the sharpness below which pale print may only be blurred
+GREY = 3  # levels between a pixel's channels; a photo with no more than this anywhere shows no yellowing
 EDGE = 0.04  # of a label's height; a box this near the photo's edge is cut by it
 
 
@@ -58,6 +60,8 @@ def surveyed(pixels: Pixels, found: Sequence[Found], light: Array | None = None)
     """With features and defects. `light` is a calibrated camera's; without it the light is estimated from the photo."""
     light = light_on(pixels, found) if light is None else light
     labels = [_described(pixels, each, light) for each in found]
+    if np.ptp(pixels[::32, ::32], axis=-1).max() <= GREY:
+        labels = [label if label.bare else replace(label, obstacle="grey photo") for label in labels]
     clear = {place: each.paper for place, each in enumerate(found) if each.paper and not labels[place].obstacle}
     if not clear:
         return labels
@@ -82,7 +86,8 @@ def _defects(label: Label, spot: Spot, paper: Paper, usual_contrast: float) -> t
     """Of a label that is cut by the frame or runs round a thin spine, too little shows to tell."""
     if not label.whole or label.box.width < 0.3 * label.box.height:
         return ()
-    faded = paper.contrast < max(FADED * usual_contrast, FAINT * (label.box.height >= SEEN_WELL))
+    least_contrast = max(FADED * usual_contrast, FAINT * (label.box.height >= SEEN_WELL))
+    faded = paper.contrast < least_contrast and paper.sharpness >= IN_FOCUS
     defects: dict[Defect, bool] = {"torn": spot.torn >= TORN, "faded": faded}
     return tuple(defect for defect, present in defects.items() if present)
 

@@ -2,9 +2,10 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
+from typing import TypeVar
 
 from sqlalchemy import delete, update
 from sqlmodel import Session, col, or_, select
@@ -14,7 +15,9 @@ from ...core.results.shelves import Holding
 from .. import counters
 from ..tables import Batch
 from . import flags
-from .tables import Book, Flag, NotSeen, ShelfLabel, Sighting
+from .tables import Book, NotSeen, ShelfLabel, Sighting
+
+T = TypeVar("T")
 
 AT_ONCE = 500  # values in one query, well under either database's limit
 
@@ -31,9 +34,8 @@ def save_pass(
     """Replace a pass's sightings, given in walking order by the ids of their labels, and settle their books' flags."""
     counters.revise(session, "books")  # its row lock makes passes take turns, so that one book is not made twice
     former = session.exec(select(Sighting).where(Sighting.batch_id == batch.id)).all()
-    by_subject = {subject: sighting.book_id for sighting in former for subject in sighting.subjects}
     marks = list(zip(map(_number, sightings.values()), _slots(list(sightings.values())), strict=True))
-    books = _books(session, batch, list(sightings.values()), marks, by_subject)
+    books = _books(session, batch, list(sightings.values()), marks, former)
     touched = {sighting.book_id for sighting in former} | {book.id for book in books}
     for table in (Sighting, NotSeen):
         session.exec(delete(table).where(col(table.batch_id) == batch.id))
@@ -41,11 +43,11 @@ def save_pass(
         sighting.book_id = book.id
     session.add_all([*sightings.values(), *(NotSeen(batch_id=batch.id, **asdict(holding)) for holding in not_seen)])
     session.flush()
-    for label_ids, sighting in sightings.items():
-        session.exec(update(ShelfLabel).where(col(ShelfLabel.id).in_(label_ids)).values(sighting_id=sighting.id))
-    fresh = {book.id: mark for book, mark in zip(books, marks, strict=True)}
-    for book_id in sorted(touched):
-        _bring_up_to_date(session, session.get_one(Book, book_id), batch, fresh.get(book_id))
+    links = [{"id": label_id, "sighting_id": each.id} for ids, each in sightings.items() for label_id in ids]
+    session.exec(update(ShelfLabel), params=links)
+    fresh = {sighting.id: mark for sighting, mark in zip(sightings.values(), marks, strict=True)}
+    for book_ids in _in_parts(sorted(touched)):
+        _bring_up_to_date(session, book_ids, fresh)
 
 
 def history(session: Session, book_id: int) -> list[Sighting]:
@@ -58,14 +60,24 @@ def books_numbered(session: Session, call_number: str) -> list[Book]:
     return list(session.exec(select(Book).where(Book.number == number).order_by(col(Book.id)))) if number else []
 
 
-def _bring_up_to_date(session: Session, book: Book, batch: Batch, marks: tuple[str, str] | None) -> None:
-    sightings = history(session, book.id)
-    book.sighting_id = sightings[-1].id if sightings else None
-    if marks and sightings[-1].batch_id == batch.id:
-        book.number, book.slot = marks[0] or book.number, marks[1]
-    flags.settle(session, book, sightings[-1] if sightings else None)
-    if not sightings and not session.exec(select(Flag.id).where(Flag.book_id == book.id)).first():
-        session.delete(book)
+def _in_parts(values: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (values[start : start + AT_ONCE] for start in range(0, len(values), AT_ONCE))
+
+
+def _bring_up_to_date(session: Session, book_ids: Sequence[int], marks: Mapping[int, tuple[str, str]]) -> None:
+    """`marks` are the number and slot of each new sighting."""
+    sightings = select(Sighting).where(col(Sighting.book_id).in_(book_ids)).order_by(col(Sighting.batch_id))
+    newest = {sighting.book_id: sighting for sighting in session.exec(sightings)}
+    last_flags = flags.last_flags(session, book_ids)
+    for book in session.exec(select(Book).where(col(Book.id).in_(book_ids))).all():
+        sighting = newest.get(book.id)
+        book.sighting_id = sighting.id if sighting else None
+        if sighting and sighting.id in marks:
+            number, book.slot = marks[sighting.id]
+            book.number = number or book.number
+        flags.settle(session, last_flags.get(book.id), sighting)
+        if not sighting and book.id not in last_flags:
+            session.delete(book)
 
 
 def _number(sighting: Sighting) -> str:
@@ -91,7 +103,7 @@ def _books(
     batch: Batch,
     sightings: Sequence[Sighting],
     marks: Sequence[tuple[str, str]],
-    by_subject: Mapping[str, int],
+    former: Sequence[Sighting],
 ) -> list[Book]:
     """By the best evidence first: the call number, the place between two others, the very same label."""
     numbered, slotted = _seen_in_other_passes(session, batch, marks)
@@ -107,11 +119,15 @@ def _books(
         take(place, [book for book, last in numbered[number] if _same_copy(sighting, last)])
     for place, (number, slot) in enumerate(marks):
         take(place, [book for book in slotted[slot] if not (number and book.number)])
-    for place, sighting in enumerate(sightings):
-        own = (session.get_one(Book, by_subject[subject]) for subject in sighting.subjects if subject in by_subject)
-        take(
-            place, [book for book in own if len(history(session, book.id)) == 1 or marks[place][0] in ("", book.number)]
-        )
+    own = {book.id: book for book in session.exec(select(Book).join(Sighting).where(Sighting.batch_id == batch.id))}
+    by_subject = {subject: own[sighting.book_id] for sighting in former for subject in sighting.subjects}
+    elsewhere = select(Sighting.book_id).where(Sighting.batch_id != batch.id)
+    shared = {
+        id_ for ids in _in_parts(list(own)) for id_ in session.exec(elsewhere.where(col(Sighting.book_id).in_(ids)))
+    }
+    for place, sighting in enumerate(sightings):  # a corrected number takes a label away from the book it was taken for
+        same = (by_subject[subject] for subject in sighting.subjects if subject in by_subject)
+        take(place, [book for book in same if book.id not in shared or marks[place][0] in ("", book.number)])
     new = {place: Book(line=batch.line) for place in range(len(sightings)) if place not in books}
     session.add_all(new.values())
     session.flush()
@@ -123,8 +139,8 @@ def _seen_in_other_passes(
 ) -> tuple[dict[str, list[tuple[Book, Sighting]]], dict[str, list[Book]]]:
     numbered, slotted = defaultdict(list), defaultdict(list)
     others = select(Book, Sighting).join(Sighting).where(Book.line == batch.line, Sighting.batch_id != batch.id)
-    for start in range(0, len(marks), AT_ONCE):
-        numbers, slots = zip(*marks[start : start + AT_ONCE], strict=True)
+    for part in _in_parts(marks):
+        numbers, slots = zip(*part, strict=True)
         alike = or_(col(Book.number).in_(set(numbers) - {""}), col(Book.slot).in_(slots))
         for book, sighting in session.exec(others.where(alike).order_by(col(Sighting.batch_id).desc())):
             slotted[book.slot].append(book)

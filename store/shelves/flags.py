@@ -1,5 +1,6 @@
 """Flags on books that need a new label: raised and closed by passes, and closed by people."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import func
@@ -28,13 +29,12 @@ class Replacement:
 
     @property
     def label_text(self) -> str | None:
-        """What to print on the new label. A reading, however sure, is never printed."""
-        return self.sighting.call_number if self.sighting.source != "reading" else None
+        """What to print on the new label. Neither a reading, however sure, nor a doubtful match is printed."""
+        return self.sighting.call_number if self.sighting.sure and self.sighting.source != "reading" else None
 
 
-def settle(session: Session, book: Book, sighting: Sighting | None) -> None:
-    """Raise, update or close a book's flag in the light of its newest sighting."""
-    flag = _last_flag(session, book.id)
+def settle(session: Session, flag: Flag | None, sighting: Sighting | None) -> None:
+    """Raise, update or close a flag, given a book's last flag and its newest sighting."""
     if flag and flag.state == FlagState.OPEN:
         if sighting and sighting.reasons:
             flag.reasons, flag.batch_id = sighting.reasons, sighting.batch_id
@@ -57,9 +57,10 @@ def _raise(session: Session, sighting: Sighting) -> None:
     announce(session, "label_flagged", batch, flag_id=flag.id, text=sighting.call_number, **details)
 
 
-def _last_flag(session: Session, book_id: int) -> Flag | None:
-    newest = select(Flag).where(Flag.book_id == book_id).order_by(col(Flag.id).desc()).limit(1)
-    return session.exec(newest.with_for_update()).first()
+def last_flags(session: Session, book_ids: Sequence[int]) -> dict[int, Flag]:
+    """By book. They are locked, so that a pass and a person take turns."""
+    query = select(Flag).where(col(Flag.book_id).in_(book_ids)).order_by(col(Flag.id)).with_for_update()
+    return {flag.book_id: flag for flag in session.exec(query.execution_options(populate_existing=True))}
 
 
 def _answered(session: Session, flag: Flag, sighting: Sighting) -> bool:
@@ -88,7 +89,10 @@ def reopen(session: Session, flag_id: int, *, who: str, seen: int | None = None)
 def _decide(session: Session, flag_id: int, state: FlagState, who: str, seen: int | None) -> Flag:
     if (flag := session.get(Flag, flag_id)) is None:
         raise NotFound(f"There is no flag {flag_id}. `folioline export replacements` lists the open ones.")
-    if flag is not _last_flag(session, flag.book_id) or flag.state in (FlagState.RENEWED, FlagState.WITHDRAWN):
+    if flag is not last_flags(session, [flag.book_id])[flag.book_id] or flag.state in (
+        FlagState.RENEWED,
+        FlagState.WITHDRAWN,
+    ):
         raise Conflict(f"Flag {flag_id} has been settled by a pass since. Reload the list.")
     flag.version = decisions.decide(session, KIND, str(flag.id), {"state": state}, who=who, seen=seen).version
     flag.state = state

@@ -37,7 +37,7 @@ class ShelfLabel(Row, table=True):
     subject: str  # under which decisions about it are kept; a label found again in the same place has the same
     seen: dict[str, Any] = Field(sa_type=JSON)  # read it through `found`
     crop: str
-    sighting_id: int | None = Field(None, foreign_key="sighting.id", ondelete="SET NULL", index=True)
+    sighting_id: int | None = Field(default=None, foreign_key="sighting.id", ondelete="SET NULL", index=True)
 
     @property
     def found(self) -> Label:
@@ -51,9 +51,9 @@ class Book(Row, table=True):
     __table_args__ = (NEVER_REUSE_IDS,)
 
     line: str
-    number: str = Field("", index=True)  # its call number, compacted; empty until it has been read surely
-    slot: str = Field("", index=True)  # its place among the nearest books that have
-    sighting_id: int | None = Field(None, index=True)
+    number: str = Field(default="", index=True)  # its call number, compacted; empty until it has been read surely
+    slot: str = Field(default="", index=True)  # its place among the nearest books that have
+    sighting_id: int | None = Field(default=None, index=True)
 
 
 class Sighting(Row, table=True):
@@ -106,7 +106,7 @@ class Flag(Row, table=True):
     __table_args__ = (Index(None, "state", "location", "walk"), Index(None, "state", "walk"), NEVER_REUSE_IDS)
 
     book_id: int = Field(foreign_key="book.id", ondelete="CASCADE", index=True)
-    state: FlagState = Field(FlagState.OPEN, sa_type=AutoString)
+    state: FlagState = Field(default=FlagState.OPEN, sa_type=AutoString)
     reasons: list[str] = Field(sa_type=JSON)
     batch_id: int  # this and the next two are of the newest sighting that called for it
     location: str

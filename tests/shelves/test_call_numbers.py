@@ -21,7 +21,10 @@ ORDERS = {
     "korean author marks": ("kdc", "813.6 김54ㄱ|813.6 김54가|813.6 김54ㄴ|813.6 김6가|813.6 이38이|813.62 강1"),
     "kana of either kind": ("ndc", "410 ア|410 か|410 キ|410.1 ア|913.6 ム 2|913.6 ム 10"),
     "udc signs": ("udc", '62+69|62/64|62|62:51|62=111|62(03)|62(410)|62"19"|62-5|620|621.3|621.39|622|63'),
-    "clc": ("clc", "I2/9|I2/10|I2-43/1|I2(7)/1|I24/A12|I24/A2|I247.5/1|I3/1|T1/1|TB1/1"),
+    "clc": (
+        "clc",
+        "I2/9|I2/10|I2-43/1|I2(7)/1|I24/A12|I24/A2|I24/HX|I24/HX1|I24/HX 2|I24/HX10|I24/HXA|I247.5/1|I3/1|T1/1|TB1/1",
+    ),
     "sudoc numbers are whole": ("sudoc", "A 1.3:T 7|A 1.10:998|A 1.10:2001|A 1.10:B 2|A 1.10:4|A 1.10/2:1|A 13.1:1"),
     "names word by word": ("alpha", "De la Mare|Dean|Émile|Eng 2|Eng 10|Oak|O'Brien|Ochs|Smith, Zoe|Smithson"),
 }
@@ -124,7 +127,9 @@ def test_a_decimal_point_tells_two_numbers_apart_and_other_marks_do_not():
     ("name", "least"),
     {
         **dict.fromkeys(["dewey_marc4j", "dewey_zotero", "lc_lcsort", "lc_bug_reports", "clc_plms"], 1),
-        "clc_dp2": 0.95, "sudoc_stanford": 0.95, "lc_stanford_hard": 0.85,
+        "clc_dp2": 0.95,
+        "sudoc_stanford": 0.95,
+        "lc_stanford_hard": 0.85,
     }.items(),
 )
 def test_published_shelf_orders_are_kept(data, name, least):

@@ -128,6 +128,11 @@ def test_corrections_teach_the_grader_and_outlive_reprocessing(store, walk):
     assert grader_of(store).graded(label).age == "severe"
 
 
+def test_a_pass_with_no_labels_is_done(store, tmp_path):
+    files = write_frames(tmp_path / "empty", frames_of(draw_stack(SHORT)[0][:300]))
+    assert process(store, "shelves", "empty", files).state == "done"
+
+
 def test_the_threshold_is_a_setting(store, walk):
     shelves = store.settings.shelves.model_copy(update={"flag_age": "slight"})
     store.settings = store.settings.model_copy(update={"shelves": shelves})
@@ -173,6 +178,6 @@ def test_lists_are_in_walking_order_and_new_labels_need_the_catalogue(store, wal
         folioline("export", "replacements", "--to", tmp_path / name)
     first = read_table(tmp_path / "list.xlsx", {"title": (), "barcode": ()})[0].cells
     assert (first["title"], first["barcode"]) == (title, "007")
-    assert "=1+1 <b>" in pdf_text(tmp_path / "list.pdf") and "(as read)" in pdf_text(tmp_path / "list.pdf")
+    assert "=1+1 <b>" in pdf_text(tmp_path / "list.pdf") and "(check it)" in pdf_text(tmp_path / "list.pdf")
     assert "1 flagged" in folioline("export", "labels", "--to", tmp_path / "new.pdf").stderr
     assert pdf_text(tmp_path / "new.pdf") == "QA76 .K4 1998"

@@ -62,6 +62,11 @@ def test_what_hides_the_colour_gives_unknown(obstacle, spoil):
     assert (label.age, label.obstacle, label.defects) == ("unknown", obstacle, ())
 
 
+def test_a_grey_photo_is_not_graded():
+    grey = np.repeat(photo(VOLUMES[:6])[..., 1:2], 3, axis=2)
+    assert [(label.age, label.obstacle) for label in graded(grey)] == [("unknown", "grey photo")] * 6
+
+
 def test_torn_faded_and_missing_labels_are_told_apart():
     volumes = [FRESH[0], replace(FRESH[1], torn=True), FRESH[2], replace(FRESH[3], faded=True), Volume(()), *FRESH[4:]]
     assert [label.defects for label in graded(photo(volumes))] == [(), ("torn",), (), ("faded",), ("no label",), (), ()]

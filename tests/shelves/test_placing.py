@@ -49,6 +49,11 @@ def test_a_doubtful_reading_makes_no_book_misplaced(doubtful):
     assert accused(row_with(doubtful)) == []
 
 
+def test_doubtful_neighbours_can_speak_for_a_book():
+    strays = [label("B1 .A1"), label("B1 .A2")]
+    assert ROW[3] not in accused([*(label(number, 0.5) for number in ROW[:3]), label(ROW[3]), *strays, label(ROW[4])])
+
+
 def test_a_shelf_in_some_other_order_is_left_alone():
     assert accused([label(number) for number in reversed(ROW)]) == []
 

@@ -25,7 +25,7 @@ def run(store: Store, batch: Batch, page: Page) -> Save:
     labels = analyse_photo(pixels, grader_of(store), engine, scheme_of(store, batch.line), light)
     areas = (label.box.grown(CROP_MARGIN * label.box.height) for label in labels)
     crops = [store.derived.put_image(shrunk(pixels[area.slices], CROP_PIXELS)) for area in areas]
-    read_by = {"engine": engine and engine.name, "engine_version": engine and engine.version}
+    read_by = {"engine": engine.name if engine else None, "engine_version": engine.version if engine else None}
     photo = ShelfPhoto(page_id=page.id, batch_id=batch.id, model=MODEL, version=version(), **read_by)
 
     def save(session: Session) -> None:

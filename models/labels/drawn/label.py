@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Literal
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -49,7 +49,7 @@ def any_style(random: Random, faces: Sequence[Face]) -> Style:
         align=random.choice(["left", "center"]),
         em=random.uniform(0.1, 0.24),
         width=random.choice([random.uniform(0.6, 1.3), 3]),
-        border=random.choices(["none", "frame", "rules", "cells"], [6, 2.5, 1, 1])[0],
+        border=random.choices(get_args(Border), [6, 2.5, 1, 1])[0],
         border_colour=random.choice([any_colour(random, (0.7, 1), (0.4, 0.9))] * 4 + [(30, 30, 30)]),
         border_weight=random.uniform(0.015, 0.07),
         rounded=random.choice([0, random.uniform(0.03, 0.15), random.uniform(0.03, 0.15)] * 5 + [0.45]),

@@ -14,7 +14,7 @@ from .label import Wear, any_style, draw_label
 from .lettering import Colour, Face, any_colour, clouds, has_han, lit, paint, scaled, set_text
 from .numbers import SCHEMES, call_numbers, word
 from .shelf import Sticker, Truth, shelve, stick
-from .spine import curved, draw_spine
+from .spine import curved, draw_spine, with_top
 
 LABEL_HEIGHTS = (30, 170)  # pixels; the range that the finder is good at
 FALLEN_OFF, TORN = 0.05, 0.06  # shares of the books; far above life, so that there are enough to learn from
@@ -26,7 +26,7 @@ def any_photo(random: Random, width: int, height: int, faces: Sequence[Face]) ->
     wall = any_colour(random, (0, 0.5), (0.03, random.choice([0.2, 0.9])))
     scene = lit(np.full((height, width, 3), wall, np.uint8), 1 + 0.15 * clouds(random, height, width, 90))
     sticker = any_sticker(random, label_height, faces)
-    floor, truths = height * random.uniform(0.6, 1.02) + sticker.above_foot / 2, []
+    floor, truths = height * random.uniform(0.55, 1.1) + sticker.above_foot / 2, []
     while floor > label_height:
         _board(random, scene, round(floor), label_height, faces)
         truths += _row(random, scene, floor, book_height, sticker, faces)
@@ -44,7 +44,7 @@ def any_sticker(random: Random, height: int, faces: Sequence[Face]) -> Sticker:
     return Sticker(
         lines=(),
         height=height,
-        above_foot=round(height * random.choice([0.05, random.uniform(0.05, 0.6), random.uniform(0.3, 1.5)])),
+        above_foot=round(height * random.choice([0.05, random.uniform(0.05, 0.6), random.uniform(0.3, 2.0)])),
         style=any_style(random, faces),
         wear=Wear(yellowing=random.choice([0, 0, 0.3, 0.9])),
         band=any_colour(random, (0.7, 1), (0.5, 0.95)) if random.random() < 0.25 else None,
@@ -67,14 +67,14 @@ def varied(random: Random, habit: Sticker, lines: tuple[str, ...], disorder: flo
         yellowing=abs(sticker.wear.yellowing + random.gauss(0, 0.12)),
         ink=random.choice([0.95, 0.9, random.uniform(0.5, 0.9), random.uniform(0.2, 0.7)]),
         torn=random.random() < TORN,
-        written=random.random() < 0.15 * disorder,
+        written=random.random() < 0.2 * disorder,
     )
-    foot = max(0, round(sticker.above_foot + random.gauss(0, habit.height * (0.03 + disorder / 2))))
+    foot = abs(round(sticker.above_foot + random.gauss(0, habit.height * (0.03 + disorder))))
     return replace(sticker, lines=lines, wear=wear, above_foot=foot, opacity=random.choice([1, 1, 0.96, 0.88]))
 
 
 def _board(random: Random, scene: Pixels, floor: int, depth: int, faces: Sequence[Face]) -> None:
-    board = scene[max(0, floor - depth // 3) : floor + round(depth * random.uniform(0.4, 2))]
+    board = scene[max(0, floor - depth // 3) : floor + round(depth * random.uniform(0.4, 3))]
     board[:] = any_colour(random, (0, random.choice([0.1, 0.6])), (0.3, 0.95))
     lip = board[random.randint(depth // 3, depth) :]
     lip[:] = lip * random.uniform(0.6, 0.95)
@@ -87,17 +87,18 @@ def _board(random: Random, scene: Pixels, floor: int, depth: int, faces: Sequenc
 
 def _row(random: Random, scene: Pixels, floor: float, tall: int, habit: Sticker, faces: Sequence[Face]) -> list[Truth]:
     thickness = max(13, habit.height * math.exp(random.uniform(math.log(0.25), math.log(1.7))))
-    pale, disorder = random.choice([0.15, 0.35, 0.8]), random.choice([0, 0.05, 0.3])
+    pale, disorder = random.choice([0.15, 0.35, 0.8]), random.choice([0, 0.05, 0.3, 0.9])
     roundness = random.uniform(0.08, 0.45)
     notices, notice_colour = random.choice([0.03, 0.03, 0.03, 0.7]), any_colour(random, (0.5, 1), (0.6, 1))
     lean = random.choice([0, 0, random.gauss(0, 3), random.gauss(0, 9)])
     x = random.choice([-1.0, -1.0, -1.0, random.uniform(0, 4)]) * thickness
     end, truths = scene.shape[1] * random.choice([1.2, 1.2, random.uniform(0.6, 1)]), []
-    spine = None
+    spine, copies, tops = None, random.choice([0.1, 0.1, 0.8]), random.choice([0, 0, random.uniform(0.3, 1.5)])
     for lines in call_numbers(random, random.choice(SCHEMES), 80):
-        if spine is None or random.random() < 0.75:  # or else another copy of the last book
+        if spine is None or random.random() > copies:
             width = max(10, round(thickness * math.exp(random.gauss(0, 0.35))))
             spine = draw_spine(random, width, round(tall * random.uniform(0.8, 1.1)), faces, pale)
+            spine = with_top(random, spine, round(tops * habit.height))
         sticker = varied(random, habit, () if random.random() < FALLEN_OFF else lines, disorder, faces)
         if spine.shape[1] < 0.4 * sticker.height and not sticker.style.turns and random.random() < 0.6:
             sticker = replace(sticker, style=replace(sticker.style, turns=random.choice([1, 3]), one_line=True))

@@ -62,15 +62,15 @@ def stick(random: Random, spine: Pixels, sticker: Sticker) -> Truth:
         paint(spine, cover, x + 1, y + 1, (60, 60, 60), random.uniform(0.05, 0.35))
         paint(spine, cover, x, y, paper, sticker.opacity)
         if sticker.band:
-            _band(random, spine, sticker, y)
+            _band(random, spine, sticker, sticker.band, y)
     corners = [(x, y), (x + width, y), (x + width, y + height), (x, y + height)]
     return Truth(np.array(corners, np.float32), sticker)
 
 
-def _band(random: Random, spine: Pixels, sticker: Sticker, label_top: int) -> None:
+def _band(random: Random, spine: Pixels, sticker: Sticker, colour: Colour, label_top: int) -> None:
     height = round(BAND * sticker.height)
     top = max(0, label_top + (sticker.height if sticker.band_below else -height))
-    spine[top : top + height] = sticker.band
+    spine[top : top + height] = colour
     if sticker.style.from_top:
         ink = set_text([sticker.lines[0][:3]], sticker.style.face)
         ink = scaled(ink, 0.9 * height / len(ink), 0.9 * height / len(ink))
@@ -81,7 +81,7 @@ def shelve(canvas: Pixels, spine: Pixels, x: float, floor: float, lean: float = 
     """Stand a spine with its left foot at (x, floor), leaning right by `lean` degrees. Returns the transformation."""
     height, width = spine.shape[:2]
     matrix = cv2.getRotationMatrix2D((0, height), -lean, 1)
-    matrix[:, 2] += x, floor - height
+    matrix[:, 2] += np.array([x, floor - height])
     reach = height * math.sin(math.radians(lean))
     area = Box.from_edges(x + min(0, reach) - 1, floor - height - width, x + width + max(0, reach) + 1, floor + width)
     local = matrix - [[0, 0, area.x], [0, 0, area.y]]

@@ -17,8 +17,8 @@ def draw_spine(random: Random, width: int, height: int, faces: Sequence[Face], p
     """`pale` is the chance of a white or cream spine."""
     spine = np.full((height, width, 3), _cloth(random, pale), np.uint8)
     for _ in range(random.choice([0, 0, 1, 1, 2, 3])):
-        top = random.randrange(height)
-        spine[top : top + round(height * random.choice([0.01, 0.03, 0.1, 0.2, 0.5]))] = _cloth(random, 0.35)
+        start = random.randrange(height)
+        spine[start : start + round(height * random.choice([0.01, 0.03, 0.1, 0.2, 0.5]))] = _cloth(random, 0.35)
     if random.random() < 0.25:
         _picture(random, spine)
     if random.random() < 0.3:
@@ -42,7 +42,7 @@ def _picture(random: Random, spine: Pixels) -> None:
     top = random.randrange(len(spine))
     part = spine[top : top + round(len(spine) * random.uniform(0.08, 0.7)) + 1]
     for _ in range(3):
-        blobs = clouds(random, *part.shape[:2], random.uniform(4, 30))[..., 0] * random.uniform(100, 900)
+        blobs = clouds(random, len(part), part.shape[1], random.uniform(4, 30))[..., 0] * random.uniform(100, 900)
         paint(part, blobs.clip(0, 255).astype(np.uint8), 0, 0, _cloth(random, 0.25))
 
 
@@ -55,7 +55,7 @@ def _contrasting(random: Random, spine: Pixels, top: float) -> Colour:
 def _title(random: Random, spine: Pixels, top: float, face: Face) -> int:
     """Letter one run of words, and return its height."""
     width, kind = spine.shape[1], random.random()
-    words = [random.choice([str.upper, str])(word(random)) for _ in range(random.randint(1, 3))]
+    words = [random.choice([str.upper, str.capitalize])(word(random)) for _ in range(random.randint(1, 3))]
     if has_han(face):
         ink = set_text([chr(code) for code in random.choices(HAN[::17], k=random.randint(2, 9))], face)
     elif kind < 0.2:
@@ -83,6 +83,14 @@ def _logo(random: Random, spine: Pixels, face: Face) -> None:
     ink = set_text([word(random)[: random.randint(1, 3)] for _ in range(random.randint(1, 2))], face, "center")
     ink = scaled(ink, 1.6 * radius / ink.shape[1], 1.8 * radius / ink.shape[0])
     paint(spine, ink, x - ink.shape[1] / 2, y - len(ink) / 2, _contrasting(random, spine, y))
+
+
+def with_top(random: Random, spine: Pixels, depth: int) -> Pixels:
+    """As seen from above, with the pale edges of its leaves between the boards."""
+    width, board = spine.shape[1], max(1, spine.shape[1] // 12)
+    leaves = lit(np.full((depth, width, 3), _cloth(random, 1), np.uint8), 0.92 + 0.04 * clouds(random, 1, width, 2))
+    leaves[:, :board] = leaves[:, -board:] = spine[0, 0]
+    return np.vstack([leaves, spine])
 
 
 def curved(random: Random, spine: Pixels, roundness: float) -> Pixels:

@@ -16,7 +16,7 @@ from ..survey import measured, surveyed
 from .truth import TrueLabel, paired
 
 DRAWN_SHELVES = 12  # they fill in what the real photos lack: clean, even ageing and deep browns
-CREDIT = "Features of labels in public shelf photos, with model-labelled grades, and of drawn labels. See docs/methods/shelves.md."
+CREDIT = "Features of labels in public photos, with model-labelled grades, and of drawn ones: docs/methods/shelves.md"
 
 
 def samples_on(pixels: Pixels, truths: Sequence[tuple[Box, str]], finder: Finder) -> Iterator[Sample]:
@@ -38,5 +38,5 @@ def write_samples(out: Path, photos: Mapping[Path, Sequence[TrueLabel]], finder:
     for photo, labels in photos.items():
         if any(label.age for label in labels):
             samples += samples_on(decode(photo).pixels, [(label.box, label.age) for label in labels], finder)
-    by_grade = {grade: sorted(sample.features for sample in samples if sample.grade == grade) for grade in GRADES}
+    by_grade = {grade: sorted(list(sample.features) for sample in samples if sample.grade == grade) for grade in GRADES}
     out.write_text(json.dumps({"credit": CREDIT, "samples": by_grade}, separators=(",", ":")) + "\n")

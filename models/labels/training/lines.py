@@ -64,8 +64,8 @@ def _sample(random: Random, backdrop: Pixels, faces: Sequence[Face]) -> tuple[Ar
     paint(blank, ink, 0, 0, colour, random.choice([0.95, random.uniform(0.2, 0.9)]))
     label, core = _seen(random, backdrop, curved(random, blank, random.uniform(0, 0.4)), cover, core)
     core = resized(core, SIDE / max(core.shape))
-    core = cv2.resize(np.pad(core, [(0, SIDE - side) for side in core.shape]), None, fx=1 / STRIDE, fy=1 / STRIDE)
-    return as_input(label), core.astype(np.float32) / 255, np.array(TURNS.index(turns))
+    cells = cv2.resize(np.pad(core, [(0, SIDE - side) for side in core.shape]), None, fx=1 / STRIDE, fy=1 / STRIDE)
+    return as_input(label), cells.astype(np.float32) / 255, np.array(TURNS.index(turns))
 
 
 def _words(random: Random, face: Face, one_line: bool) -> list[str]:
