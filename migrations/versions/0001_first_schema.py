@@ -137,6 +137,14 @@ def upgrade() -> None:
         sa.UniqueConstraint("name", name=op.f("uq_owner_name")),
     )
     op.create_table(
+        "taught_page",
+        sa.Column("id", sa.Integer(), nullable=False),
+        sa.Column("version", sa.String(), nullable=False),
+        sa.Column("front", sa.Boolean(), nullable=False),
+        sa.Column("data", sa.LargeBinary(), nullable=False),
+        sa.PrimaryKeyConstraint("id", name=op.f("pk_taught_page")),
+    )
+    op.create_table(
         "trained_splitter",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("version", sa.String(), nullable=False),
