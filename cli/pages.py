@@ -73,7 +73,7 @@ def train_pages(
 ) -> None:
     """Teach the splitter the fronts and backs of the library's own titles."""
     from ..analysis.pages import teaching
-    from ..store.pages.evidence import forget_splitters
+    from ..store.pages.evidence import forget_training
 
     if forget == bool(folder):
         raise BadInput("Name a folder of issues to train on, or else give --forget.")
@@ -83,7 +83,7 @@ def train_pages(
         say(f"Trained on {sum(len(title.issues) for title in titles)} issues. Later bundles use what was learnt.")
         return
     with open_store().write() as session:
-        forget_splitters(session)
+        forget_training(session)
     say("Later bundles use the shipped weights.")
 
 

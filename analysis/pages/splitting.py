@@ -10,7 +10,7 @@ from ...models.pages.memory import Memory
 from ...models.pages.splitting import Bundle, split
 from ...models.pages.weighing import Splitter
 from ...store.pages.bundles import title_key
-from ...store.pages.evidence import confirmed_evidence, trained_splitter
+from ...store.pages.evidence import confirmed_evidence, taught_evidence, trained_splitter
 from ...store.store import Store
 from .scans import Scans
 
@@ -23,7 +23,16 @@ def splitter_of(store: Store) -> Splitter:
 
 def memory_of(store: Store, title: str | None, line: str) -> Memory:
     with store.read() as session:
-        groups = confirmed_evidence(session, title_key(title, line), evidence.version())
+        confirmed = confirmed_evidence(session, title_key(title, line), evidence.version())
+    return _memory(confirmed) + taught_memory(store)
+
+
+def taught_memory(store: Store) -> Memory:
+    with store.read() as session:
+        return _memory(taught_evidence(session, evidence.version()))
+
+
+def _memory(groups: tuple[list[bytes], list[bytes]]) -> Memory:
     return Memory(*([Evidence.from_bytes(data) for data in group] for group in groups))
 
 

@@ -24,6 +24,7 @@ class Decoded:
     fronts: tuple[int, ...]
     probability: float  # that exactly these are the fronts
     chances: Floats  # of each page being one
+    unprompted: Floats  # the same, were no count stated
     support: float = 1.0  # the probability of the stated count, judged from the pages alone
 
 
@@ -36,7 +37,7 @@ def decode(scores: Floats, count: int | None = None) -> Decoded:
     chain = _Chain(scores)
     fronts, chances = chain.best(), chain.chances()
     if count is None:
-        return Decoded(fronts, chain.probability(fronts), chances)
+        return Decoded(fronts, chain.probability(fronts), chances, chances)
     joint = chain.chances_with_count(count)
     support = float(joint[0])
     total = support + MISCOUNT * (1 - support)
@@ -47,7 +48,8 @@ def decode(scores: Floats, count: int | None = None) -> Decoded:
     if len(fronts) != count and support > 0:
         likely = np.flatnonzero(joint > 1e-9 * support)  # no page below that can be on a path that matters
         fronts = max(fronts, chain.best_with_count(count, likely), key=probability)
-    return Decoded(fronts, probability(fronts), ((1 - MISCOUNT) * joint + MISCOUNT * chances) / total, support)
+    prompted = ((1 - MISCOUNT) * joint + MISCOUNT * chances) / total
+    return Decoded(fronts, probability(fronts), prompted, chances, support)
 
 
 def front_chances(scores: Floats) -> Floats:
@@ -61,15 +63,19 @@ class _Chain:
         self.end = len(scores) - 1
         self._scores = scores.astype(np.float64)
         self._log_mass = np.zeros(self.end + 1)
-        self._steps: list[Floats] = [np.zeros(0)]  # for each page, the probability of each earlier front
+        self._lengths = np.zeros((self.end + 1, min(self.end, LONGEST_ISSUE)))  # of the issue before each front
         for page in range(1, self.end + 1):
             arriving = self._log_mass[self._earlier(page)] + self._into(page)
             weights = np.exp(arriving - arriving.max())
             self._log_mass[page] = arriving.max() + np.log(weights.sum())
-            self._steps.append(weights / weights.sum())
+            self._step(page)[:] = weights / weights.sum()
 
     def _earlier(self, page: int) -> slice:
         return slice(max(0, page - LONGEST_ISSUE), page)
+
+    def _step(self, page: int) -> Floats:
+        """The probability of each of the earlier pages being the front before this one."""
+        return self._lengths[page, :page][::-1]
 
     def _score(self, page: int, lengths: NDArray[np.intp] | int) -> Floats:
         return self._scores[page, np.minimum(lengths, self._scores.shape[1]) - 1]
@@ -85,7 +91,7 @@ class _Chain:
         visited = np.zeros(self.end + 1)
         visited[-1] = 1
         for page in range(self.end, 0, -1):
-            visited[self._earlier(page)] += visited[page] * self._steps[page]
+            visited[self._earlier(page)] += visited[page] * self._step(page)
         return visited[:-1].clip(0, 1)
 
     def chances_with_count(self, count: int) -> Floats:
@@ -95,15 +101,12 @@ class _Chain:
         before = np.zeros((self.end + 1, count + 1))  # [j, c]: that c issues precede j, if j is a front
         before[0, 0] = 1
         for page in range(1, self.end + 1):
-            before[page, 1:] = self._steps[page] @ before[self._earlier(page), :-1]
+            before[page, 1:] = self._step(page) @ before[self._earlier(page), :-1]
         after = np.zeros_like(before)  # [j, c]: that j is a front, and that `count - c` issues begin at it or later
         after[-1, count] = 1
-        leaving = np.zeros((self.end + LONGEST_ISSUE + 1, min(self.end, LONGEST_ISSUE)))
-        for page in range(1, self.end + 1):
-            leaving[page, : len(self._steps[page])] = self._steps[page][::-1]
         for page in range(self.end - 1, -1, -1):
             ahead = np.arange(min(self.end - page, LONGEST_ISSUE))
-            after[page, :-1] = leaving[page + 1 + ahead, ahead] @ after[page + 1 : page + 1 + len(ahead), 1:]
+            after[page, :-1] = self._lengths[page + 1 + ahead, ahead] @ after[page + 1 : page + 1 + len(ahead), 1:]
         return np.asarray((before * after).sum(1)[:-1].clip(0, 1))
 
     def best(self) -> tuple[int, ...]:

@@ -1,52 +1,73 @@
 """When a split must not pass unseen, and which pages to show."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..runtime import Array
+from .cues import Looks
 from .decoder import Decoded
 
 _DOUBT = 0.01  # the probability of being wrong from which a page is doubtful
-_LEAST_SUPPORT = 0.01  # the probability of the stated count, from the pages alone, under which it is questioned
-_NAMED_PAGES = 8
+_LEAST_SUPPORT = 0.05  # the probability of the stated count, from the pages alone, under which it is questioned
+_ALIKE = 0.6  # on the scale of the cue "same_masthead", which inner pages hardly ever reach
+_NAMED_PAGES = 8  # in a reason
+_MOSTLY_EVEN = 5  # a title has even issues if at most one in so many is odd
+
+
+@dataclass(frozen=True)
+class Doubt:
+    reason: str
+    pages: Sequence[int] = ()  # places among the decoded pages, the most doubtful first
+
+    def told(self, numbers: Array) -> str:
+        """`numbers` gives each decoded page's number in the bundle."""
+        named = sorted(numbers[list(self.pages[:_NAMED_PAGES])].tolist())
+        return self.reason + (f" Look at page{'s' * (len(named) > 1)} {', '.join(map(str, named))}." if named else "")
 
 
 def doubtful_pages(decoded: Decoded) -> list[int]:
     """The most doubtful first."""
     doubt = np.abs(np.isin(np.arange(len(decoded.chances)), decoded.fronts) - decoded.chances)
-    order = np.argsort(-doubt, kind="stable")
-    return [int(page) for page in order if doubt[page] > _DOUBT and page]
+    return [int(page) for page in np.argsort(-doubt, kind="stable") if doubt[page] > _DOUBT and page]
 
 
-def reasons(decoded: Decoded, numbers: Array, count: int | None, least_confidence: float) -> list[str]:
-    """`numbers` gives each decoded page's number in the bundle."""
-    found = []
-    if count is not None and len(decoded.fronts) != count:
-        found.append(f"The count says {_issues(count)}, but the pages show {len(decoded.fronts)}.")
-    elif count is not None and decoded.support < _LEAST_SUPPORT:
-        found.append(f"The pages hardly bear out the count of {_issues(count)}.")
+def find_doubts(
+    decoded: Decoded, looks: Looks, count: int | None, named: Sequence[int], least_confidence: float
+) -> Iterator[Doubt]:
+    """`named` are the pages on which the title's name was read."""
+    counted = len(decoded.fronts) == count
+    stated = "1 issue" if count == 1 else f"{count} issues"
+    if count and not counted:
+        yield Doubt(f"The count says {stated}, but the pages show {len(decoded.fronts)}.")
+    elif count and decoded.support < _LEAST_SUPPORT:
+        weakest = sorted(decoded.fronts[1:], key=lambda front: decoded.unprompted[front])[:1]
+        yield Doubt(f"The pages hardly bear out the count of {stated}.", weakest)
     if decoded.probability < least_confidence or least_confidence == 1:
-        pages = sorted(numbers[doubtful_pages(decoded)[:_NAMED_PAGES]].tolist())
-        found.append(f"The split is {int(decoded.probability * 100)}% sure.{_look_at(pages)}")
-    if count is None and (merged := _lost_front(decoded)) is not None:
-        found.append(f"The issue at page {numbers[merged]} has an odd number of pages and may hide a missing front.")
-    return found
+        yield Doubt(f"The split is {int(decoded.probability * 100)}% sure.", doubtful_pages(decoded))
+    if not counted and (unchosen := [page for page in named if page not in decoded.fronts]):
+        yield Doubt("A page bears the title's name, but was not taken for a front.", unchosen)
+    if not counted and (merged := _lost_fronts(decoded)):
+        yield Doubt("A long issue with an odd number of pages may be two, of which the second lacks its front.", merged)
+    if strange := _strange_fronts(decoded, looks):
+        yield Doubt("A front is unlike the one before it, and a page may be missing beside it.", strange)
 
 
-def _lost_front(decoded: Decoded) -> int | None:
+def _strange_fronts(decoded: Decoded, looks: Looks) -> list[int]:
+    """Where a front is missing, the back before it or the page after it takes its place, next to an odd issue."""
+    fronts = np.array(decoded.fronts)
+    odd = np.diff([*fronts, len(decoded.chances)]) % 2 == 1
+    same = looks.likenesses["same_masthead"]
+    unlike = np.maximum(same.between(fronts[1:], fronts[:-1]), same.between(fronts[1:], 0 * fronts[1:])) < _ALIKE
+    return [int(front) for front in fronts[1:][unlike & (odd[:-1] | odd[1:])]]
+
+
+def _lost_fronts(decoded: Decoded) -> list[int]:
     """Two even issues whose second front is missing make one long odd issue, and nothing else shows it."""
     lengths = np.diff([*decoded.fronts, len(decoded.chances)])
     odd = np.flatnonzero(lengths % 2)
-    if len(odd) > max(1, len(lengths) // 5):
-        return None
-    shortest_two = 2 * min(lengths[lengths % 2 == 0], default=2) - 1
-    return next((decoded.fronts[issue] for issue in odd if lengths[issue] >= shortest_two), None)
-
-
-def _issues(count: int) -> str:
-    return "1 issue" if count == 1 else f"{count} issues"
-
-
-def _look_at(pages: Sequence[int]) -> str:
-    return f" Look at page{'s' * (len(pages) > 1)} {', '.join(map(str, pages))}." if pages else ""
+    if len(odd) > max(1, len(lengths) // _MOSTLY_EVEN):
+        return []
+    longer = 1.25 * min(lengths[lengths % 2 == 0], default=2)
+    return [decoded.fronts[issue] for issue in odd if lengths[issue] > longer]

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from safetensors.numpy import load, save
 
-from ...core.images import PageFile, Picture, Pixels
+from ...core.images import PageFile, Pixels
 from .. import runtime
 from ..runtime import Array
 from ..weights import fingerprint
@@ -36,7 +36,6 @@ class Evidence:
     top: Array  # the look of the top, patch by patch, whatever is there
     layout: Array  # the look of the whole page, coarsely
     summary: Array  # what page classes are told from
-    scan: Array  # the logarithms of width and height, and the paper's red, green and blue from 0 to 1
     ink: Array  # the share of the page that is printed on
 
     def to_bytes(self) -> bytes:
@@ -52,26 +51,19 @@ def version() -> str:
 
 
 def examine(page: PageFile) -> Evidence:
-    return evidence_of(page.decode(at_least=DECODE_SIZE))
+    return evidence_of(page.decode(at_least=DECODE_SIZE).pixels)
 
 
-def evidence_of(picture: Picture) -> Evidence:
-    outputs = _network()(*(view[None] for view in views(picture.pixels)))
-    return assembled([output[0] for output in outputs], picture)
-
-
-def assembled(outputs: list[Array], picture: Picture) -> Evidence:
-    kinds, signature, top, layout, summary = outputs
-    small = resized(picture.pixels, _INK_SIZE)[24:-24, 20:-20]  # without the scanner's borders
-    paper = np.percentile(small[::4, ::4], 85, axis=(0, 1)) / 255
+def evidence_of(pixels: Pixels) -> Evidence:
+    outputs = _network()(*(view[None] for view in views(pixels)))
+    kinds, signature, top, layout, summary = (output[0] for output in outputs)
     return Evidence(
         kinds=kinds.astype(np.float32),
         signature=_as_bytes(signature / SIGNATURE_STEP),
         top=_as_bytes(top / PLAIN_STEP),
         layout=_as_bytes(layout / PLAIN_STEP),
         summary=summary.astype(np.float16),
-        scan=np.array([*np.log((picture.width, picture.height)), *paper], np.float32),
-        ink=np.array([_ink_share(small)], np.float32),
+        ink=np.array([_ink_share(pixels)], np.float32),
     )
 
 
@@ -80,7 +72,7 @@ def _as_bytes(values: Array) -> Array:
 
 
 def _ink_share(pixels: Pixels) -> float:
-    grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    grey = cv2.cvtColor(resized(pixels, _INK_SIZE), cv2.COLOR_RGB2GRAY)[24:-24, 20:-20]  # without the scanner's borders
     return float((cv2.absdiff(grey, cv2.blur(grey, (9, 9))) > _INK_CONTRAST).mean())
 
 

@@ -50,6 +50,9 @@ class Likeness:
     def best(self, weights: Array) -> Array:
         return np.asarray((weights[self.others] * self.counted * self.values).max(1))
 
+    def mapped(self, change: Callable[[Array], Array]) -> "Likeness":
+        return Likeness(change(self.values), self.others)
+
     def standing_out(self) -> "Likeness":
         """In deviations above what is usual for the two pages, so that being like every page counts for nothing."""
         everyone = np.ones(len(self.values))
@@ -59,22 +62,15 @@ class Likeness:
         return Likeness((above / (spread[:, None] + spread[self.others])).astype(np.float32), self.others)
 
 
-@dataclass(frozen=True)
-class Likenesses:
-    masthead: Likeness  # of what the network takes for mastheads
-    top: Likeness  # of the tops, less what the whole bundle shares, such as running heads and borders
-    corner: Likeness  # of the best-matching part of the tops, which finds a mere logo
-    layout: Likeness
-
-
-def compare(pages: Sequence[Evidence]) -> Likenesses:
-    signatures, tops, layouts = (np.stack([getattr(p, name) for p in pages]) for name in ("signature", "top", "layout"))
-    return Likenesses(
-        masthead=_banded(signatures, masthead_likeness),
-        top=_banded(tops, top_likeness, centred=True),
-        corner=_banded(tops, _corner_likeness, centred=True),
-        layout=_banded(layouts, _cosines, centred=True),
-    )
+def compare(pages: Sequence[Evidence]) -> dict[str, Likeness]:
+    """Centring takes out what the whole bundle shares, such as running heads and borders."""
+    tops = np.stack([page.top for page in pages])
+    return {
+        "masthead": _banded(np.stack([page.signature for page in pages]), masthead_likeness),
+        "top": _banded(tops, top_likeness, centred=True),
+        "corner": _banded(tops, _corner_likeness, centred=True),
+        "layout": _banded(np.stack([page.layout for page in pages]), _cosines, centred=True),
+    }
 
 
 def _banded(grids: Array, measure: Measure, centred: bool = False) -> Likeness:
@@ -102,6 +98,7 @@ def top_likeness(these: Array, those: Array) -> Array:
 
 
 def _corner_likeness(these: Array, those: Array) -> Array:
+    """That of the best-matching part of the tops, which finds a mere logo."""
     rows, columns = 3, 6
     best = np.full((len(these), len(those)), -1, np.float32)
     for left in (0, 3, 7, 11, 14):

@@ -9,8 +9,9 @@ from ..runtime import Array
 from .evidence import Evidence
 from .likeness import masthead_likeness, top_likeness
 
-_CHANCE_LIKENESS = 0.25  # pages of one title that share no masthead stay under about this
-_STRENGTH = 25.0  # log-odds per unit of likeness above that
+# Likeness and the log-odds that it is worth. Pages that share no masthead stay under the first; from the second on,
+# the head is the very same and a person's word on it should prevail.
+_WORTH = ((0.25, 0.6, 1.0), (0.0, 3.5, 22.0))
 _BLOCK = 256  # pages compared at a time
 
 
@@ -19,6 +20,9 @@ class Memory:
     fronts: Sequence[Evidence] = ()
     others: Sequence[Evidence] = ()  # the inner pages that came closest to passing for fronts
 
+    def __add__(self, other: "Memory") -> "Memory":
+        return Memory([*self.fronts, *other.fronts], [*self.others, *other.others])
+
     def nudges(self, pages: Sequence[Evidence]) -> Array:
         """Log-odds for pages that look like a confirmed front, and against those like a confirmed inner page."""
         if not self.fronts:
@@ -26,7 +30,7 @@ class Memory:
         usual = np.mean([page.top for page in pages], 0, np.float32)
         blocks = [pages[start : start + _BLOCK] for start in range(0, len(pages), _BLOCK)]
         leaning = [_closest(block, self.fronts, usual) - _closest(block, self.others, usual) for block in blocks]
-        return _STRENGTH * np.concatenate(leaning)
+        return np.concatenate(leaning)
 
 
 def _closest(pages: Sequence[Evidence], known: Sequence[Evidence], usual: Array) -> Array:
@@ -35,4 +39,4 @@ def _closest(pages: Sequence[Evidence], known: Sequence[Evidence], usual: Array)
     signatures = (np.array([page.signature for page in group], np.float32) for group in (pages, known))
     tops = (np.array([page.top for page in group]) - usual for group in (pages, known))
     likeness = (masthead_likeness(*signatures) + top_likeness(*tops)) / 2
-    return np.asarray((likeness.max(1) - _CHANCE_LIKENESS).clip(0))
+    return np.asarray(np.interp(likeness.max(1), *_WORTH))

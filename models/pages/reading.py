@@ -1,4 +1,7 @@
-"""Reading as a cue: what the top of a doubtful page says, beside what the front before it says."""
+"""Reading as a cue: what the top of a doubtful page says, beside what sure fronts say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
@@ -6,43 +9,52 @@ from .dating.calendar import printed_date
 from .dating.fronts import Heading
 from .dating.words import plain
 
-# Log-odds that a doubtful page is a front.
-NAMED, UNNAMED = 3.0, -1.5  # it bears the title's name in large type, or does not
-NEW_ISSUE, SAME_ISSUE = 2.0, -4.0  # it has a date or number, and the front before has another, or the same
+# Log-odds that a doubtful page is a front. They were set by eye from 190 doubtful pages of twenty titles.
+NAMED, UNNAMED = 3.0, -1.5  # it bears the title's name in large type, or not at all
+NEW_ISSUE, SAME_ISSUE = 2.0, -4.0  # its date or number differs from that of the front before, or is the same
 INNER = -3.0  # it has a page number above 1, or calls itself a supplement
 
 _SAME_NAME = 80  # percent
-_LARGE = 0.55  # of the name's height on a known front; a running head is far smaller
-_SHORTEST_NAME = 4  # letters
+_LARGE = 0.68  # of the name's height on a known front; a running head is smaller
+_PROMINENT = 0.8  # of the height of a front's tallest line, from which a line may be its name
+_SHORTEST_NAME = 5  # letters
 
 
-def reading_odds(page: Heading, front: Heading, title: str | None) -> float:
-    odds = _name_odds(page, front, title) + _issue_odds(page, front)
-    calls_itself_supplement = page.masthead.supplement and not front.masthead.supplement
-    return odds + INNER * (calls_itself_supplement or (page.page_number or 0) > 1)
+@dataclass(frozen=True)
+class Verdict:
+    odds: float
+    named: bool
 
 
-def _name_odds(page: Heading, front: Heading, title: str | None) -> float:
+def weigh_heading(page: Heading, fronts: Sequence[Heading], title: str | None) -> Verdict:
+    """The first of `fronts` is the one before the page."""
+    naming = _name_odds(page, [name for front in fronts for name in _names(front, title)])
+    calls_itself_supplement = page.masthead.supplement and not fronts[0].masthead.supplement
+    inner = INNER * (calls_itself_supplement or (page.page_number or 0) > 1)
+    return Verdict(naming + _issue_odds(page, fronts[0], naming == NAMED) + inner, naming == NAMED)
+
+
+def _names(front: Heading, title: str | None) -> list[tuple[str, float]]:
+    """The lines that may be the title's name, with their heights."""
     lines = [(_letters(text), height) for text, height in front.lines if len(_letters(text)) >= _SHORTEST_NAME]
-    stated = _letters(plain(title or ""))
-    name, height = next((line for line in lines if _bears(line[0], stated)), lines[0] if lines else ("", 0))
-    if not name:
-        return 0.0
-    large = [_letters(text) for text, size in page.lines if size >= _LARGE * height]
-    if any(_bears(text, name) or _bears(text, stated) for text in large):
-        return NAMED
-    return 0.0 if any(_bears(_letters(text), name) for text, _ in page.lines) else UNNAMED
+    stated = [line for line in lines if _bears(line[0], _letters(plain(title or "")))]
+    return stated[:1] or [line for line in lines[:3] if line[1] >= _PROMINENT * lines[0][1]]
 
 
-def _issue_odds(page: Heading, front: Heading) -> float:
-    ours, theirs = (
-        (heading.masthead.number, heading.masthead.dateline and printed_date(heading.masthead.dateline))
-        for heading in (page, front)
-    )
-    compared = [one == other for one, other in zip(ours, theirs, strict=True) if one and other]
-    if not compared:
-        return 0.0
-    return SAME_ISSUE if all(compared) else NEW_ISSUE
+def _name_odds(page: Heading, names: Sequence[tuple[str, float]]) -> float:
+    sizes = [size / height for text, size in page.lines for name, height in names if _bears(_letters(text), name)]
+    if sizes:
+        return NAMED if max(sizes) >= _LARGE else 0.0
+    return UNNAMED if names else 0.0
+
+
+def _issue_odds(page: Heading, front: Heading, named: bool) -> float:
+    """A date on a page without the name may be any date, and a month or year may be that of several issues."""
+    numbers = page.masthead.number, front.masthead.number
+    ours, theirs = (each.masthead.dateline and printed_date(each.masthead.dateline) for each in (page, front))
+    if (all(numbers) and numbers[0] != numbers[1]) or (ours and theirs and ours[: len(theirs)] != theirs[: len(ours)]):
+        return NEW_ISSUE * named
+    return SAME_ISSUE if all(numbers) or (ours and ours == theirs and ours.count("-") == 2) else 0.0
 
 
 def _letters(text: str) -> str:
@@ -50,7 +62,5 @@ def _letters(text: str) -> str:
 
 
 def _bears(text: str, name: str) -> bool:
-    return (
-        min(len(text), len(name)) >= max(_SHORTEST_NAME, len(name) // 2)
-        and fuzz.partial_ratio(text, name) >= _SAME_NAME
-    )
+    shorter, longer = sorted((len(text), len(name)))
+    return shorter >= max(_SHORTEST_NAME, longer / 3) and fuzz.partial_ratio(text, name) >= _SAME_NAME

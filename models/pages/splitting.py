@@ -7,21 +7,20 @@ from functools import cache
 import numpy as np
 
 from ...core.results.pages import Mark, Split
-from ..runtime import Array
 from .cues import Looks
 from .dating.fronts import Heading
 from .decoder import Decoded, decode
-from .doubts import doubtful_pages, reasons
+from .doubts import doubtful_pages, find_doubts
 from .evidence import Evidence
 from .marks import View, find_marks
 from .memory import Memory
-from .reading import reading_odds
+from .reading import Verdict, weigh_heading
 from .weighing import Splitter
 
 Read = Callable[[int], Heading | None]  # the top of a page, from 0; None where it cannot be read
 
 _DECIDED = 60.0  # log-odds that nothing else outweighs
-_READ_BELOW = 0.98  # the confidence under which doubtful pages are read
+_READ_BELOW = 0.99  # the confidence under which doubtful pages are read
 _FEWEST_READ, _SHARE_READ = 4, 0.03  # of a bundle's pages: reading one costs as much as looking at ten
 
 
@@ -47,19 +46,22 @@ def split(bundle: Bundle, splitter: Splitter, least_confidence: float) -> Split:
         if (known := bundle.decided.get(index, False if index in marks else None)) is not None:
             nudges[place] = _DECIDED if known else -_DECIDED
     decoded = decode(splitter.scores(looks, nudges), bundle.count)
-    if bundle.read and decoded.probability < _READ_BELOW:
-        nudges += _read_doubtful(bundle.read, bundle.title, kept, decoded)
+    unsure = decoded.probability < _READ_BELOW
+    verdicts = _read_doubtful(bundle.read, bundle.title, kept, decoded) if bundle.read and unsure else {}
+    if verdicts:
+        nudges[list(verdicts)] += [verdict.odds for verdict in verdicts.values()]
         decoded = decode(splitter.scores(looks, nudges), bundle.count)
     chances, numbers = np.zeros(len(bundle.pages)), np.array(kept) + 1
     chances[kept] = decoded.chances
-    why = reasons(decoded, numbers, bundle.count, least_confidence)
+    named = [place for place, verdict in verdicts.items() if verdict.named]
+    doubts = list(find_doubts(decoded, looks, bundle.count, named, least_confidence))
     return Split(
         fronts=tuple(numbers[list(decoded.fronts)].tolist()),
         chances=tuple(chances.tolist()),
         confidence=decoded.probability,
         marks={index + 1: mark for index, mark in marks.items()},
-        doubtful=tuple(sorted(numbers[doubtful_pages(decoded)].tolist())) if why else (),
-        reasons=tuple(why),
+        doubtful=tuple(sorted({int(numbers[page]) for doubt in doubts for page in doubt.pages})),
+        reasons=tuple(doubt.told(numbers) for doubt in doubts),
     )
 
 
@@ -70,11 +72,12 @@ def _in_sequence(bundle: Bundle, marks: Mapping[int, Mark]) -> list[int]:
     return [first, *(i for i in indices[first + 1 :] if marks.get(i, "blank") == "blank" or bundle.decided.get(i))]
 
 
-def _read_doubtful(read: Read, title: str | None, kept: Sequence[int], decoded: Decoded) -> Array:
-    heading, odds = cache(read), np.zeros(len(kept))
-    doubtful = doubtful_pages(decoded)[: max(_FEWEST_READ, int(_SHARE_READ * len(kept)))]
-    for place in doubtful:
-        before = max(front for front in decoded.fronts if front < place and front not in doubtful)
-        if (page := heading(kept[place])) and (front := heading(kept[before])):
-            odds[place] = reading_odds(page, front, title)
-    return odds
+def _read_doubtful(read: Read, title: str | None, kept: Sequence[int], decoded: Decoded) -> dict[int, Verdict]:
+    heading = cache(lambda place: read(kept[place]))
+    doubtful, verdicts = doubtful_pages(decoded), {}
+    sure = [front for front in decoded.fronts if front not in doubtful]
+    for place in doubtful[: max(_FEWEST_READ, int(_SHARE_READ * len(kept)))]:
+        before = max(front for front in sure if front < place)
+        if (page := heading(place)) and (front := heading(before)):
+            verdicts[place] = weigh_heading(page, [front, heading(0) or front], title)
+    return verdicts

@@ -23,7 +23,7 @@ class Splitter:
     final: dict[str, float]  # and in the second, which knows the likely fronts
 
     def cues(self, looks: Looks, nudges: Array) -> Cues:
-        first = first_cues(looks, looks.summaries @ self.classes)
+        first = first_cues(looks, self.classes)
         return first | later_cues(looks, front_chances(scored(first, self.first, nudges)))
 
     def scores(self, looks: Looks, nudges: Array) -> Array:

@@ -7,7 +7,7 @@ from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from ..tables import Page
-from .tables import BundleSplit, MastheadReading, PageEvidence, StoredIssue, TrainedSplitter
+from .tables import BundleSplit, MastheadReading, PageEvidence, StoredIssue, TaughtPage, TrainedSplitter
 
 TEACHING_BUNDLES = 40  # the newest confirmed bundles of a title that are learnt from
 TEACHING_PAGES = 120  # fronts, and as many inner pages
@@ -78,13 +78,15 @@ def front_readers(session: Session) -> list[tuple[int, str]]:
 
 def trained_splitter(session: Session, version: str) -> bytes | None:
     """The library's own weights, unless they were trained from another model than this."""
-    query = select(TrainedSplitter.data).where(TrainedSplitter.version == version)
-    return session.exec(query.order_by(col(TrainedSplitter.id).desc()).limit(1)).first()
+    return session.exec(select(TrainedSplitter.data).where(TrainedSplitter.version == version)).first()
 
 
-def save_splitter(session: Session, data: bytes, version: str, who: str) -> None:
-    session.add(TrainedSplitter(version=version, data=data, who=who))
+def taught_evidence(session: Session, version: str) -> tuple[list[bytes], list[bytes]]:
+    """Of the fronts and the inner pages that training kept."""
+    pages = session.exec(select(TaughtPage).where(TaughtPage.version == version)).all()
+    return [page.data for page in pages if page.front], [page.data for page in pages if not page.front]
 
 
-def forget_splitters(session: Session) -> None:
+def forget_training(session: Session) -> None:
     session.exec(delete(TrainedSplitter))
+    session.exec(delete(TaughtPage))

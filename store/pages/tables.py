@@ -77,7 +77,7 @@ class StoredIssue(Row, table=True):
 
 
 class TrainedSplitter(Row, table=True):
-    """Weights from `train pages`. They are kept here so that every host's workers get them; the newest stands."""
+    """Weights from `train pages`. They are kept here so that every host's workers get them."""
 
     __tablename__ = "trained_splitter"
 
@@ -85,3 +85,13 @@ class TrainedSplitter(Row, table=True):
     data: bytes
     who: str
     at: dt.datetime = Field(default_factory=now)
+
+
+class TaughtPage(Row, table=True):
+    """The evidence of a front, or of an inner page that passes for one, from `train pages`."""
+
+    __tablename__ = "taught_page"
+
+    version: str
+    front: bool
+    data: bytes

@@ -16,7 +16,7 @@ YEARS = range(1600, 2100)
 Precision = Literal["day", "month", "year"]
 
 _LEAST_MONTH_ODDS = -3.0  # log-odds of a month's name, under which a line is not worth parsing
-_LEAST_ODDS = 6.0  # log-odds of a whole date; lines with none stay under 4 on the fronts of twenty real titles
+_LEAST_ODDS = 6.0  # log-odds of a whole date against ordinary text; a clearly printed "May 1984" has 9
 _ALONE = 0.9  # the share of a line that a date with no year must cover
 
 _MONTH, _QUARTER, _SEASON = Slot.of(words.MONTHS), Slot.of(words.QUARTERS), Slot.of([words.SEASONS])
@@ -126,7 +126,7 @@ def _normalised(weights: Array) -> Chances:
 def _in_figures(text: str, confidence: float) -> Sighting | None:
     """2.3.1972, 1972-03-02 or 3/79. With slashes either of the first two may be the month, unless one is over 12."""
     days: list[int] = []
-    if found := _FIGURES.search(text):
+    if (found := _FIGURES.search(text)) and (len(found[1]) == 4 or len(found[4]) == 4 or found[2] != "."):
         first, mark, second, last = found.groups()
         year, day = (first, last) if len(first) == 4 else (last, first)
         orders = [(int(second), int(day)), *([(int(day), int(second))] if mark != "." and year == last else [])]

@@ -1,5 +1,6 @@
 """Reads what the top of a page says of itself: its name, date, number and page number."""
 
+import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -16,7 +17,7 @@ from .datelines import Dateline, digit_confidence, sight_date
 READING_SIZE = 1600  # pixels on the longer side, at which a broadsheet's dateline is legible
 
 _BANDS = ((0.0, 0.26), (0.22, 0.5), (0.88, 1.0))  # of the height, in the order of search; covers are dated at the foot
-_SMALLEST_TYPE = 1 / 130  # of the page's height
+_DATELINE_TYPE, _HEADING_TYPE = 1 / 100, 1 / 36  # the smallest line that is looked for, as a share of the page's height
 _MOST_LINES = 30  # read in a band
 _HEAD = 0.2  # of the height: above it, a date need not fill its line
 _OWN_LINE = 0.4  # the share of a line that a date lower down must cover
@@ -44,15 +45,12 @@ class Heading:
 class _Band:
     """A strip of a page, and the lines in it that are not part of a paragraph."""
 
-    def __init__(self, engine: Engine, page: Pixels, top: float, bottom: float, least_size: int) -> None:
-        self._engine, self._top = engine, top
-        scale = np.clip(max(page.shape), least_size, 1.5 * READING_SIZE) / max(page.shape)
-        strip = page[int(top * len(page)) : max(1, int(bottom * len(page)))]
-        self._pixels = _scaled(strip, scale, scale)
-        self.height = len(page) * scale
-        found = engine.detect(self._pixels, text_height=max(self.height * _SMALLEST_TYPE, 9))
+    def __init__(self, engine: Engine, page: Pixels, top: float, bottom: float, smallest_type: float) -> None:
+        self._engine, self._top, self.height = engine, top, len(page)
+        self._pixels = page[int(top * len(page)) : max(1, int(bottom * len(page)))]
+        found = engine.detect(self._pixels, text_height=self.height * smallest_type)
         level = sorted((r for r in found if abs(r.angle) < 8 and r.length > 0.5 * r.height), key=lambda r: r.y)
-        self.regions = [region for region in level if not _in_paragraph(region, level)]
+        self.regions = _joined([region for region in level if not _in_paragraph(region, level)])
 
     def depth(self, region: Region) -> float:
         return self._top + region.y / self.height
@@ -74,7 +72,7 @@ def read_masthead(engine: Engine, page: Pixels) -> Masthead:
     """The first date from the top that stands as a dateline does."""
     seen: list[Lattice] = []
     for top, bottom in _BANDS:
-        band = _Band(engine, page, top, bottom, 2 * min(max(page.shape), READING_SIZE // 2))
+        band = _Band(engine, page, top, bottom, _DATELINE_TYPE)
         regions = band.regions[:_MOST_LINES]
         lines = band.read(regions)
         for region, line, dateline in _datelines(band, regions, lines):
@@ -87,7 +85,7 @@ def read_masthead(engine: Engine, page: Pixels) -> Masthead:
 
 def read_heading(engine: Engine, page: Pixels, most_lines: int = 10) -> Heading:
     """Reads only the largest lines and the highest, for speed."""
-    band = _Band(engine, page, 0, 0.36, 0)
+    band = _Band(engine, page, 0, 0.36, _HEADING_TYPE)
     tallest = sorted(band.regions, key=lambda region: -region.height)[:3]
     regions = tallest + [region for region in band.regions if region not in tallest][: most_lines - len(tallest)]
     lines = band.read(regions)
@@ -128,6 +126,26 @@ def _number(line: Lattice) -> int | None:
     if found and digit_confidence(line) > _SURE_NUMBER:
         return int("".join(filter(str.isdigit, found[1])))
     return None
+
+
+def _joined(regions: Sequence[Region]) -> list[Region]:
+    """From the top down, with the pieces of a widely spaced line made one."""
+    lines: list[Region] = []
+    for piece in sorted(regions, key=lambda region: region.box.x):
+        line = next((line for line in lines if _continues(piece, line)), None)
+        if line:
+            lines.remove(line)
+            left, right = line.corners[::3].mean(0), piece.corners[1:3].mean(0)
+            (x, y), (across, down) = (left + right) / 2, right - left
+            angle, height = math.degrees(math.atan2(down, across)), max(line.height, piece.height)
+            piece = Region(x, y, math.hypot(across, down), height, angle)
+        lines.append(piece)
+    return sorted(lines, key=lambda line: line.y)
+
+
+def _continues(piece: Region, line: Region) -> bool:
+    level = abs(piece.y - line.y) < 0.35 * line.height and 0.7 < piece.height / line.height < 1.4
+    return level and piece.box.right > line.box.right > piece.box.x - 2 * line.height
 
 
 def _in_paragraph(line: Region, lines: Sequence[Region]) -> bool:

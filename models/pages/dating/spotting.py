@@ -67,7 +67,7 @@ class Line:
         self._frames = frames / frames.max(1, keepdims=True)
         self._characters = np.append(0, seen.cumsum())
         self._before, self._total = _ordinary(self._frames)
-        self._after = _ordinary(self._frames[::-1])[0]
+        self._after = _lingering(_ordinary(self._frames[::-1])[0], self._frames[::-1, :2].sum(1))
 
     def spot(self, slots: Sequence[Slot], least: float = 0.0) -> Spotted | None:
         """None where the log-odds are under `least`."""

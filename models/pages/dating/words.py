@@ -45,7 +45,9 @@ BEFORE_DAY = "den le the de il am morning evening"
 NUMBER = re.compile(
     r"(?:\b(?:number|nummer|numero|issue|heft|cislo|num|nro|nr|no|n)|№|#)[\s.:°º]*(\d{1,2}[ ,.']\d{3}|\d{1,6})(?![\da-z])"
 )
-SUPPLEMENT = re.compile(r"supplement|suplemento|beilage|beiblatt|\bbilag|tillegg|tillaeg|bijvoegsel|bijlage|priloha")
+SUPPLEMENT = re.compile(
+    r"supplement|suplemento|beilage|beiblatt|\bbilag|tillegg|tillaeg|bijvoegsel|bijlage|priloha|pro[sf]pe[ck]tus"
+)
 FOUNDED = re.compile(r"founded|established|\bestd?\b|since|gegrundet|\bseit\b|fonde|depuis|fundad|grunnlagt|grundlagt")
 PAGE_NUMBER = re.compile(r"(?:page|seite|side|pagina|pag|strana|str|p)?[\s.\-–—()]*(\d{1,3})[\s.\-–—()]*")
 

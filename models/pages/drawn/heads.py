@@ -8,7 +8,20 @@ from ....core.geometry import Box
 from .matter import Matter
 from .stock import BLACK, HEIGHT, WHITE, WIDTH, colour, fill, frame, lettering, stamp, words
 
-_MONTHS = ["January", "Februar", "mars", "abril", "May", "Juni", "juillet", "August", "September", "Oktober", "novembre", "December"]
+_MONTHS = [
+    "January",
+    "Februar",
+    "mars",
+    "abril",
+    "May",
+    "Juni",
+    "juillet",
+    "August",
+    "September",
+    "Oktober",
+    "novembre",
+    "December",
+]
 
 
 def _dateline(random: Random) -> str:

@@ -1,16 +1,19 @@
 """Fits the linear scores of a page as a front and as a back, by ridge regression."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from ...runtime import Array
+from ..memory import Memory
 from ..weighing import Splitter
 from .corpus import Run, Title
 
-RIDGE = 100.0  # on summaries of unit deviation, with each title weighing about five pages
-_OWN_WEIGHT = 6.0  # of a library's own title, beside 1 for one of those that the shipped weights come from
+RIDGE = 40.0  # on summaries of unit deviation, with each title weighing about five pages
+_MOST_KEPT = 300  # fronts, and as many inner pages; every page of every bundle is compared with them
+_OWN_WEIGHT = 30.0  # of a library's own title, beside 1 for one of those that the shipped weights come from
 
 
 def spread_of(titles: Sequence[Title]) -> Array:
@@ -40,3 +43,13 @@ def adapted(splitter: Splitter, titles: Sequence[Title]) -> Splitter:
     pairs = (examples(title, _OWN_WEIGHT) for title in titles)
     summed = np.asarray(sum(moments(summaries, classes - summaries @ splitter.classes) for summaries, classes in pairs))
     return replace(splitter, classes=splitter.classes + solved(summed, spread_of(titles)))
+
+
+def remembered(titles: Sequence[Title]) -> Memory:
+    """Fronts from all through each title's run, and the inner pages that look most like one."""
+    memory, share = Memory(), max(2, _MOST_KEPT // len(titles))
+    for title in titles:
+        fronts = [issue[0].evidence for issue in title.issues[:: math.ceil(len(title.issues) / share)]]
+        inner = sorted((sheet.evidence for issue in title.issues for sheet in issue[1:]), key=lambda p: -p.kinds[0])
+        memory += Memory(fronts, inner[:share])
+    return memory

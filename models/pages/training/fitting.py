@@ -10,6 +10,9 @@ from ...runtime import Array
 from ..cues import Cues
 
 CANDIDATES = 22  # pages of a bundle among which its rival splits are sought: its fronts and those most like one
+# Weights are drawn towards one usual value. So few titles would otherwise let one cue crowd out its fellows, and on
+# left-out titles that made three times as many bundles wrong.
+USUAL, PENALTY = 0.35, 0.04
 _IMPOSSIBLE = -1e4
 
 
@@ -38,7 +41,7 @@ class Lesson:
         return cls(table, possible, table[path[1:], path[:-1]].sum(0), weight)
 
 
-def fit_weights(lessons: Sequence[Lesson], penalty: float) -> Array:
+def fit_weights(lessons: Sequence[Lesson]) -> Array:
     """Maximise the likelihood of the true splits. Every cue is signed so that its weight cannot be negative."""
     possible = np.stack([lesson.possible for lesson in lessons])
     cues = np.concatenate([lesson.cues[lesson.possible] for lesson in lessons])
@@ -51,10 +54,12 @@ def fit_weights(lessons: Sequence[Lesson], penalty: float) -> Array:
         scores[possible] = cues @ weights.astype(np.float32)
         log_mass, steps = _expected_steps(scores)
         expected = (steps * shares[:, None, None])[possible].astype(np.float32) @ cues
-        spread = np.append(0, weights[1:])  # the first is the cost of a front, which must be free to balance the rest
-        return shares @ log_mass - truth @ weights + penalty * spread @ spread, expected - truth + 2 * penalty * spread
+        spread = np.append(
+            0, weights[1:] - USUAL
+        )  # the first is the cost of a front, which must be free to balance the rest
+        return shares @ log_mass - truth @ weights + PENALTY * spread @ spread, expected - truth + 2 * PENALTY * spread
 
-    start, bounds = np.full(cues.shape[1], 0.3), [(0, None)] * cues.shape[1]
+    start, bounds = np.full(cues.shape[1], USUAL), [(0, None)] * cues.shape[1]
     return np.asarray(minimize(loss, start, jac=True, bounds=bounds, options={"maxiter": 80, "ftol": 1e-5}).x)
 
 
