@@ -7,6 +7,7 @@ from typing import Literal, Self
 from pydantic import Field, field_validator, model_validator
 
 from ..batches import NAME_PATTERN, BatchFacts
+from ..call_numbers import Scheme
 from ..steps import BY_KIND, Kind, plan
 from .section import Section
 
@@ -23,7 +24,7 @@ class Line(Section):
         NAME_PATTERN, description="A regular expression for batch names. Its groups are named as in `batch.toml`."
     )
     weekdays: tuple[Weekday, ...] = Field((), description="The days on which the newspaper appeared, where known.")
-    scheme: str | None = Field(None, description="The call-number scheme of the shelves.")
+    scheme: Scheme | None = Field(None, description="The call-number scheme of the shelves.")
     camera: str | None = Field(None, description="The calibrated camera that takes this line's shelf photos.")
     formats: tuple[Format, ...] = Field(("mets", "alto", "text"), description="What a delivery holds.")
     deliver_when_quiet: bool = Field(False, description="Deliver a quiet batch without waiting for `COMPLETE`.")
