@@ -1,4 +1,7 @@
-"""Builds the dashboards with Grafana's SDK: `python ops/grafana/build.py` rewrites dashboards/*.json."""
+"""Builds the dashboards with Grafana's SDK: `python ops/grafana/build.py` rewrites dashboards/*.json.
+
+They are in the classic format, which every Grafana can provision and import, though the SDK suggests its successor.
+"""
 
 from pathlib import Path
 

@@ -20,7 +20,21 @@ from tests.ops.tools import OPS, run, tool
 from tests.support import eventually
 
 RULES = OPS / "prometheus/alerts.yml"
-WEBHOOK = {"EVENTS": "[]", "SECRET": "whsec_" + "A" * 32}  # an endpoint has metrics even if it wants nothing
+# The book alone is read, which is enough for the metrics. An endpoint has its own even if it wants no events.
+SETTINGS = """
+lines.newspapers = {{kind = "newspapers", skip = ["date", "read", "stamps"]}}
+lines.books = {{kind = "books"}}
+lines.shelves = {{kind = "shelves"}}
+lines.scenes = {{kind = "scenes", skip = ["read"]}}
+workers.processes = 1
+delivery.webhooks.ingest = {{url = "http://127.0.0.1:{port}/", secret = "whsec_{secret}", events = []}}
+"""
+
+
+@pytest.fixture
+def home(home):
+    (home / "folioline.toml").write_text(SETTINGS.format(port=free_port(), secret="A" * 32))
+    return home
 
 
 def test_the_committed_dashboards_are_what_the_sdk_builds():
@@ -55,9 +69,7 @@ class Prometheus:
 @pytest.fixture
 def watched(start, tmp_path):
     tool("prometheus")
-    variables = {f"FOLIOLINE_DELIVERY__WEBHOOKS__INGEST__{name}": value for name, value in WEBHOOK.items()}
-    variables["FOLIOLINE_DELIVERY__WEBHOOKS__INGEST__URL"] = f"http://127.0.0.1:{free_port()}/"
-    daemon = start(FOLIOLINE_WORKERS__PROCESSES="1", **variables)
+    daemon = start()
     prometheus = Prometheus(tmp_path, f"127.0.0.1:{daemon.port}")
     yield daemon, prometheus
     prometheus.process.terminate()
@@ -66,26 +78,25 @@ def watched(start, tmp_path):
 
 def is_finished(store):
     with store.read() as session:
-        batches = list_batches(session)
-    for batch in batches:
-        if not batch.single_file:
-            (store.batch_path(batch) / "COMPLETE").touch()
-    return len(batches) >= 4 and all(batch.state == "done" for batch in batches)
+        return [batch.state for batch in list_batches(session)] == ["done"] * 4
 
 
 def test_every_dashboard_query_and_alert_finds_data_on_a_live_line(setup, watched):
     daemon, prometheus = watched
     eventually(lambda: prometheus.has_scraped_since(0))
     draw_collection(setup)
-    eventually(lambda: is_finished(setup), 480)
+    for folder in setup.settings.home.glob("inbox/*/*/"):
+        (folder / "COMPLETE").touch()
+    eventually(lambda: is_finished(setup), 300)
     finished = time.time()
     eventually(lambda: prometheus.has_scraped_since(finished))
 
     panels = [panel for text in dashboards().values() for panel in json.loads(text)["panels"]]
-    queries = {re.sub(r"\$__\w+", "15m", t["expr"]): panel["title"] for panel in panels for t in panel["targets"]}
-    assert [query for query in queries if not prometheus.numbers(query)] == []
-    shown = {title: prometheus.numbers(query) for query, title in queries.items()}
-    assert all(shown[title][0] > 0 for title in ("Workers", "Pages delivered", "Labels to replace", "Pages read"))
+    queries = [(panel["title"], target["expr"]) for panel in panels for target in panel["targets"]]
+    shown = [(title, prometheus.numbers(re.sub(r"\$__\w+", "15m", query))) for title, query in queries]
+    assert [title for title, numbers in shown if not numbers] == []
+    above_zero = {title for title, numbers in shown if max(numbers) > 0}
+    assert above_zero >= {"Workers", "Pages delivered", "Pages read", "Labels to replace", "Confidence of splits"}
 
     selectors = set(re.findall(r"folioline_\w+(?:\{.*?\})?", RULES.read_text()))
     assert [selector for selector in selectors if not prometheus.numbers(selector)] == []
