@@ -8,6 +8,7 @@ import datetime as dt
 import json
 import sys
 import time
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 
@@ -49,6 +50,7 @@ def figures(runs, mastheads, schedule):
         "empty": sum(issue.date is None for _, issue in pairs),
         "wrong_read": wrong.count("read"),
         "wrong_inferred": wrong.count("inferred"),
+        "not_right": Counter(row["file"].split("/")[1] for row, issue in pairs if issue.date != row["date"]),
         "numbered": len(numbers),
         "numbers_right": sum(found == true for found, true in numbers),
         "numbers_wrong": sum(found not in (None, true) for found, true in numbers),

@@ -1,6 +1,7 @@
 """Pages that are not ordinary pages of an issue: blank ones, targets, and those scanned twice."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 
 import cv2
 import numpy as np
@@ -15,8 +16,9 @@ View = Callable[[int, int], Pixels | None]  # a page, from 0, with at least so m
 
 BLANK_INK = 0.001  # share of the page; the emptiest printed page among 1,402 real ones has 0.006
 TARGET_ODDS = 2.0  # log-odds; no printed page among those reaches 0
-_ALIKE_LAYOUT = 0.8  # cosine above which two pages are worth comparing pixel by pixel
-_SAME_PRINT = 0.8  # correlation of fine detail, once aligned
+_CARD_ODDS, _CARD_INK, _BLACK = -3.0, 0.2, 50  # a few white words on black film need less; set from one real card
+_ALIKE_LAYOUT = 0.68  # cosine from which two pages are compared pixel by pixel; simulated retakes have 0.70 or more
+_SAME_PRINT = 0.7  # correlation of fine detail, once aligned: those retakes have 0.88 or more
 _COMPARED_SIZE = (320, 224)  # pixels
 
 
@@ -26,9 +28,10 @@ def find_marks(pages: Sequence[Evidence], view: View) -> dict[int, Mark]:
     for index, page in enumerate(pages):
         if page.ink[0] < BLANK_INK:
             marks[index] = "blank"
-        elif page.kinds[1] > TARGET_ODDS:
+        elif page.kinds[1] > TARGET_ODDS or (_may_be_card(page) and _is_dark(view(index, max(_COMPARED_SIZE)))):
             marks[index] = "target"
 
+    @cache
     def same(one: int, other: int) -> bool:
         if marks.get(one) == "blank" or _cosine(pages[one].layout, pages[other].layout) < _ALIKE_LAYOUT:
             return False
@@ -42,6 +45,14 @@ def find_marks(pages: Sequence[Evidence], view: View) -> dict[int, Mark]:
         elif place >= 3 and same(printed[place - 2], index) and same(printed[place - 3], printed[place - 1]):
             marks[printed[place - 1]] = marks[index] = "repeat"  # a whole opening was retaken
     return marks
+
+
+def _may_be_card(page: Evidence) -> bool:
+    return bool(page.kinds[0] < 0 and page.kinds[1] > _CARD_ODDS and page.ink[0] < _CARD_INK)
+
+
+def _is_dark(pixels: Pixels | None) -> bool:
+    return pixels is not None and bool(np.percentile(pixels, 80) < _BLACK)
 
 
 def print_likeness(one: Pixels, other: Pixels) -> float:

@@ -1,4 +1,4 @@
-"""The page network: a frozen DINOv2 on two views, and a small head that knows mastheads. Importing this imports torch."""
+"""A frozen DINOv2 on two views of a page, and a small head that knows mastheads. Importing this imports torch."""
 
 from pathlib import Path
 

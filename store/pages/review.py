@@ -1,4 +1,4 @@
-"""A person's word on a bundle. `seen` is the `version` of the bundle that they were looking at, or None not to check."""
+"""A person's word on a bundle. `seen` is the `version` of the bundle that they saw, or None not to check."""
 
 import datetime as dt
 import re

@@ -19,6 +19,7 @@ SURE_INFERRED = 0.9  # and from everything, at which one is given at all
 _MISLEADING = 0.002  # that a masthead is misprinted, or that the date seen on it is not the issue's
 _MISFILED = 0.02  # that an issue is out of order
 _AGAINST_FACTS = 0.002  # the weight of a date outside the stated range or weekdays
+_SAME_DATE = {"D": 0.02, "M": 0.1, "Y": 1.5}  # the weight of two issues sharing a date, beside 0.35 for the next one
 _LONGEST_RUN = {"day": 12, "month": 80, "year": 200}  # years
 _UNITS = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
 
@@ -53,10 +54,11 @@ def date_run(datelines: Sequence[Dateline | None], schedule: Schedule) -> list[D
     weights *= _allowed(calendar, schedule, datelines, known)
     for place, date in _anchors(schedule, len(datelines)):
         weights[place] *= np.where(_within(calendar, np.datetime64(date)), 1, _AGAINST_FACTS / 30)
+    smoothed = _smoothed(weights, _gap_chances(known, calendar)) * _in_these_years(calendar, datelines, schedule)
     dated = []
-    for chances, text, own in zip(_smoothed(weights, _gap_chances(known, calendar)), printed, clear, strict=True):
+    for chances, text, own in zip(smoothed, printed, clear, strict=True):
         date = str(calendar[chances.argmax()]) if chances.max() >= SURE_INFERRED else None
-        dated.append(Dated(date, (date and ("read" if date == own else "inferred")) or None, text))
+        dated.append(Dated(date, None if not date else "read" if date == own else "inferred", text))
     return dated
 
 
@@ -85,6 +87,14 @@ def _calendar(datelines: Sequence[Dateline | None], schedule: Schedule, precisio
     middle = sorted(stated or seen)[len(stated or seen) // 2]
     years = [year for year in stated + seen if abs(year - middle) <= _LONGEST_RUN[precision]]
     return _span(max(1, min(years) - 1), min(9998, max(years) + 1), precision)
+
+
+def _in_these_years(calendar: Array, datelines: Sequence[Dateline | None], schedule: Schedule) -> float:
+    """The probability that the run lies in the calendar at all, and not in years that were misread as these."""
+    if _anchors(schedule, len(datelines)):
+        return 1.0
+    considered = np.isin(YEARS, calendar.astype(_UNITS["year"]).astype(int) + 1970)
+    return 1 - float(np.prod([np.array(d.years)[~considered].sum() for d in datelines if d and d.years]))
 
 
 def _anchors(schedule: Schedule, count: int) -> list[tuple[int, str]]:
@@ -146,12 +156,12 @@ def _allowed(
 def _gap_chances(known: Sequence[str | None], calendar: Array) -> Array:
     """Of each step from one issue to the next: those seen between sure dates, and any other the less the longer."""
     gaps = np.arange(len(calendar))
-    usual = np.where(gaps > 0, 1 / (gaps + 1.0) ** 1.5, 0.02)
+    usual = np.where(gaps > 0, 1 / (gaps + 1.0) ** 1.5, _SAME_DATE[np.datetime_data(calendar.dtype)[0]])
     chances = usual / usual.sum()
     for earlier, later in pairwise(known):
         if earlier and later:
             gap = np.diff(np.array([earlier, later], calendar.dtype)).astype(int)[0]
-            chances += (gaps == gap) * (gap > 0)
+            chances += gaps == gap
     return np.asarray(chances / chances.sum())
 
 

@@ -15,11 +15,14 @@ from .spotting import Line, Slot, Spotted
 YEARS = range(1600, 2100)
 Precision = Literal["day", "month", "year"]
 
-_LEAST_MONTH_ODDS = -3.0  # log-odds of a month's name, under which a line is not worth parsing
-_LEAST_ODDS = 6.0  # log-odds of a whole date against ordinary text; a clearly printed "May 1984" has 9
+_LEAST_MONTH_ODDS = -1.0  # log-odds of a month's name, under which a line is not worth parsing
+_LEAST_ODDS = 8.0  # log-odds of a whole date against ordinary text; a clearly printed "May 1984" has about 12
+_OWN_LINE_ODDS = 4.0  # what filling its line adds to that
+_DAY_ODDS = 2.0  # and what favours taking a number beside the month for the day
 _ALONE = 0.9  # the share of a line that a date with no year must cover
 
 _MONTH, _QUARTER, _SEASON = Slot.of(words.MONTHS), Slot.of(words.QUARTERS), Slot.of([words.SEASONS])
+_PERIOD = Slot.of([*words.MONTHS, *words.QUARTERS, words.SEASONS])
 _LATER_MONTH = Slot.of(words.MONTHS, absent=0.8)  # as in April–May
 _WEEKDAY = Slot.of(words.WEEKDAYS, absent=0.3)
 _DAY = Slot.of([f"{day} {day:02}" if day < 10 else str(day) for day in range(1, 32)])
@@ -66,23 +69,27 @@ class Sighting:
     odds: float
 
 
+def hints_at_date(line: Lattice) -> bool:
+    """A quick test that spares most lines the parsing."""
+    text = words.plain(line.greedy)
+    if len(text) < len("may") or words.FOUNDED.search(text):
+        return False
+    return bool(_in_figures(line) or Line(line).spot([_PERIOD], _LEAST_MONTH_ODDS))
+
+
 def sight_date(looks: Sequence[Lattice]) -> Sighting | None:
-    """The date in a line, from one or more readings of it."""
-    text = words.plain(looks[0].greedy)
-    if words.FOUNDED.search(text):
+    """The date in a line, from any number of readings of it."""
+    if not looks:
         return None
-    if in_figures := _in_figures(text, digit_confidence(looks[0])):
-        return in_figures
     lines = [Line(look) for look in looks]
-    if not any(line.spot([slot], _LEAST_MONTH_ODDS) for line in lines for slot in (_MONTH, _QUARTER, _SEASON)):
-        return None
-    forms = [form for form in _FORMS if _DAY not in form or not _number_precedes_month(text)]
-    return _best(lines, forms, 0) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
+    dayless = any(_number_precedes_month(words.plain(look.greedy)) for look in looks)
+    forms = [form for form in _FORMS if not (dayless and _DAY in form)]
+    return _best(lines, forms, 0) or _in_figures(looks[0]) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
 
 
-def digit_confidence(line: Lattice) -> float:
-    """That of the line's least sure digit, against any other character."""
-    printed = line.frames[[line.alphabet[column].isdigit() for column in line.path], 1:]
+def confidence_in(line: Lattice, start: int, end: int) -> float:
+    """That of the least sure of these characters of the line, against any other character."""
+    printed = line.frames[(np.diff(line.path, prepend=0) != 0) & (line.path != 0)][start:end, 1:]
     return float((printed.max(1, initial=0) / printed.sum(1)).min(initial=1))
 
 
@@ -95,10 +102,10 @@ def _number_precedes_month(text: str) -> bool:
 def _best(lines: Sequence[Line], forms: Sequence[Sequence[Slot]], least_share: float) -> Sighting | None:
     sightings = []
     for form in forms:
-        if spotted := [found for line in lines if (found := line.spot(form, _LEAST_ODDS - 3))]:
-            odds = sum(found.odds for found in spotted) / len(lines)
+        if spotted := [found for line in lines if (found := line.spot(form, 0))]:
+            odds = sum(found.odds + _DAY_ODDS * (_DAY in form) for found in spotted) / len(lines)
             share = max(found.share for found in spotted)
-            if max(found.odds for found in spotted) >= _LEAST_ODDS and share >= least_share:
+            if max(found.odds for found in spotted) >= _LEAST_ODDS - _OWN_LINE_ODDS * share and share >= least_share:
                 sightings.append(Sighting(_dateline(form, spotted), share, odds))
     return max(sightings, key=lambda sighting: sighting.odds, default=None)
 
@@ -123,8 +130,9 @@ def _normalised(weights: Array) -> Chances:
     return tuple(float(f"{chance:.3g}") for chance in weights / (weights.sum() or 1))
 
 
-def _in_figures(text: str, confidence: float) -> Sighting | None:
+def _in_figures(line: Lattice) -> Sighting | None:
     """2.3.1972, 1972-03-02 or 3/79. With slashes either of the first two may be the month, unless one is over 12."""
+    text = words.plain(line.greedy)
     days: list[int] = []
     if (found := _FIGURES.search(text)) and (len(found[1]) == 4 or len(found[4]) == 4 or found[2] != "."):
         first, mark, second, last = found.groups()
@@ -137,8 +145,9 @@ def _in_figures(text: str, confidence: float) -> Sighting | None:
     else:
         return None
     years = [each for each in YEARS if str(each).endswith(year)]
-    if not months or not years:
+    if not months or not years or (len(year) < 4 and len(found[0]) < _ALONE * len(text)):
         return None
+    confidence = confidence_in(line, *found.span())
 
     def part(seen: Sequence[int], values: range) -> Chances:
         return _normalised(np.isin(values, seen) + (1.001 - confidence) / len(values)) if seen else ()

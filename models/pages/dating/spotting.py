@@ -16,7 +16,7 @@ from .words import plain
 
 ALPHABET = f"_ {digits}{ascii_lowercase}?"  # the blank, any gap or punctuation, and last any other letter
 _BLANK, _GAP, _DIGITS, _LETTERS = 0, 1, slice(2, 12), slice(12, None)
-_ANY_LETTER = 1 / 18  # the probability of a given character in running text, at about 4 bits each
+_ANY_LETTER, _ANY_DIGIT = 1 / 18, 1 / 35  # the probability of a given character in running text
 _MISREAD = 1e-3  # that a character which the engine saw is another, or that it missed one
 _RUN_ON = 0.003  # that a digit or a letter touches a date of which it is no part
 
@@ -95,7 +95,7 @@ def _symbol(character: str) -> str:
 def _ordinary(frames: Array) -> tuple[Array, float]:
     """The likelihood of any text up to each frame, where it ends with a word; and that of the whole line."""
     cost = np.full(len(ALPHABET), _ANY_LETTER)
-    cost[_GAP] = 1
+    cost[_GAP], cost[_DIGITS] = 1, _ANY_DIGIT
     held = np.zeros(len(ALPHABET))  # by the last character, while its frames last
     done = np.eye(len(ALPHABET))[_GAP]  # and after a blank
     ends = [1.0]

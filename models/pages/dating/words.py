@@ -43,7 +43,8 @@ ORDINALS = "st nd rd th d er ten te de den"
 BEFORE_DAY = "den le the de il am morning evening"
 
 NUMBER = re.compile(
-    r"(?:\b(?:number|nummer|numero|issue|heft|cislo|num|nro|nr|no|n)|№|#)[\s.:°º]*(\d{1,2}[ ,.']\d{3}|\d{1,6})(?![\da-z])"
+    r"(?:\b(?:number|nummer|numero|issue|heft|cislo|num|nro|nr|no|n)|№|#)[\s.:°º]*"
+    r"(\d{1,2}[ ,.']\d{3}|\d{1,6})(?!\d|[a-z]\b)"
 )
 SUPPLEMENT = re.compile(
     r"supplement|suplemento|beilage|beiblatt|\bbilag|tillegg|tillaeg|bijvoegsel|bijlage|priloha|pro[sf]pe[ck]tus"
