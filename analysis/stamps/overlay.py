@@ -8,7 +8,7 @@ import numpy as np
 from ...core.errors import NotFound
 from ...core.images import Pixels
 from ...models.stamps.crops import CROP_SIDE
-from ...models.stamps.ink import INK_SIDE, separated, standard_pose
+from ...models.stamps.ink import INK_SIDE, closer, standard_pose
 from ...models.stamps.matching import best_pose
 from ...models.stamps.printing import Shades
 from ...store.stamps.impressions import get_impression
@@ -46,7 +46,7 @@ def overlay(store: Store, impression: int | Pixels, reference_id: int) -> Overla
 
 def _framed(crop: Pixels, pose: np.ndarray) -> tuple[Pixels, Shades]:
     """The crop and its ink, in the standard square moved by the pose."""
-    ink, area = separated(crop)
+    crop, ink, area = closer(crop)
     to_standard = np.vstack([standard_pose(area), (0, 0, 1)])
     frame = _zoom(SIDE / INK_SIDE, (1, 1), (SIDE, SIDE)) @ pose @ _zoom(1, (INK_SIDE, INK_SIDE), (1, 1)) @ to_standard
     from_crop = frame @ _zoom(CROP_SIDE / max(crop.shape[:2]), crop.shape[1::-1], (CROP_SIDE, CROP_SIDE))

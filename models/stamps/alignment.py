@@ -10,6 +10,7 @@ from ..runtime import Array
 from .ink import INK_SIDE
 
 STIFFNESS = 0.03  # against stretching and shearing, as a share of the ink's own hold on a pose
+MOST_ZOOM, MOST_STRETCH = 1.4, 1.25  # factors; a partial impression is misjudged in size by about this much
 
 
 def turned(radians: Array) -> Array:
@@ -63,8 +64,15 @@ class Aligner:
             pull = gain[:, None] * (seen @ self.slopes.T) - self.slopes @ self.template
             change = np.tile(np.eye(3), (len(poses), 1, 1))
             change[:, :2] += ((pull + self.spring * _strain(poses)) @ self.solver).reshape(-1, 2, 3)
-            poses = poses @ np.linalg.inv(change)
+            moved = poses @ np.linalg.inv(change)
+            poses = np.where(_plausible(moved)[:, None, None], moved, poses)
         return poses, unit(laid_over(images, poses)) @ self.template
+
+
+def _plausible(poses: Array) -> Array:
+    """Left alone, a wrong reference would be bent until some scrap of it fits."""
+    most, least = np.linalg.svd(poses[:, :2, :2], compute_uv=False).T
+    return np.asarray((most < MOST_ZOOM) & (least > 1 / MOST_ZOOM) & (most < MOST_STRETCH * least))
 
 
 _STRETCH, _SHEAR = np.array([1, 0, 0, 0, -1, 0]), np.array([0, 1, 0, 1, 0, 0])

@@ -1,4 +1,6 @@
-"""How well two aligned inks agree. Frames agree between many stamps, so it is what lies within them that counts."""
+"""The evidence for and against two aligned inks being of one stamp."""
+
+from collections.abc import Sequence
 
 import cv2
 import numpy as np
@@ -9,59 +11,48 @@ from .alignment import laid_over, strokes
 from .ink import INK_SIDE
 
 BLUR = 0.8  # pixels
-WINDOW = 5.0  # pixels; the deviation of the window in which agreement is local, about a letter or two
-QUIET = 6.0**2  # the energy of strokes below which there is only noise
+FRAME = 0.09, 0.17  # the depth within the outline, as a share of the greatest, over which the frame gives way
+WINDOW = 5.0  # pixels; the deviation of the window in which a contradiction is sought, about a letter or two
+SLACK = np.ones((3, 3), np.uint8)  # a stroke may be a pixel out of place or thicker
 
 
-def interior(ink: Pixels) -> Array:
-    """Weights that fall to 0 at the stamp's outline."""
+def evidence(ink: Pixels, references: Sequence[Pixels], poses: Array) -> Array:
+    """For each reference, its agreement and its contradiction."""
+    own, within = strokes(ink, INK_SIDE, BLUR), _interior(ink)
+    return np.array(
+        [
+            (
+                _agreement(own, strokes(other, INK_SIDE, BLUR), np.minimum(within, _interior(other))),
+                _contradiction(ink, other),
+            )
+            for other in laid_over(references, poses)
+        ]
+    )
+
+
+def _interior(ink: Pixels) -> Array:
+    """Weights that leave out the frame, on which thousands of stamps agree."""
     outline = np.zeros((INK_SIDE + 2, INK_SIDE + 2), np.uint8)
     cv2.fillConvexPoly(outline, cv2.convexHull(cv2.findNonZero((ink >= 0.4 * ink.max()).astype(np.uint8))) + 1, 1)
-    outline[[0, -1]] = outline[:, [0, -1]] = 0
     depth = cv2.distanceTransform(outline, cv2.DIST_L2, 3)[1:-1, 1:-1]
-    return np.asarray(np.clip((depth / max(1, depth.max()) - 0.09) / 0.08, 0, 1) + 1e-3)
+    return np.asarray(np.clip((depth / max(1, depth.max()) - FRAME[0]) / (FRAME[1] - FRAME[0]), 1e-3, 1))
 
 
-def paired(left: Pixels, right: Pixels) -> Array:
-    """Four layers for the comparer: both inks, and where their strokes agree and differ."""
-    a, b = left * np.float32(1 / 255), right * np.float32(1 / 255)
-    fine_a, fine_b = a - cv2.blur(a, (5, 5)), b - cv2.blur(b, (5, 5))
-    return np.asarray(cv2.merge([a, b, 16 * fine_a * fine_b, 4 * np.abs(fine_a - fine_b)])).transpose(2, 0, 1)
+def _agreement(left: Array, right: Array, weights: Array) -> float:
+    """The weighted correlation of the strokes."""
+    weighted = left * weights
+    return float(np.vdot(weighted, right) / np.sqrt(np.vdot(weighted, left) * np.vdot(right * weights, right) + 16))
 
 
-def _local(image: Array) -> Array:
-    small = cv2.resize(image, (INK_SIDE // 4, INK_SIDE // 4), interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.GaussianBlur(small, (0, 0), WINDOW / 4))
+def _contradiction(left: Pixels, right: Pixels) -> float:
+    """The worst place where one surely has ink and the other surely has none.
 
-
-def evidence(ink, references, poses):
-    a = strokes(ink, 96, BLUR)
-    w = interior(ink)
-    out = []
-    for r in laid_over([r.astype("f4") for r in references], poses):
-        b = strokes(r, 96, BLUR)
-        v = np.minimum(w, interior(r))
-        aa, bb, ab = _local(a * a * v), _local(b * b * v), _local(a * b * v)
-        n = ab.sum() / np.sqrt(aa.sum() * bb.sum() + 1)
-        c = ab / np.sqrt((aa + QUIET) * (bb + QUIET))
-        W = _local(v)
-        sh = np.sqrt(np.sqrt(aa * bb)) * W
-        A, B = aa / aa.mean(), bb / bb.mean()
-        AB = ab / np.sqrt(aa.mean() * bb.mean())
-        both = np.sqrt(A * B) - AB
-        s = np.linalg.svd(poses[len(out)][:2, :2])[1]
-        out.append(
-            [
-                (a * b).sum() / np.sqrt((a * a).sum() * (b * b).sum()),
-                n,
-                (c * sh).sum() / sh.sum(),
-                np.sqrt((both**2).mean()),
-                both.max(),
-                np.sqrt(((A + B - 2 * AB) ** 2).mean()),
-                (A + B - 2 * AB).max(),
-                np.log(aa.mean() + 1) + np.log(bb.mean() + 1),
-                np.log(s[0] / s[1]),
-                abs(np.log(s[0] * s[1])),
-            ]
-        )
-    return np.array(out)
+    This is what tells an owner's stamps apart when they differ in a word or an emblem. Where a stamp is worn or
+    covered, the separator answers with grey, which counts little.
+    """
+    worst = 0.0
+    for one, other in ((left, right), (right, left)):
+        surplus = (cv2.subtract(one, cv2.dilate(other, SLACK)) / np.float32(255)) ** 2
+        coarse = cv2.resize(surplus, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+        worst = max(worst, float(cv2.GaussianBlur(coarse, (0, 0), WINDOW / 4).max()))
+    return float(np.sqrt(worst))

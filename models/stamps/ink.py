@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 from scipy.special import expit
 
+from ...core.geometry import Box
 from ...core.images import Pixels
 from ..runtime import Array
 from .crops import CROP_SIDE, contrasts
@@ -14,6 +15,7 @@ from .trained import SEPARATOR, network
 
 INK_SIDE = 96  # pixels
 GYRATION = 0.29 * INK_SIDE  # the area's radius of gyration; a disc then fills 82% of the square and a line all of it
+MARGIN, LOOSE = 0.08, 0.9  # a crop is cut again when the stamp, with this margin, fills less than this of it
 SHADES = 16  # kept when stored, which is finer than the separator is sure of
 
 
@@ -31,9 +33,22 @@ def standard_pose(area: Shades) -> Array:
     return np.column_stack([scale * np.eye(2), (INK_SIDE - 1) / 2 - scale * centre])
 
 
+def closer(crop: Pixels) -> tuple[Pixels, Shades, Shades]:
+    """The crop, cut again if it was loose, with its ink and area. The second look has more pixels on the stamp."""
+    ink, area = separated(crop)
+    height, width = crop.shape[:2]
+    box = Box(*cv2.boundingRect((area > area.max() / 2).astype(np.uint8)))
+    box = box.grown(MARGIN * max(box.width, box.height)).scaled(max(height, width) / CROP_SIDE)
+    box = box._replace(x=box.x - max(0, height - width) // 2, y=box.y - max(0, width - height) // 2)
+    box = box.clipped(width, height)
+    if box.area and max(box.width, box.height) < LOOSE * max(height, width):
+        return crop[box.slices], *separated(crop[box.slices])
+    return crop, ink, area
+
+
 def lifted(crop: Pixels) -> Pixels:
     """The stamp alone, as 255 on 0: no paper, colour or writing."""
-    ink, area = separated(crop)
+    _, ink, area = closer(crop)
     moved = cv2.warpAffine(ink, standard_pose(area), (INK_SIDE, INK_SIDE), flags=cv2.INTER_CUBIC)
     return (np.rint(np.clip(moved, 0, 1) * (SHADES - 1)) * (255 // (SHADES - 1))).astype(np.uint8)
 

@@ -107,7 +107,7 @@ def _best_of_each(marks: Array, scores: Array, most: int = 1) -> Array:
     return np.array(kept, int)
 
 
-def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = (), most: int = FINALISTS) -> Finalists | None:
+def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> Finalists | None:
     """None if the gallery has nothing to offer."""
     if not len(gallery.ids):
         return None
@@ -120,7 +120,7 @@ def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = (), most: 
     ids, marks = gallery.ids[places[rows]], gallery.marks[gallery.mark_places[places[rows]]]
     poses, nearness = turned(angles * 2 * np.pi / ANGLES), cosines[rows, angles]
     poses, fit = Aligner(query.ink, *ROUGH).refine([inks[i] for i in ids], poses, ROUGH_STEPS)
-    best = _best_of_each(marks, fit + nearness)[:most]
+    best = _best_of_each(marks, fit + nearness)[:FINALISTS]
     chosen = [inks[i] for i in ids[best]]
     poses, _ = Aligner(query.ink, *FINE).refine(chosen, poses[best], FINE_STEPS)
     return Finalists(marks[best], ids[best], chosen, poses, nearness[best])

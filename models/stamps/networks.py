@@ -1,4 +1,4 @@
-"""The networks that find a stamp, and that lift, embed and compare its ink. Importing this imports torch."""
+"""The networks that find a stamp, and that lift and embed its ink. Importing this imports torch."""
 
 from pathlib import Path
 from typing import TypeVar
@@ -85,23 +85,6 @@ class Embedder(nn.Module):
         # One wrap of 16 bearings at each end is what all the unpadded layers use up.
         features: Tensor = self.mix(self.stages(functional.pad(rings, (16, 16, 0, 0), "circular")).flatten(1, 2))
         return features
-
-
-class Comparer(nn.Module):
-    """Two aligned inks, as `comparison.paired` lays them out, to the logit that one stamp made both."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.stages = nn.Sequential(
-            layer(4, 16, 4, 2), layer(16, 32, stride=2), layer(32, 32), layer(32, 48, stride=2), layer(48, 48)
-        )
-        self.verdict = nn.Sequential(nn.Linear(96, 48), nn.ReLU(), nn.Linear(48, 1))
-
-    def forward(self, pairs: Tensor) -> Tensor:
-        features = self.stages(pairs)
-        # The maximum is there so that one word that differs outweighs a whole frame that agrees.
-        logits: Tensor = self.verdict(torch.cat([features.mean((2, 3)), features.amax((2, 3))], 1))
-        return logits[:, 0]
 
 
 class Proposer(nn.Module):

@@ -12,9 +12,8 @@ from ..weights import fingerprint
 if TYPE_CHECKING:
     import torch
 
-SEPARATOR, EMBEDDER, COMPARER, PROPOSER, JUDGE = (
-    Path(__file__).with_name(f"{name}.safetensors")
-    for name in ("separator", "embedder", "comparer", "proposer", "judge")
+SEPARATOR, EMBEDDER, PROPOSER, JUDGE = (
+    Path(__file__).with_name(f"{name}.safetensors") for name in ("separator", "embedder", "proposer", "judge")
 )
 ANY_SIZE = 64  # stands for each size that varies while a network is traced
 

@@ -176,7 +176,7 @@ def test_decisions_outlive_reprocessing(store, tmp_path, book):
 
 
 def test_a_rescan_starts_afresh_but_keeps_what_was_taught(store, tmp_path, book):
-    batch = book("one", [at(UNKNOWN)])
+    batch = book("one", [at(UNKNOWN)], [])
     review.name(store, {found(store, batch)[0].id: 0}, "Reading Society", who="ann")
     Image.fromarray(draw_page((at(UNKNOWN, 60, x=200),))[0]).save(tmp_path / "rescan.jpg")
     drop(store, "books", "one", [tmp_path / "rescan.jpg"])

@@ -7,33 +7,30 @@ from pathlib import Path
 import torch
 
 from ..matching import CALIBRATION
-from ..networks import Comparer, Embedder, Proposer, Separator, save
-from ..trained import COMPARER, EMBEDDER, JUDGE, PROPOSER, SEPARATOR
+from ..networks import Embedder, Proposer, Separator, save
+from ..trained import EMBEDDER, JUDGE, PROPOSER, SEPARATOR
 from .calibration import calibrate, specimens, trials
 from .collection import Collection, collection
-from .comparer import aligned_pairs, train_comparer
 from .embedder import invented_stamps, train_embedder
 from .judge import described, examples, fit_judge
 from .material import labelled_pages
 from .proposer import Lessons, pretrained_proposer, train_proposer
 from .separator import train_separator
 
-SEPARATOR_STEPS, EMBEDDER_STEPS, COMPARER_STEPS = 4500, 1200, 1300
+SEPARATOR_STEPS, EMBEDDER_STEPS = 4500, 1200
 FIRST_ROUND, SECOND_ROUND = (5000, 2e-3), (1800, 8e-4)  # the proposer's steps and learning rate
 FAMILIES = 1500  # of invented stamps
 
 
 def matcher(data: Path) -> None:
-    """The separator, embedder and comparer, on invented stamps alone, and then the calibration."""
+    """The separator and the embedder, on invented stamps alone, and then the calibration."""
     torch.manual_seed(0)
-    pages, separator, embedder, comparer = labelled_pages(data / "stamps"), Separator(), Embedder(), Comparer()
+    pages, separator, embedder = labelled_pages(data / "stamps"), Separator(), Embedder()
     train_separator(separator, pages, SEPARATOR_STEPS)
     save(separator, SEPARATOR)
     stamps = invented_stamps(pages, FAMILIES)
     train_embedder(embedder, stamps, EMBEDDER_STEPS)
     save(embedder, EMBEDDER)
-    train_comparer(comparer, aligned_pairs(stamps), COMPARER_STEPS)
-    save(comparer, COMPARER)
     calibration(data)
 
 
