@@ -1,7 +1,7 @@
 """Pages that are not ordinary pages of an issue: blank ones, targets, and those scanned twice."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 import cv2
 import numpy as np
@@ -31,11 +31,13 @@ def find_marks(pages: Sequence[Evidence], view: View) -> dict[int, Mark]:
         elif page.kinds[1] > TARGET_ODDS or (_may_be_card(page) and _is_dark(view(index, max(_COMPARED_SIZE)))):
             marks[index] = "target"
 
+    recent = lru_cache(4)(view)  # a page is compared with up to four others
+
     @cache
     def same(one: int, other: int) -> bool:
         if marks.get(one) == "blank" or _cosine(pages[one].layout, pages[other].layout) < _ALIKE_LAYOUT:
             return False
-        first, second = (view(index, max(_COMPARED_SIZE)) for index in (one, other))
+        first, second = (recent(index, max(_COMPARED_SIZE)) for index in (one, other))
         return first is not None and second is not None and print_likeness(first, second) > _SAME_PRINT
 
     printed = [index for index in range(len(pages)) if marks.get(index) != "target"]

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
@@ -129,7 +129,8 @@ def _weights(dateline: Dateline | None, calendar: Array) -> Array:
     if dateline is None:
         return np.ones(len(calendar))
     chances = _likelihoods(dateline, calendar)
-    return np.asarray(chances + _MISLEADING * max(chances.sum(), 0.01) / len(calendar))
+    but_for_the_year = _likelihoods(replace(dateline, years=()), calendar) if dateline.days else 0
+    return np.asarray(chances + _MISLEADING * (but_for_the_year + max(chances.sum(), 0.01) / len(calendar)))
 
 
 def _allowed(

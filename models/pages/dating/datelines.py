@@ -18,7 +18,7 @@ Precision = Literal["day", "month", "year"]
 _LEAST_MONTH_ODDS = -1.0  # log-odds of a month's name, under which a line is not worth parsing
 _LEAST_ODDS = 8.0  # log-odds of a whole date against ordinary text; a clearly printed "May 1984" has about 12
 _OWN_LINE_ODDS = 4.0  # what filling its line adds to that
-_DAY_ODDS = 2.0  # and what favours taking a number beside the month for the day
+_DAY_ODDS = 5.0  # and what favours taking a number beside the month for the day
 _ALONE = 0.9  # the share of a line that a date with no year must cover
 
 _MONTH, _QUARTER, _SEASON = Slot.of(words.MONTHS), Slot.of(words.QUARTERS), Slot.of([words.SEASONS])
@@ -84,7 +84,7 @@ def sight_date(looks: Sequence[Lattice]) -> Sighting | None:
     lines = [Line(look) for look in looks]
     dayless = any(_number_precedes_month(words.plain(look.greedy)) for look in looks)
     forms = [form for form in _FORMS if not (dayless and _DAY in form)]
-    return _best(lines, forms, 0) or _in_figures(looks[0]) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
+    return _in_figures(looks[0]) or _best(lines, forms, 0) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
 
 
 def confidence_in(line: Lattice, start: int, end: int) -> float:
@@ -95,8 +95,8 @@ def confidence_in(line: Lattice, start: int, end: int) -> float:
 
 def _number_precedes_month(text: str) -> bool:
     """As in "No. 15 December 2012", where 15 is not the day."""
-    number = words.NUMBER.search(text)
-    return bool(number and len(re.findall(r"\d+", text)) == len(re.findall(r"\d+", text[: number.end()])) + 1)
+    numbers = (*words.NUMBER.finditer(text), *words.VOLUME.finditer(text))
+    return any(len(re.findall(r"\d+", text[number.end() :])) == 1 for number in numbers)
 
 
 def _best(lines: Sequence[Line], forms: Sequence[Sequence[Slot]], least_share: float) -> Sighting | None:
@@ -112,13 +112,13 @@ def _best(lines: Sequence[Line], forms: Sequence[Sequence[Slot]], least_share: f
 
 def _dateline(form: Sequence[Slot], spotted: Sequence[Spotted]) -> Dateline:
     def part(slot: Slot) -> Array:
-        """Readings of one line err alike, so they are averaged and not multiplied."""
+        """Readings of one line err alike, so their median is taken and not their product."""
         if slot not in form:
             return np.zeros(0)
         chances = np.array([found.chances[form.index(slot)] for found in spotted])
         if chances.sum(1).mean() < 0.5:
             return np.zeros(0)
-        return np.asarray(np.exp(np.log(chances + 1e-7).mean(0)))
+        return np.asarray(np.median(chances, 0) + 1e-7)
 
     months = part(_MONTH) if _MONTH in form else np.kron(part(_QUARTER), [1, 0, 0])
     short = part(_SHORT_YEAR)

@@ -46,6 +46,7 @@ NUMBER = re.compile(
     r"(?:\b(?:number|nummer|numero|issue|heft|cislo|num|nro|nr|no|n)|№|#)[\s.:°º]*"
     r"(\d{1,2}[ ,.']\d{3}|\d{1,6})(?!\d|[a-z]\b)"
 )
+VOLUME = re.compile(r"\b(?:volume|vol|jahrgang|jahrg|band|argang|ano|annee|tome)[\s.:]*\d+")
 SUPPLEMENT = re.compile(
     r"supplement|suplemento|beilage|beiblatt|\bbilag|tillegg|tillaeg|bijvoegsel|bijlage|priloha|pro[sf]pe[ck]tus"
 )

@@ -45,7 +45,7 @@ def fit_weights(lessons: Sequence[Lesson]) -> Array:
     """Maximise the likelihood of the true splits. Every cue is signed so that its weight cannot be negative."""
     possible = np.stack([lesson.possible for lesson in lessons])
     cues = np.concatenate([lesson.cues[lesson.possible] for lesson in lessons])
-    shares = np.array([lesson.weight for lesson in lessons])
+    shares = np.array([lesson.weight for lesson in lessons], float)
     shares /= shares.sum()
     truth = shares @ np.stack([lesson.truth for lesson in lessons])
 
