@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ...core.errors import FoliolineError, Unavailable
 from ...core.images import PageFile, Pixels
 from ...core.settings import Settings
-from ...models.pages.dating.fronts import Heading, read_heading
+from ...models.pages.dating.fronts import READING_SIZE, Heading, Masthead, read_heading, read_masthead
 from ...store.store import Store
 from ...store.tables import Batch, Page
 from ..text import engine_for
@@ -42,6 +42,11 @@ class Scans:
             with suppress(FoliolineError):
                 return file.decode(at_least=at_least).pixels
         return None
+
+    def masthead(self, index: int) -> Masthead | None:
+        """Raises Unavailable where no engine can be had."""
+        engine, pixels = engine_for(self.settings, self.language), self.view(index, READING_SIZE)
+        return None if pixels is None else read_masthead(engine, pixels)
 
     def heading(self, index: int) -> Heading | None:
         """None also where no engine can be had: a split does without reading."""

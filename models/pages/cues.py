@@ -17,7 +17,7 @@ from .likeness import REACH, Likeness, compare
 
 Cues = dict[str, Array]
 
-SAME_MASTHEAD = 0.35  # likeness; on seven real titles one inner page in a hundred has more with some front
+SAME_MASTHEAD = 0.35  # likeness; on seven real titles about one inner page in a hundred has more with a front
 _SUREST_ODDS = 5.0  # log-odds; the network is trusted no further
 _FARTHEST = 6.0  # deviations; a likeness beyond this is no surer
 

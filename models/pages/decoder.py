@@ -78,7 +78,7 @@ class _Chain:
         return self._lengths[page, :page][::-1]
 
     def _score(self, page: int, lengths: NDArray[np.intp] | int) -> Floats:
-        return self._scores[page, np.minimum(lengths, self._scores.shape[1]) - 1]
+        return np.asarray(self._scores[page, np.minimum(lengths, self._scores.shape[1]) - 1])
 
     def _into(self, page: int) -> Floats:
         return self._score(page, np.arange(min(page, LONGEST_ISSUE), 0, -1))

@@ -71,8 +71,8 @@ def print_likeness(one: Pixels, other: Pixels) -> float:
             warp[:, 2] *= step
     except cv2.error:  # they have too little in common to be aligned
         return 0.0
-    second = cv2.warpAffine(second, warp, first.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
-    details = [_detail(grey)[24:-24, 20:-20] for grey in (first, second)]
+    aligned = cv2.warpAffine(second, warp, first.shape[::-1], flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP)
+    details = [_detail(grey)[24:-24, 20:-20] for grey in (first, aligned)]
     bands = zip(*(np.array_split(detail, 4) for detail in details), strict=True)
     return min((_cosine(a, b) for a, b in bands if max(a.std(), b.std()) > 1.5), default=0.0)
 

@@ -27,7 +27,7 @@ class Memory:
         """Log-odds for pages that look like a confirmed front, and against those like a confirmed inner page."""
         if not self.fronts:
             return np.zeros(len(pages))
-        usual = np.mean([page.top for page in pages], 0, np.float32)
+        usual = np.asarray(np.mean([page.top for page in pages], 0, np.float32))
         blocks = [pages[start : start + _BLOCK] for start in range(0, len(pages), _BLOCK)]
         leaning = [_closest(block, self.fronts, usual) - _closest(block, self.others, usual) for block in blocks]
         return np.concatenate(leaning)

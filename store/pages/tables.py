@@ -51,7 +51,7 @@ class BundleSplit(Row, table=True):
     doubtful: list[int] = Field(sa_type=JSON)
     confidence: float
     reasons: list[str] = Field(sa_type=JSON)
-    needs_review: bool = Field(False, index=True)  # after people's decisions
+    needs_review: bool = Field(default=False, index=True)  # after people's decisions
     confirmed_at: dt.datetime | None = None
 
 
@@ -67,10 +67,10 @@ class StoredIssue(Row, table=True):
     front: int
     first_page: int
     last_page: int
-    date: str | None = Field(None, index=True)
-    date_source: Source | None = Field(None, sa_type=AutoString)
+    date: str | None = Field(default=None, index=True)
+    date_source: Source | None = Field(default=None, sa_type=AutoString)
     number: str | None = None
-    number_source: Source | None = Field(None, sa_type=AutoString)
+    number_source: Source | None = Field(default=None, sa_type=AutoString)
     supplements: list[int] = Field(sa_type=JSON)
     duplicate: bool = False
     notes: list[str] = Field(sa_type=JSON)

@@ -23,7 +23,8 @@ def write_issues(folder, lengths, as_pdf=False):
     return folder
 
 
-def test_split_prints_a_line_for_each_bundle_and_goes_on_after_a_bad_one(folioline, tmp_path):
+def test_split_prints_a_line_for_each_bundle_and_goes_on_after_a_bad_one(folioline, tmp_path, monkeypatch):
+    monkeypatch.setenv("FOLIOLINE_TEXT__ENGINE", "tesseract")  # the other tests read with PP-OCR
     bundle = samples.write_bundle(tmp_path)
     damaged = shutil.copytree(bundle, tmp_path / "damaged")
     (damaged / "0002.jpg").write_bytes(b"not a picture")

@@ -131,6 +131,11 @@ def test_numbers_are_counted_in_and_a_misread_one_is_put_right():
     assert [issue.number_source for issue in issues[:4]] == ["read", "inferred", "read", "inferred"]
 
 
+def test_a_persons_day_stands_among_monthly_issues():
+    said = [Issue(1, 1, 1, "1983-03-15", "person"), Issue(2, 2, 2)]
+    assert dates(run("March 1983", "April 1983", issues=said)) == [("1983-03-15", "person"), ("1983-04", "read")]
+
+
 def test_a_persons_date_stands_and_guides_its_neighbours():
     said = [Issue(1, 1, 1, "1927-03-04", "person"), Issue(2, 2, 2)]
     assert dates(run("4 March 1827", "11 March", issues=said)) == [("1927-03-04", "person"), ("1927-03-11", "inferred")]

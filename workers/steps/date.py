@@ -1,12 +1,11 @@
 """Date and number a bundle's issues from their fronts."""
 
 from dataclasses import asdict
-from functools import cache
 
 from pydantic import TypeAdapter
 from sqlmodel import Session
 
-from ...analysis.pages.dating import date_issues, masthead_of
+from ...analysis.pages.dating import date_issues, with_supplements
 from ...analysis.pages.scans import Scans
 from ...analysis.text import engine_for
 from ...models.pages import evidence
@@ -18,28 +17,26 @@ from ...store.pages.evidence import evidence_in_batch, front_readers, readings_i
 from ...store.store import Save, Store
 from ...store.tables import Batch
 
+_MASTHEAD = TypeAdapter(Masthead)
+
 
 def run(store: Store, batch: Batch) -> Save:
     with store.read() as session:
-        pages, issues, earlier = (
-            pages_of(session, batch.id),
-            issues_of(session, batch.id),
-            readings_in_batch(session, batch.id),
-        )
-        stored = evidence_in_batch(session, batch.id, evidence.version())
+        pages, issues = pages_of(session, batch.id), issues_of(session, batch.id)
+        earlier, stored = readings_in_batch(session, batch.id), evidence_in_batch(session, batch.id, evidence.version())
     scans = Scans.of_batch(store, batch, pages)
     engine = engine_for(store.settings, scans.language)
     fresh: dict[int, Masthead] = {}
 
-    @cache
     def masthead(index: int) -> Masthead | None:
         kept = earlier.get(pages[index].id)
-        if not (kept and kept.version == engine.version) and (found := masthead_of(scans, index)):
+        if not (kept and kept.version == engine.version) and (found := scans.masthead(index)):
             return fresh.setdefault(index, found)
-        return TypeAdapter(Masthead).validate_python(kept.found) if kept else None
+        return _MASTHEAD.validate_python(kept.found) if kept else None
 
+    mastheads, line = [masthead(issue.front - 1) for issue in issues], store.settings.lines.get(batch.line)
     seen = {index: Evidence.from_bytes(stored[page.id]) for index, page in enumerate(pages) if page.id in stored}
-    dated = date_issues(issues, seen, masthead, batch.facts, store.settings.lines.get(batch.line))
+    dated = [with_supplements(issue, seen, scans) for issue in date_issues(issues, mastheads, batch.facts, line)]
 
     def save(session: Session) -> None:
         for index, found in fresh.items():

@@ -7,7 +7,6 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
-from scipy.signal import fftconvolve
 
 from ....core.results.pages import Source
 from ...runtime import Array
@@ -52,8 +51,8 @@ def date_run(datelines: Sequence[Dateline | None], schedule: Schedule) -> list[D
     known = [schedule.dates.get(place, text) for place, text in enumerate(clear)]
     weights = np.array([_weights(dateline, calendar) for dateline in datelines])
     weights *= _allowed(calendar, schedule, datelines, known)
-    for place, date in _anchors(schedule, len(datelines)):
-        weights[place] *= np.where(_within(calendar, np.datetime64(date)), 1, _AGAINST_FACTS / 30)
+    for place, stated in _anchors(schedule, len(datelines)):
+        weights[place] *= np.where(_within(calendar, np.datetime64(stated)), 1, _AGAINST_FACTS / 30)
     smoothed = _smoothed(weights, _gap_chances(known, calendar)) * _in_these_years(calendar, datelines, schedule)
     dated = []
     for chances, text, own in zip(smoothed, printed, clear, strict=True):
@@ -107,7 +106,7 @@ def _within(calendar: Array, date: np.datetime64) -> Array:
 
 
 def _weekdays(calendar: Array) -> Array:
-    return (calendar.astype(int) + 3) % 7  # 1 January 1970 was a Thursday
+    return np.asarray((calendar.astype(int) + 3) % 7)  # 1 January 1970 was a Thursday
 
 
 def _likelihoods(dateline: Dateline, calendar: Array) -> Array:
@@ -168,13 +167,15 @@ def _gap_chances(known: Sequence[str | None], calendar: Array) -> Array:
 
 def _smoothed(weights: Array, gaps: Array) -> Array:
     """Forward and backward over the issues, each later than the last unless it is misfiled."""
+    spectrum = np.fft.rfft(gaps, 2 * len(gaps))
 
     def sweep(rows: Array) -> Array:
         arriving = [np.ones(rows.shape[1])]
         for row in rows[:-1]:
             here = arriving[-1] * row
             here /= here.sum()
-            arriving.append((1 - _MISFILED) * fftconvolve(here, gaps)[: len(here)].clip(0) + _MISFILED / len(here))
+            stepped = np.fft.irfft(np.fft.rfft(here, 2 * len(here)) * spectrum)[: len(here)].clip(0)
+            arriving.append((1 - _MISFILED) * stepped + _MISFILED / len(here))
         return np.array(arriving)
 
     chances = weights * sweep(weights) * sweep(weights[::-1, ::-1])[::-1, ::-1]

@@ -134,7 +134,7 @@ def scanned(page: Pixels, mask: Pixels, scanner: Random, random: Random) -> tupl
     turn = cv2.getRotationMatrix2D(
         (WIDTH / 2, HEIGHT / 2), random.gauss(0, 0.7 * shake), scale + random.gauss(0, 0.012 * shake)
     )
-    turn[:, 2] += (random.gauss(0, 7 * shake), random.gauss(0, 7 * shake))
+    turn[:, 2] += np.array((random.gauss(0, 7 * shake), random.gauss(0, 7 * shake)))
     border = scanner.choice((255, 255, 255, 20, 20, 140))
     pixels = cv2.warpAffine(page, turn, (WIDTH, HEIGHT), borderValue=(border,) * 3)
     if shake:

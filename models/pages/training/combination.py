@@ -19,7 +19,7 @@ from .fitting import Lesson, fit_weights
 
 DRAWN = "drawn "  # begins the names of drawn titles
 DRAWN_TITLES, DRAWN_ISSUES, FIRST_SEED = 120, 4, 10_000  # the masthead head has seen none of these seeds
-SHARPNESS = 1.25  # what the final weights are multiplied by: it makes the splits of left-out titles likeliest
+SHARPNESS = 1.25  # multiplies the final weights; without it, left-out bundles that were 95% right seemed 90% sure
 _LONG_RUN = 5  # issues; shorter titles are left out together
 _MIXED_RUNS = 30  # per long title, of issues picked at random, which brings more redesigns than neighbours do
 _SUPPLEMENTS = 0.15  # share of those runs that get one
