@@ -1,5 +1,8 @@
 """A drawn collection of any size for all four kinds of line, and what a line made of it, in comparable form."""
 
+import hashlib
+import re
+
 from PIL import Image
 from pydantic_core import to_jsonable_python
 
@@ -32,6 +35,7 @@ kind = "scenes"
 inbox = "{inboxes}/scenes"
 """
 FILES_PER_BATCH = 20
+BATCH_ID = re.compile(r"_\d+(?=(-\d{4})?(/|$))")  # in the name of a delivery
 
 
 def draw_collection(folder, files):
@@ -58,7 +62,21 @@ def without_ids(value):
     """Ids and times depend on the order in which jobs happened to run."""
     if isinstance(value, dict):
         return {k: without_ids(v) for k, v in value.items() if k != "id" and not k.endswith(("_id", "_at"))}
-    return [without_ids(item) for item in value] if isinstance(value, list) else value
+    if isinstance(value, list):
+        return [without_ids(item) for item in value]
+    return BATCH_ID.sub("_N", value) if isinstance(value, str) else value
+
+
+def delivered(outbox):
+    """A hash of every file in the outbox, hidden ones too, but for the batch ids in the folders' names."""
+    hashes = {}
+    for file in (file for file in outbox.rglob("*") if file.is_file()):
+        name, data = file.relative_to(outbox), file.read_bytes()
+        if file.suffix in (".xml", ".json"):
+            data = data.replace(name.parts[1].encode(), b"NAME")
+        assert without_ids(str(name)) not in hashes, f"{name} was delivered twice"
+        hashes[without_ids(str(name))] = hashlib.sha256(data).hexdigest()
+    return hashes
 
 
 def outcome(store):
@@ -66,5 +84,5 @@ def outcome(store):
         batches = list_batches(session, most=10**6)
         reports = {f"{b.line}/{b.name}": without_ids(to_jsonable_python(batch_report(session, b))) for b in batches}
         files = status(session).files
-    outbox = fingerprint(store.settings.path(store.settings.outbox))
+    outbox = delivered(store.settings.path(store.settings.outbox))
     return {"files": files, "batches": len(batches), "results": reports, "outbox": outbox}
