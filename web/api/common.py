@@ -19,7 +19,7 @@ LARGEST_ID = 2**31 - 1
 PAGE_SIZE = 50
 
 Id = Annotated[int, Field(ge=1, le=LARGEST_ID)]
-Line = Annotated[str, Field(max_length=500, pattern=r"^[^\x00-\x1f\x7f]*$")]  # of typed text
+Line = Annotated[str, Field(max_length=500, pattern=r"^[^\x00]*$")]  # of typed text; PostgreSQL cannot hold a NUL
 Limit = Annotated[int, Query(ge=1, le=500, description="How many items to give at most.")]
 After = Annotated[int, Query(ge=0, le=LARGEST_ID, description="The `next` of the answer before.")]
 AfterName = Annotated[str, Query(max_length=1000, description="The `next` of the answer before.")]

@@ -122,9 +122,12 @@ def get_impression(store: TheStore, impression_id: Id) -> ImpressionDetail:
         placed = impressions.placed(session, impression_id)
         impression, group_id = placed.impression, placed.impression.group_id
         group = impressions.list_impressions(session, group_id=group_id, most=MOST_AT_ONCE) if group_id else []
+        still_possible = [
+            Candidate(**one) for one in impression.candidates if one["mark_id"] not in impression.rejected
+        ]
         return ImpressionDetail(
             _view(placed),
-            candidate_views(session, [Candidate(**candidate) for candidate in impression.candidates]),
+            candidate_views(session, still_possible),
             [_view(other) for other in group if other.impression.id != impression_id],
             signature(standing(session, decisions.KIND, impression.subject)),
         )

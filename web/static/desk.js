@@ -10,9 +10,11 @@
 import { api, inTurn, isIdle, say, show } from "./server.js";
 
 const LIVE_MS = 2000;
+const LEAVING_MS = 1000; // after a key has followed a link, further ones are meant for the page to come
 const STEPS = { ArrowDown: 1, ArrowUp: -1 };
+let deafUntil = 0;
 
-export const isTyping = (event) => event.target.matches("input:not([type=checkbox], [type=file]), textarea, select");
+const isTyping = (event) => event.target.matches("input:not([type=checkbox], [type=file]), textarea, select");
 export const isShortcut = (event) =>
   !(event.ctrlKey || event.metaKey || event.altKey || isTyping(event) || document.querySelector("dialog[open]"));
 
@@ -40,6 +42,7 @@ async function send(control) {
 function press(control) {
   if (control.matches("[data-api]")) return send(control);
   if (control.matches("[data-in-place]")) return show(control.getAttribute("href"));
+  if (control.matches("a")) deafUntil = performance.now() + LEAVING_MS;
   if (!control.matches("input:not([type=file])")) return control.click();
   control.focus();
   control.select();
@@ -59,7 +62,7 @@ function step(by) {
 
 document.addEventListener("keydown", (event) => {
   if (event.key === "Escape" && isTyping(event)) event.target.blur();
-  if (!isShortcut(event)) return;
+  if (!isShortcut(event) || performance.now() < deafUntil) return;
   const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
   if (key in STEPS && document.querySelector("[data-item]")) {
     event.preventDefault();

@@ -1,0 +1,146 @@
+"""Fills a store to a million pages, by multiplying the rows that the real line made from the drawn samples."""
+
+from dataclasses import replace
+
+import numpy as np
+from sqlalchemy import Integer, LargeBinary, String, case, cast, insert, literal, select, update
+
+from folioline.core.geometry import Box
+from folioline.core.images import Picture
+from folioline.core.results.pages import Split
+from folioline.core.results.text import Reading, TextLine, Word
+from folioline.store.batches import pages_of
+from folioline.store.pages.bundles import save_split
+from folioline.store.pages.tables import BundleSplit
+from folioline.store.shelves.tables import Book, Flag, ShelfLabel, Sighting
+from folioline.store.stamps.tables import Impression, Mark, Owner, Reference
+from folioline.store.tables import Batch, Decision, File, Job, Page
+from folioline.store.text import readings
+from folioline.store.text.tables import PageText
+from tests.support import take_in, work_off
+from tests.web import desk
+
+PAGES, BUNDLE_PAGES = 1_000_000, 400
+BATCHES = PAGES // BUNDLE_PAGES
+QUEUED, HELD = 20_000, 200  # jobs in the backlog; bundles that wait for review
+BOOKS, FLAGS, LOCATIONS = 200_000, 20_000, 500
+MARKS, OWNERS, IMPRESSIONS = 20_000, 2_000, 100_000  # a tenth of the impressions wait for review
+BROADSHEETS, BROADSHEET_LINES = 24, 1_200  # the newest pages, which a search shows, hold this much text
+FIRST = 1000  # the first id of the copies, clear of the samples'
+BUNDLE = FIRST + BATCHES - 1
+
+
+def fill(store):
+    desk.drop_samples(store)
+    take_in(store)
+    work_off(store)
+    with store.write() as session:
+        for add in (_pages, _shelves, _stamps, _bundles):
+            add(session)
+        _broadsheets(store, session)
+    if store.engine.dialect.name == "postgresql":  # as autovacuum would have done by now
+        with store.read() as session:
+            session.connection().exec_driver_sql("VACUUM ANALYZE")
+
+
+def _copy(session, model, count, changes, first=FIRST):
+    """Adds copies of the table's first row. `changes(n)` gives the columns in which copy number n differs."""
+    table, database = model.__table__, session.connection()
+    numbers = select(literal(0).label("n")).cte(recursive=True)
+    numbers = numbers.union_all(select(numbers.c.n + 1).where(numbers.c.n < count - 1))
+    row = database.execute(select(table).order_by(*table.primary_key).limit(1)).mappings().first()
+    values = {**(row or {}), table.primary_key.columns[0].name: numbers.c.n + first, **changes(numbers.c.n)}
+    columns = [v if hasattr(v, "label") else literal(v, table.c[name].type) for name, v in values.items()]
+    database.execute(insert(table).from_select(list(values), select(*columns)))
+
+
+def _named(prefix, number):
+    return literal(prefix) + cast(number, String)
+
+
+def _batch_of(page):
+    return page // BUNDLE_PAGES + FIRST
+
+
+def _pages(session):
+    def batch(n):
+        return {"name": _named("Bundle ", n), "present": False, "state": "done", "review": None, "pages": BUNDLE_PAGES}
+
+    def file(n):
+        return {"batch_id": _batch_of(n), "entry": cast(_named("", n), LargeBinary)}
+
+    def page(n):
+        return {"batch_id": _batch_of(n), "file_id": n + FIRST, "number": n % BUNDLE_PAGES + 1}
+
+    def job(n):
+        step = case((n % 2 == 0, "preview"), else_="read")
+        state = case(((n % 2 == 1) & (n >= 2 * (PAGES - QUEUED)), "queued"), else_="done")
+        return {"step": step, "subject": n // 2 + FIRST, "batch_id": _batch_of(n // 2), "state": state}
+
+    def text(n):
+        """Three words to a page, or the copies would take gigabytes."""
+        words = tuple(Word(word, Box(9, 9, 90, 30), 1) for word in ("the", "harbour", "word"))
+        reading = Reading((TextLine("the harbour word", words[0].box, 1, words),), 900, 1280, "ppocr", "")
+        short = readings.row_for(session.get_one(Page, FIRST), reading).model_dump(exclude={"page_id"})
+        return short | {"batch_id": _batch_of(n), "terms": _named(" the harbour word", n % 50_000) + " "}
+
+    _copy(session, Batch, BATCHES, batch)
+    _copy(session, File, PAGES, file)
+    _copy(session, Page, PAGES, page)
+    _copy(session, Job, 2 * PAGES, job)
+    _copy(session, PageText, PAGES - BROADSHEETS, text)
+
+
+def _shelves(session):
+    def where(n):
+        place = {"location": _named("Aisle ", n % LOCATIONS), "walk": cast(_named("~", n), LargeBinary)}
+        return {"book_id": n + FIRST, "batch_id": _batch_of(n), **place}
+
+    _copy(session, Book, BOOKS, lambda n: {"sighting_id": n + FIRST, "number": _named("n", n), "slot": _named("s", n)})
+    _copy(session, Sighting, BOOKS, where)
+    _copy(
+        session, ShelfLabel, BOOKS, lambda n: {"page_id": n + FIRST, "batch_id": _batch_of(n), "sighting_id": n + FIRST}
+    )
+    _copy(session, Flag, FLAGS, where)
+
+
+def _stamps(session):
+    light = {"ink": b"", "embedding": b"", "version": "copy"}
+
+    def impression(n):
+        waits, page = n % 10 == 0, n * (PAGES // IMPRESSIONS)
+        verdict = {"state": case((waits, "doubtful"), else_="accepted"), "mark_id": case((~waits, n % MARKS + FIRST))}
+        return {"page_id": page + FIRST, "batch_id": _batch_of(page), "group_id": None, **verdict, **light}
+
+    def decision(n):
+        said = {"kind": "stamp", "subject": _named("", n), "version": 1, "value": {}, "who": "bench"}
+        return {**said, "batch_id": cast(n % BATCHES + FIRST, Integer), "at": session.get_one(Batch, 1).created_at}
+
+    _copy(session, Owner, OWNERS, lambda n: {"name": _named("Owner ", n)})
+    _copy(session, Mark, MARKS, lambda n: {"label": _named("Mark ", n), "owner_id": n % OWNERS + FIRST})
+    _copy(session, Reference, MARKS, lambda n: {"mark_id": n + FIRST, **light})
+    _copy(session, Impression, IMPRESSIONS, impression)
+    _copy(session, Decision, IMPRESSIONS, decision)
+
+
+def _bundles(session):
+    _copy(session, BundleSplit, HELD, lambda n: {"batch_id": n + FIRST, "needs_review": True})
+    held = update(Batch).where(Batch.id.between(FIRST, FIRST + HELD - 1))
+    session.exec(held.values(state="held", review="The split is 74% sure."))
+    fronts = tuple(range(1, BUNDLE_PAGES, 16))
+    chances = tuple(float(page in fronts) for page in range(1, BUNDLE_PAGES + 1))
+    split = Split(fronts, chances, 0.74, {}, (209, 305), ("The split is 74% sure.",))
+    save_split(session, session.get_one(Batch, BUNDLE), pages_of(session, BUNDLE), split, "bench", "0")
+
+
+def _broadsheets(store, session):
+    """Gives the last bundle access copies of full size, and its last pages the text of a whole broadsheet."""
+    pages = pages_of(session, BUNDLE)
+    pixels = np.tile(store.derived.pixels(pages[0].preview), (3, 3, 1))
+    preview, thumbnail = store.derived.put_previews(Picture(pixels, *pixels.shape[1::-1]))
+    session.exec(update(Page).where(Page.batch_id == BUNDLE).values(preview=preview, thumbnail=thumbnail))
+    samples = session.scalars(select(PageText.page_id).where(PageText.page_id < FIRST)).all()
+    sample = max((readings.reading_of(session, page_id) for page_id in samples), key=lambda reading: len(reading.text))
+    broadsheet = replace(sample, lines=(sample.lines * BROADSHEET_LINES)[:BROADSHEET_LINES])
+    for page in pages[-BROADSHEETS:]:
+        readings.save(session, readings.row_for(page, broadsheet))
