@@ -73,12 +73,13 @@ def invented_inks():
 def enrol(store, first_id, inks):
     embedding, ids = Embedding(), range(first_id, first_id + len(inks))
     common = {"crop": "", "source": "", "version": embedding.version}
+    blank = Mark(label="").model_dump()
     rows = [
         {"mark_id": mark, "ink": packed(ink), "embedding": to_bytes(numbers), **common}
         for mark, ink, numbers in zip(ids, inks, embedding(inks), strict=True)
     ]
     with store.write() as session:
-        session.connection().execute(insert(Mark), [Mark(id=mark, label=str(mark)).model_dump() for mark in ids])
+        session.connection().execute(insert(Mark), [{**blank, "id": mark, "label": str(mark)} for mark in ids])
         session.connection().execute(insert(Reference), rows)
         counters.revise(session, CATALOGUE)
 
@@ -108,7 +109,7 @@ def queries_against(store, references, queries, peers):
 
 def clean_pages(least):
     pages = [decode(page.file, at_least=PAGE_SIDE).pixels for page in labelled_pages(DATA / "stamps") if not page.boxes]
-    times = [timed(find_stamps, page, least)[0] for page in pages * 2][len(pages) :]
+    times = [timed(find_stamps, page, least)[0] for page in pages[:3] + pages][3:]
     return {"clean_pages": len(pages), "mean_s": round(mean(times), 3), "slowest_s": round(max(times), 3)}
 
 

@@ -12,22 +12,27 @@ from .ink import INK_SIDE
 
 BLUR = 0.8  # pixels
 FRAME = 0.09, 0.17  # the depth within the outline, as a share of the greatest, over which the frame gives way
-WINDOW = 5.0  # pixels; the deviation of the window in which a contradiction is sought, about a letter or two
+WINDOW = 5.0  # pixels; the deviation of the window in which inks are compared locally, about a letter or two
+LEAST_CLARITY = 0.45  # below this a smudge is excused no further, or smudges would match each other
+QUIET = 5.0  # squared shades; disagreement below this is rounding
 SLACK = np.ones((3, 3), np.uint8)  # a stroke may be a pixel out of place or thicker
 
 
 def evidence(ink: Pixels, references: Sequence[Pixels], poses: Array) -> Array:
-    """For each reference, its agreement and its contradiction."""
-    own, within = strokes(ink, INK_SIDE, BLUR), _interior(ink)
-    return np.array(
-        [
-            (
-                _agreement(own, strokes(other, INK_SIDE, BLUR), np.minimum(within, _interior(other))),
-                _contradiction(ink, other),
-            )
-            for other in laid_over(references, poses)
-        ]
-    )
+    """For each reference: agreement, contradiction, the clarity of the less clear of the two, and discord."""
+    own, within, clarity = strokes(ink, INK_SIDE, BLUR), _interior(ink), _clarity(ink)
+    rows = []
+    for other in laid_over(references, poses):
+        theirs = strokes(other, INK_SIDE, BLUR)
+        agreement = _agreement(own, theirs, np.minimum(within, _interior(other)))
+        rows.append((agreement, _contradiction(ink, other), min(clarity, _clarity(other)), _discord(own, theirs)))
+    return np.array(rows)
+
+
+def _clarity(ink: Pixels) -> float:
+    """How sure the separator was of the ink. Two clear impressions of one stamp have no excuse for differing."""
+    shades = ink / np.float32(255)
+    return max(LEAST_CLARITY, float(np.vdot(shades, shades) / (shades.sum() + 1)))
 
 
 def _interior(ink: Pixels) -> Array:
@@ -50,9 +55,16 @@ def _contradiction(left: Pixels, right: Pixels) -> float:
     This is what tells an owner's stamps apart when they differ in a word or an emblem. Where a stamp is worn or
     covered, the separator answers with grey, which counts little.
     """
-    worst = 0.0
-    for one, other in ((left, right), (right, left)):
-        surplus = (cv2.subtract(one, cv2.dilate(other, SLACK)) / np.float32(255)) ** 2
-        coarse = cv2.resize(surplus, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-        worst = max(worst, float(cv2.GaussianBlur(coarse, (0, 0), WINDOW / 4).max()))
-    return float(np.sqrt(worst))
+    surpluses = (cv2.subtract(one, cv2.dilate(other, SLACK)) for one, other in ((left, right), (right, left)))
+    return float(np.sqrt(max(_local((surplus / np.float32(255)) ** 2).max() for surplus in surpluses)))
+
+
+def _discord(left: Array, right: Array) -> float:
+    """How many times worse the strokes disagree at their worst than on average. Wear is spread; another word is not."""
+    disagreement = np.sqrt(_local(left * left) * _local(right * right)) - _local(left * right)
+    return float(disagreement.max() / (disagreement.mean() + QUIET))
+
+
+def _local(image: Array) -> Array:
+    coarse = cv2.resize(image, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
+    return np.asarray(cv2.GaussianBlur(coarse, (0, 0), WINDOW / 4))

@@ -23,7 +23,10 @@ REFERENCES_PER_MARK = 2
 FINALISTS = 12  # marks that are aligned finely and compared
 ROUGH, FINE = (40, 0.8), (80, 0.8)  # the side and blur, in pixels, at which ink is aligned
 ROUGH_STEPS, FINE_STEPS = 7, 4
-RELATED = 0.3
+# Real stamps that differ in one word are too few to fit a weight on. Beyond this discord a person is asked, which
+# catches half of the invented ones that would be accepted, and costs one in twenty-five real acceptances.
+MOST_DISCORD = 6.7
+RELATED = 0.38  # the cosine that 97% of real impressions reach with their own stamp, and about 3% with another
 
 
 @dataclass(frozen=True)
@@ -59,7 +62,9 @@ class Calibration:
 
     def scores(self, evidence: Array) -> Array:
         """The finalists compete with each other, so two that fit equally well are both in doubt."""
-        return np.asarray(softmax([*(evidence @ self.weights + self.bias), 0])[:-1])
+        logits, discord = evidence[:, :-1] @ self.weights + self.bias, evidence[:, -1]
+        doubted = np.minimum(logits, np.tanh(logits / 10))  # at most about 0.7, in the same order
+        return np.asarray(softmax([*np.where(discord > MOST_DISCORD, doubted, logits), 0])[:-1])
 
 
 class Gallery:

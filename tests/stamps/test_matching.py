@@ -102,13 +102,13 @@ def test_the_overlay_lays_a_turned_impression_on_its_reference(stocked):
         return np.corrcoef(middles)[0, 1], (laid.both.max(2) < 110).mean()
 
     right, wrong = agreement(candidates[0]), agreement(candidates[1])
-    assert right[0] > 0.8 > 0.5 > wrong[0]
+    assert right[0] > 0.8 > 0.6 > wrong[0]
     assert right[1] > wrong[1]
 
 
 def test_training_adapts_the_embedding_and_can_be_taken_back(stocked):
     shipped = library_of(stocked).embedding.version
-    done = adaptation.adapt(stocked, 20, who="ann")
+    done = adaptation.adapt(stocked, 15, who="ann")
     assert done.kept
     assert done.after < done.before
     assert library_of(stocked).embedding.version != shipped

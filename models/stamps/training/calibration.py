@@ -70,7 +70,10 @@ def trials(references: Sequence[Specimen], queries: Sequence[Specimen]) -> list[
 
 def calibrate(made: Sequence[Trial]) -> Calibration:
     """The likeliest weights, when a query is one of its finalists or none. Half the queries are strangers."""
-    evidence, right = np.stack([t.evidence for t in made]), np.stack([[*t.right, not t.right.any()] for t in made])
+    evidence, right = (
+        np.stack([t.evidence[:, :-1] for t in made]),
+        np.stack([[*t.right, not t.right.any()] for t in made]),
+    )
     mean, deviation = evidence.mean((0, 1)), evidence.std((0, 1))
     counts = Counter(trial.query.family for trial in made)
     shares = np.array([counts[trial.query.family] ** -0.5 for trial in made])  # or one common stamp would decide
