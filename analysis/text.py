@@ -44,7 +44,9 @@ def expected_for(settings: Settings, language: str | None = None, pattern: str |
         own = dict.fromkeys([language_file(settings, language), language_file(settings, None)])
         languages += [_language(file, _changed(file)) for file in own if file.exists()]
     file = settings.path(settings.text.lexicon) if settings.text.lexicon else None
-    return Expected(pattern, None, tuple(languages), _lexicon(file, _changed(file)) if file else None)
+    return Expected(
+        pattern, None, tuple(languages), _lexicon(file, _changed(file), settings.text.only_listed) if file else None
+    )
 
 
 def language_file(settings: Settings, language: str | None) -> Path:
@@ -123,8 +125,8 @@ def _language(file: Path, changed: int) -> LanguageModel:
 
 
 @lru_cache(4)
-def _lexicon(file: Path, changed: int) -> Lexicon:
+def _lexicon(file: Path, changed: int, closed: bool) -> Lexicon:
     try:
-        return Lexicon.from_file(file)
+        return Lexicon.from_file(file, closed=closed)
     except BadInput as error:  # it is no fault of the page that is being read
         raise BadSettings(str(error)) from error

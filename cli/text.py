@@ -22,6 +22,7 @@ def read(
     word: Annotated[bool, typer.Option("--word", help="Each image is cut to one word or name.")] = False,
     language: Language = None,
     lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Expected words, one on each line.")] = None,
+    only_listed: Annotated[bool, typer.Option("--only-listed", help="Every word is in the lexicon.")] = False,
     pattern: Annotated[str | None, typer.Option(metavar="REGEX", help="What each line should match.")] = None,
     engine: Annotated[Literal["ppocr", "tesseract", "parts"] | None, typer.Option(help="Default: text.engine.")] = None,
     plain: Annotated[bool, typer.Option("--no-language-model", help="Go by the pixels alone.")] = False,
@@ -31,7 +32,12 @@ def read(
     from ..analysis.text import engine_for, expected_for, read_page, read_words
     from ..core.images import pages_of
 
-    chosen = _with(engine=engine, lexicon=lexicon and lexicon.absolute(), language_model=False if plain else None)
+    chosen = _with(
+        engine=engine,
+        lexicon=lexicon and lexicon.absolute(),
+        only_listed=only_listed or None,
+        language_model=False if plain else None,
+    )
     expected = expected_for(chosen, language, pattern)
 
     def read_file(path: Path) -> Fields:

@@ -19,9 +19,9 @@ def accuracy(engine, cases, expected):
     return word_accuracy([r.text for r in engine.read_words([case["pixels"] for case in cases], expected)], cases)
 
 
-def with_own_lexicons(engine, cases):
+def with_own_lexicons(engine, cases, closed=False):
     expected = expected_for(settings())
-    lexicons = (replace(expected, lexicon=Lexicon(case["lexicon"].split())) for case in cases)
+    lexicons = (replace(expected, lexicon=Lexicon(case["lexicon"].split(), closed=closed)) for case in cases)
     return mean(accuracy(engine, [case], own) for case, own in zip(cases, lexicons, strict=True))
 
 
@@ -33,7 +33,10 @@ def bench_words():
             f"{name}: {accuracy(engine, cases, expected):.4f}, by pixels alone {accuracy(engine, cases, ANYTHING):.4f}"
         )
     print(f"svt_test, each word's own 50: {with_own_lexicons(engine, cases):.4f}")
+    print(f"svt_test, only those 50: {with_own_lexicons(engine, cases, closed=True):.4f}")
     full = {word for case in cases for word in case["lexicon"].split()}
+    closed = replace(expected, lexicon=Lexicon(full, closed=True))
+    print(f"svt_test, only the full lexicon: {accuracy(engine, cases, closed):.4f}")
     chance = random.Random(0)
     filler = ["".join(chance.choices("abcdefghijklmnopqrstuvwxyz", k=chance.randint(4, 11))) for _ in range(100_000)]
     for entries in (sorted(full), sorted(full) + filler):

@@ -82,7 +82,9 @@ def bench_words():
         "ours": lambda images: [reading.text for reading in engine.read_words(images, expected)],
         "RapidOCR": lambda images: [by_rapidocr(pixels, whole=False) for pixels in images],
     }
-    race("words", chunks, readers, "right", lambda texts: word_accuracy([t for chunk in texts for t in chunk], cases))
+    race(
+        "words", chunks, readers, "right", lambda texts: word_accuracy([t for chunk in texts for t in chunk], cases), 3
+    )
 
 
 def bench_photos():

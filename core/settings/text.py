@@ -16,4 +16,5 @@ class TextSettings(Section):
     )
     model_dir: Path | None = Field(None, description="A folder with the PP-OCR weights, in place of the hub's.")
     lexicon: Path | None = Field(None, description="A file of expected words and names, one on each line.")
+    only_listed: bool = Field(False, description="Read every word as an entry of the lexicon, even a clear one.")
     language_model: bool = Field(True, description="Let word frequencies settle doubtful letters.")

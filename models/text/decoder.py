@@ -81,7 +81,7 @@ def decode(views: Sequence[Lattice], expected: Expected = ANYTHING) -> Recogniti
     if expected.pattern and (fitting := _fitting(views, expected.pattern)):
         stretches = [(line, fitting)]
     elif expected.one_word:
-        stretches = [(line, weigh(views, expected.languages, expected.lexicon))]
+        stretches = [(line, weigh(views, expected.languages, expected.lexicon, alone=True))]
     else:
         stretches = [(looks[0], weigh(looks, expected.languages, expected.lexicon)) for looks in _by_word(views)]
     stretches = [(stretch, ranked) for stretch, ranked in stretches if ranked[0].text]

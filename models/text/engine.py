@@ -1,7 +1,7 @@
 """What every engine offers. An engine finds lines and scores characters; the rest is shared."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ...core.geometry import Box
@@ -11,7 +11,7 @@ from .decoder import ANYTHING, Expected, Recognition, decode
 from .language import words_in
 from .lattice import Lattice
 from .layout import reading_order, rules
-from .orientation import Scan, scan
+from .orientation import Scan, scan, word_region
 from .page_numbers import with_page_number
 from .regions import Region
 from .spacing import closed_up
@@ -44,35 +44,37 @@ class Engine(ABC):
         """Further scores for each of some doubtful crops."""
         return [[] for _ in crops]
 
+    def second_opinions(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
+        """The same for the doubtful lines of a page, where it must be worth the time that so many take."""
+        return [[] for _ in crops]
+
     def scan(self, pixels: Pixels, text_height: float | None) -> Scan:
         return scan(pixels, self.detect(pixels, text_height=text_height), self.lattices)
 
     def recognise(self, crops: Sequence[Pixels], expected: Expected = ANYTHING) -> list[Recognition]:
         """Read crops that each hold one level line. Many in one call are quicker than one by one."""
-        return self._decoded(self.lattices(crops), crops, expected)
-
-    def _decoded(self, lattices: Sequence[Lattice], crops: Sequence[Pixels], expected: Expected) -> list[Recognition]:
-        read = [decode([lattice], expected) for lattice in lattices]
-        doubtful = [place for place, line in enumerate(read) if line.confidence < DOUBTFUL]
-        for place, looks in zip(doubtful, self.second_looks([crops[place] for place in doubtful]), strict=True):
-            if looks:
-                read[place] = decode([read[place].lattice, *looks], expected)
-        return read
+        return _decoded(self.lattices(crops), crops, expected, self.second_looks)
 
     def read_words(self, images: Sequence[Pixels], expected: Expected = ANYTHING) -> list[Reading]:
         """Read images that are each cut to one word or name."""
-        readings = []
-        for pixels, line in zip(images, self.recognise(images, replace(expected, one_word=True)), strict=True):
-            whole = Region.of(Box(0, 0, pixels.shape[1], pixels.shape[0]))
-            readings.append(self._reading(pixels, [_text_line(whole, line, pixels)] if line.text else []))
-        return readings
+        regions = [word_region(pixels, self.lattices) for pixels in images]
+        crops = [
+            region.crop(pixels) if region.angle else pixels for region, pixels in zip(regions, images, strict=True)
+        ]
+        lines = self.recognise(crops, replace(expected, one_word=True))
+        return [
+            self._reading(pixels, [_text_line(region, line, pixels)] if line.text else [])
+            for pixels, region, line in zip(images, regions, lines, strict=True)
+        ]
 
     def read(self, pixels: Pixels, expected: Expected = ANYTHING, *, text_height: float | None = None) -> Reading:
         """Read a page or photograph, whichever way up it is."""
         found = self.scan(pixels, text_height)
         expected = _suited(expected, found.lattices)
         lines, regions, unread = [], [], 0.0
-        for region, read in zip(found.regions, self._decoded(found.lattices, found.crops, expected), strict=True):
+        for region, read in zip(
+            found.regions, _decoded(found.lattices, found.crops, expected, self.second_opinions), strict=True
+        ):
             line = _text_line(region, closed_up(read, self.tag), pixels)
             is_short = region.length < SPECK_LENGTH * region.height
             if line.text and not (is_short and line.confidence < SPECK):
@@ -94,6 +96,20 @@ class Engine(ABC):
 
     def _reading(self, pixels: Pixels, lines: Sequence[TextLine]) -> Reading:
         return Reading(tuple(lines), pixels.shape[1], pixels.shape[0], self.name, self.version, self.language)
+
+
+def _decoded(
+    lattices: Sequence[Lattice],
+    crops: Sequence[Pixels],
+    expected: Expected,
+    look_again: Callable[[Sequence[Pixels]], list[list[Lattice]]],
+) -> list[Recognition]:
+    read = [decode([lattice], expected) for lattice in lattices]
+    doubtful = [place for place, line in enumerate(read) if line.confidence < DOUBTFUL]
+    for place, looks in zip(doubtful, look_again([crops[place] for place in doubtful]), strict=True):
+        if looks:
+            read[place] = decode([lattices[place], *looks], expected)
+    return read
 
 
 def _suited(expected: Expected, lattices: Sequence[Lattice]) -> Expected:

@@ -6,7 +6,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -83,14 +83,14 @@ class LanguageModel:
         return save(asdict(self))
 
     def log_probabilities(self, words: Sequence[str]) -> NDArray[np.float64]:
-        letters, present = _spelled(words)
+        grams, contexts, present, whole = _encoded(tuple(words))
         chance = np.full(present.shape, STRANGE_LETTER)
-        for gram, context in _hashes(letters):
-            chance = (
-                _look_up(self.grams, self.direct, gram, 0) + _look_up(self.contexts, self.rest, context, 1) * chance
-            )
+        for direct, rest in zip(
+            _look_up(self.grams, self.direct, grams, 0), _look_up(self.contexts, self.rest, contexts, 1), strict=True
+        ):
+            chance = direct + rest * chance
         spelled = (np.log(chance) * present).sum(1)
-        listed = _look_up(self.words, self.word_logs, _word_hashes(letters, present), -np.inf)
+        listed = _look_up(self.words, self.word_logs, whole, -np.inf)
         return np.asarray(np.logaddexp(listed + math.log(1 - UNLISTED), spelled + math.log(UNLISTED)))
 
     def lists(self, words: Sequence[str]) -> NDArray[np.bool_]:
@@ -111,6 +111,13 @@ def load_language(file: Path) -> LanguageModel:
 def built_in(code: str | None) -> tuple[LanguageModel, ...]:
     """The model of a language if there is one, or all of them where the language is not known."""
     return tuple(load_language(file) for file in sorted(BUILT_IN.glob("*.safetensors")) if code in (None, file.stem))
+
+
+@lru_cache(1)  # each of several models is asked about the same words in turn
+def _encoded(words: tuple[str, ...]) -> tuple[Keys, Keys, NDArray[np.bool_], Keys]:
+    letters, present = _spelled(words)
+    grams, contexts = map(np.stack, zip(*_hashes(letters), strict=True))
+    return grams, contexts, present, _word_hashes(letters, present)
 
 
 def _spelled(words: Sequence[str]) -> tuple[Keys, NDArray[np.bool_]]:

@@ -19,16 +19,17 @@ SHORTLIST = 200  # entries scored against the pixels; the rest are too far from 
 class Lexicon:
     """Entries are matched without case, spaces or punctuation."""
 
-    def __init__(self, entries: Iterable[str]) -> None:
+    def __init__(self, entries: Iterable[str], *, closed: bool = False) -> None:
+        self.closed = closed  # every word is one of the entries, however it reads
         tidy = [" ".join(unicodedata.normalize("NFC", entry).split()) for entry in entries]
         self.spellings = {key: entry for entry in reversed(tidy) if (key := folded(entry))}
         self._keys = list(self.spellings)
         self.has_numbers = not all(map(str.isalpha, self._keys))
 
     @classmethod
-    def from_file(cls, path: Path) -> Self:
+    def from_file(cls, path: Path, *, closed: bool = False) -> Self:
         """One entry a line."""
-        lexicon = cls(read_text(path).splitlines())
+        lexicon = cls(read_text(path).splitlines(), closed=closed)
         if not lexicon.spellings:
             raise BadInput(f"{path.name} holds no words. Write one on each line.")
         return lexicon

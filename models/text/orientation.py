@@ -15,6 +15,7 @@ from .regions import Region
 Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
 
 MOSTLY = 0.7  # the share of all line length that must agree on a direction
+NEARLY_ALL = 0.85  # and of the lines themselves, before an image is taken to lie on its side
 PAGE_LINES = 8  # with so many parallel lines an image is a page, and its short lines follow the long ones
 SHORT = 4.0  # length / height below which a line's own angle is not trusted on a page
 PROBES, PROBE_LENGTH = 3, 10  # lines, and heights of each, that are read to tell which way is up
@@ -40,7 +41,8 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
         return Scan([], [], [], 0.0)
     angle = direction(regions)
     regions = [_along(region, angle) for region in regions]
-    is_page = sum(_follows(region, angle) and region.length > SHORT * region.height for region in regions) >= PAGE_LINES
+    long = [_follows(region, angle) for region in regions if not _is_short(region)]
+    is_page = sum(long) >= max(PAGE_LINES, NEARLY_ALL * len(long), len(regions) / 2)
     if is_page:
         regions = [_levelled(region, angle) if _is_short(region) else region for region in regions]
     if _is_upside_down(pixels, [region for region in regions if _follows(region, angle)], angle, score):
@@ -52,7 +54,7 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
     unsure = [
         place
         for place, (region, lattice) in enumerate(zip(regions, lattices, strict=True))
-        if lattice.clarity < PLAIN
+        if lattice.clarity < READABLE
         and not _is_squat(region)
         and not (_follows(region, angle) and (is_page or abs(angle) < 45))
     ]
@@ -63,13 +65,28 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
     return Scan(regions, crops, lattices, angle)
 
 
+def word_region(pixels: Pixels, score: Scorer) -> Region:
+    """All of an image that holds one word. In a tall one the word may run up or down."""
+    level = Region.covering(pixels, 0)
+    if not _is_squat(level.turned(1)):
+        ways = [level, level.turned(1), level.turned(-1)]
+        merits = [merit([lattice]) for lattice in score([way.crop(pixels) for way in ways])]
+        return ways[int(np.argmax(np.array(merits) * (2, 1, 1)))]  # one narrow letter is likelier
+    return level
+
+
 def direction(regions: Sequence[Region]) -> float:
     """The angle that most lines share, up to a half turn; 0 where they share none."""
     angles, lengths = np.array([(region.angle, region.length**2 / region.height) for region in regions]).T
+    votes = np.array([not _is_squat(region) for region in regions])
     mean = np.degrees(np.angle((lengths * np.exp(2j * np.radians(angles))).sum())) / 2
     mean += 180 * (mean < -45)
     offsets = (angles - mean + 90) % 180 - 90
-    if lengths[abs(offsets) < ASKEW].sum() < MOSTLY * lengths.sum():
+    agree = abs(offsets) < ASKEW
+    # By number as well as by length, or the titles on a shelf would turn all its labels on their side.
+    if lengths[agree].sum() < MOSTLY * lengths.sum() or (
+        abs(mean) > 45 and agree[votes].sum() < NEARLY_ALL * votes.sum()
+    ):
         return 0.0
     return float(mean + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))
 

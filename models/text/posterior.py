@@ -1,9 +1,11 @@
 """Bayes' rule for one word: the likelihood of each candidate given the pixels, times its prior in the language."""
 
+import heapq
 import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,17 +17,21 @@ from .lattice import Lattice, folded
 from .lexicon import Lexicon
 
 CLEAR = 0.99  # a reading with this likelihood is left as it is, whatever the language model or lexicon would prefer
+HOPELESS = 0.02  # so is running text below this, where a search would only invent words
 LIKELY_NUMBER = 0.2  # and so is a number from this likelihood on
 GLANCE = 3, 3e-3  # beam width and floor of the quick search that finds out
-SEARCH = 32, 3e-4  # and of the search through a doubtful word
+SEARCH = 16, 5e-4  # and of the search through a doubtful word; four times as wide gains nothing
+KEPT = 6  # readings of a word
 
 # Fitted on Street View Text's training words and on printed pages; docs/methods/text.md has the figures.
 PRIOR_WEIGHT = 0.5  # the engines have learnt some language of their own, so the prior counts for less than 1
 LETTER_CREDIT = 2.0  # nats; without it the shorter word would always win
 WORD_CREDIT = 2.0  # nats; likewise for fewer words
 ODD_SHAPE = 6.0  # nats against a capital, digit or sign in the middle of small letters
-LISTED = 9.0  # nats in favour of an entry in the user's lexicon
-LISTED_LETTER = 1.0  # nats for each of its letters, since blur makes the engines drop letters
+DISSENT = 5.0  # nats by which one view can hold a word below another view's opinion of it
+LISTED = 7.0  # nats in favour of an entry in the user's lexicon
+INSISTENCE, UNCLEAR = 8.0, 0.9  # nats more for a word that stands alone, below this likelihood
+LISTED_LETTER = 1.5  # nats for each of its letters, since blur makes the engines drop letters
 
 ODD = re.compile(
     r"[a-zß-ÿ](?=[A-ZÀ-Þ])|[A-ZÀ-Þ]{2}(?=[a-z])|[a-zß-ÿ](?=[^\w\s'’/-]+[a-zß-ÿ]|\d)|\d(?=[^\W\d]+\d)|[_|\\¿¡{}~^`]|['’]{2}"
@@ -33,7 +39,14 @@ ODD = re.compile(
 SMALL_CAPITALS = re.compile(
     r"\b\w*[a-z](?:[A-Z]\b|[A-Z]+[a-z]+[A-Z]|[A-Z]{3})\w*"
 )  # they are read as a jumble of cases
+IDEOGRAPHS = "\u2e80"  # the first
 SURROUNDED = re.compile(r"(\W*)(.*?)(\W*)", re.DOTALL)
+
+
+class Candidate(NamedTuple):
+    text: str  # the likeliest case and punctuation of some letters
+    share: float  # of that spelling among all that have these letters
+    prior: float  # in nats
 
 
 def glance(lattice: Lattice) -> list[Alternative]:
@@ -41,55 +54,72 @@ def glance(lattice: Lattice) -> list[Alternative]:
     return [Alternative(*pair) for pair in _tidied(likeliest(lattice, *GLANCE)).items()]
 
 
-def weigh(views: Sequence[Lattice], languages: Sequence[LanguageModel], lexicon: Lexicon | None) -> list[Alternative]:
-    """Readings of one word or short phrase, likeliest first. Each view is another look at the same pixels."""
+def weigh(
+    views: Sequence[Lattice], languages: Sequence[LanguageModel], lexicon: Lexicon | None, *, alone: bool = False
+) -> list[Alternative]:
+    """Readings of one word or short phrase, likeliest first. Each view is another look at the same pixels.
+
+    A word that stands `alone` is expected to be in the lexicon. In running text most words are not.
+    """
     first = glance(views[0])
-    if first[0].probability >= CLEAR and all(view.greedy.strip() == first[0].text for view in views[1:]):
-        return first
-    if _is_number(first[0].text) and first[0].probability >= LIKELY_NUMBER:
-        languages, lexicon = (), lexicon if lexicon and lexicon.has_numbers else None
+    is_closed = bool(lexicon and lexicon.closed)
+    if not is_closed:
+        if _stands(first[0], views) or (len(views) == 1 and not (alone or lexicon) and _is_past_help(first[0])):
+            return first
+        if _is_number(first[0].text) and first[0].probability >= LIKELY_NUMBER:
+            languages, lexicon = (), lexicon if lexicon and lexicon.has_numbers else None
 
-    spellings = _spellings(views, languages)
-    free = list(spellings)
+    candidates = _candidates(views, languages)
     if lexicon:
-        for key in lexicon.near(free[:3]):
-            spellings.setdefault(key, Alternative(_in_place_of(first[0].text, lexicon.spellings[key]), 1.0))
-    keys = list(spellings)
-    evidence = np.array([view.mapped(folded).log_likelihoods(keys) for view in views])
-    priors = _log_priors([spellings[key].text for key in keys], languages)
-    if lexicon:
-        # Its entries are all alike, common words or not. The less any reading fits the pixels, the more they count.
-        listed = LISTED - math.log(len(lexicon.spellings)) / 2 - evidence.mean(0).max()
-        priors = np.where(
-            [key in lexicon.spellings for key in keys], [listed + LISTED_LETTER * len(key) for key in keys], priors
-        )
-    scores = evidence.mean(0) + priors
-    posterior = np.exp(scores - scores.max())
-    posterior /= posterior.sum()
-    # Where the candidates explain little of what was seen, the truth is probably none of them.
-    explained = math.sqrt(min(1.0, np.exp(evidence).sum(1).max()))
-    ranked = [(spellings[keys[place]], float(posterior[place])) for place in np.argsort(-scores)[:8]]
-    return [
-        Alternative(_evened(spelling.text, languages), explained * chance * spelling.probability)
-        for spelling, chance in ranked
+        candidates = ({} if is_closed else candidates) | _listed(lexicon, candidates, first[0], alone)
+    evidence = np.array([view.mapped(folded).log_likelihoods(list(candidates)) for view in views])
+    # One look that rules a word out, as when it has too few slices for it, must not overrule the others.
+    scores = np.maximum(evidence, evidence.max(0) - DISSENT).mean(0) + [
+        candidate.prior for candidate in candidates.values()
     ]
+    posterior = np.exp(scores - np.logaddexp.reduce(scores))
+    # Where the candidates explain little of what was seen, the truth is probably none of them.
+    posterior *= math.sqrt(min(1.0, np.exp(evidence).sum(1).max()))
+    ranked = heapq.nlargest(KEPT, zip(scores.tolist(), posterior.tolist(), candidates.values(), strict=True))
+    return [Alternative(_evened(found.text, languages), chance * found.share) for _, chance, found in ranked]
 
 
-def _spellings(views: Sequence[Lattice], languages: Sequence[LanguageModel]) -> dict[str, Alternative]:
-    """For each run of letters that the views suggest, its likeliest case and punctuation and how sure those are."""
+def _stands(seen: Alternative, views: Sequence[Lattice]) -> bool:
+    return seen.probability >= CLEAR and all(view.greedy.strip() == seen.text for view in views[1:])
+
+
+def _is_past_help(seen: Alternative) -> bool:
+    """Illegible, or with no spelt word in it: numbers and ideographs."""
+    return seen.probability < HOPELESS or not any(letter.isalpha() and letter < IDEOGRAPHS for letter in seen.text)
+
+
+def _candidates(views: Sequence[Lattice], languages: Sequence[LanguageModel]) -> dict[str, Candidate]:
+    """What the views suggest, by its bare letters, likeliest first."""
     found: defaultdict[str, float] = defaultdict(float)
     for view in views:
         for text, chance in likeliest(view, *SEARCH).items():
             found[text] += chance
     tidy = _tidied(found)
-    weights = np.array(list(tidy.values())) * np.exp(_log_priors(list(tidy), languages))
-    groups: defaultdict[str, dict[str, float]] = defaultdict(dict)
-    for text, weight in zip(tidy, weights.tolist(), strict=True):
-        groups[folded(text)][text] = weight + 1e-300
-    return {
-        key: Alternative(max(group, key=group.__getitem__), max(group.values()) / sum(group.values()))
-        for key, group in groups.items()
-    }
+    groups = defaultdict(list)
+    for (text, chance), prior in zip(tidy.items(), _log_priors(list(tidy), languages).tolist(), strict=True):
+        groups[folded(text)].append((chance * math.exp(prior) + 1e-300, text, prior))
+    candidates = {}
+    for key, group in groups.items():
+        weight, text, prior = max(group)
+        candidates[key] = Candidate(text, weight / sum(weight for weight, *_ in group), prior)
+    return candidates
+
+
+def _listed(lexicon: Lexicon, free: dict[str, Candidate], seen: Alternative, alone: bool) -> dict[str, Candidate]:
+    """The entries that come into question. Common words or not, they are all as likely as each other."""
+    # The less any reading fits the pixels, the more the list counts.
+    credit = LISTED - math.log(len(lexicon.spellings)) / 2 - math.log(seen.probability + 1e-30)
+    credit += INSISTENCE * (alone and seen.probability < UNCLEAR)
+    listed = {}
+    for key in {*lexicon.near(list(free)[:3]), *(key for key in free if key in lexicon.spellings)}:
+        text, share, _ = free.get(key) or (_in_place_of(seen.text, lexicon.spellings[key]), 1.0, 0.0)
+        listed[key] = Candidate(text, share, credit + LISTED_LETTER * len(key))
+    return listed
 
 
 def _log_priors(texts: Sequence[str], languages: Sequence[LanguageModel]) -> NDArray[np.float64]:

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+import cv2
+import numpy as np
+
 from ...core.images import Pixels
 from .detector import Detector
 from .engine import Engine
 from .lattice import Lattice
+from .pixels import resized
 from .recogniser import Recogniser
 from .regions import Region
 
-TRIM = 0.1  # of a crop's height, taken off its top and bottom for a second look
+ZOOM = 0.09  # of a crop's height, taken off or added at its edges for a second look
 LONGEST_WORD = 10  # heights; looking again at whole lines of print gains nothing
-STRETCH = 1.25  # of its width, for another
+STRETCH, NARROWEST = 1.15, 2.5  # of its width, and the least width in heights: condensed letters need more slices
 
 
 class PPOCR(Engine):
@@ -31,11 +35,14 @@ class PPOCR(Engine):
         return self._recogniser.lattices(crops)
 
     def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
-        """Closer, and in negative: the network errs differently on each."""
-        short = {place: crop for place, crop in enumerate(crops) if crop.shape[1] < LONGEST_WORD * len(crop)}
-        closer = self.lattices(
-            [crop[int(TRIM * len(crop)) : len(crop) - int(TRIM * len(crop))] for crop in short.values()]
-        )
-        negatives = self._recogniser.lattices([255 - crop for crop in short.values()], stretch=STRETCH)
-        looks = dict(zip(short, zip(closer, negatives, strict=True), strict=True))
-        return [list(looks.get(place, ())) for place in range(len(crops))]
+        """Closer, further off and in negative: the network errs differently on each."""
+        views = [_views(crop) if crop.shape[1] < LONGEST_WORD * len(crop) else [] for crop in crops]
+        lattices = iter(self.lattices([view for own in views for view in own]))
+        return [[next(lattices) for _ in own] for own in views]
+
+
+def _views(crop: Pixels) -> list[Pixels]:
+    step = int(ZOOM * len(crop))
+    further = np.asarray(cv2.copyMakeBorder(crop, step, step, step, step, cv2.BORDER_REPLICATE))
+    negative = resized(255 - crop, max(STRETCH * crop.shape[1], NARROWEST * len(crop)), len(crop))
+    return [crop[step : len(crop) - step], further, negative]

@@ -5,8 +5,9 @@ The network is cut before its output layer. That layer has 18,710 classes, and w
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -24,17 +25,20 @@ from .lattice import BLANK, Floats, Lattice
 from .pixels import bgr, resized
 from .samples import calibration_lines
 
+Columns = NDArray[np.intp]
+
 HEIGHT, SLICE = 48, 8  # pixels: the network's input, and the width that each output covers
 MARGIN = 24  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
 WIDTHS = sorted({16 * round(4 * 1.2**step) for step in range(24)})  # lines are stretched to one: each costs a warm-up
 ASPECTS, STRETCHES = (5, 14), (1.1, 0.8)  # words read best a little wide; lines of print as well when narrowed
-BATCH_PIXELS = 1024  # width of all the lines in one call; beyond it nothing is gained
+BATCH_PIXELS = 640  # width of all the lines in one call; beyond it nothing is gained
+SLICES_AT_ONCE = 128
 CALIBRATION_LINES = 24
 STEM = 5  # convolutions at the start, which lose most in int8
 NEGLIGIBLE = 1e-6  # a character that never reaches this on a line is left out of its lattice
 LATIN_ENDS, COMMON_SIGNS = "\u0180", "ȘșȚț–—‘’“”†‡•…‰€™"
-SURELY_LATIN = 16.0  # logit; 99% of slices of English signs pass it, and no Chinese character came above 13
-RIVALS = 9.0  # logits below the best within which other scripts' characters are kept
+SURELY_LATIN = 15.0  # logit; 99% of slices of English signs pass it, and no Chinese character came above 13
+RIVALS = 3  # characters of other scripts that are kept for such a slice
 
 
 class Recogniser:
@@ -49,45 +53,63 @@ class Recogniser:
         self._latin = np.flatnonzero([c < LATIN_ENDS or c in COMMON_SIGNS for c in classes])
         self._latin_only = latin_only
 
-    def lattices(self, crops: Sequence[Pixels], *, stretch: float = 1.0) -> list[Lattice]:
+    def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
+        if not crops:
+            return []
         by_width = defaultdict(list)
         for place, crop in enumerate(crops):
-            by_width[_width_for(crop.shape[1] / crop.shape[0], stretch)].append(place)
+            by_width[_width_for(crop.shape[1] / crop.shape[0])].append(place)
         network = self._whole if has_cuda() else self._quick
-        found = {}
+        outputs = {}
         for width, places in by_width.items():
             for batch in _batches(places, max(1, BATCH_PIXELS // width)):
-                outputs = network(_tensor([crops[place] for place in batch], width))[0]
-                found |= {place: self._lattice(line, width) for place, line in zip(batch, outputs, strict=True)}
-        return [found[place] for place in range(len(crops))]
+                outputs |= dict(zip(batch, network(_tensor([crops[p] for p in batch], width))[0], strict=True))
+        lines = [outputs[place] for place in range(len(crops))]
+        return [self._lattice(*pair) for pair in (self._published(lines) if has_cuda() else self._logits(lines))]
 
-    def _lattice(self, output: Floats, width: int) -> Lattice:
-        columns, logits = self._logits(output)
+    def _lattice(self, columns: Columns, logits: Floats) -> Lattice:
         logits -= logits.max(1, keepdims=True)
         kept = logits.max(0) > math.log(NEGLIGIBLE)
         kept[BLANK] = True
         frames = np.exp(logits[:, kept])
         frames /= frames.sum(1, keepdims=True)
-        return Lattice.even(self._alphabet[columns[kept]].tolist(), frames, width / (width - MARGIN))
+        reach = len(frames) / (len(frames) - MARGIN / SLICE)
+        return Lattice.even(self._alphabet[columns[kept]].tolist(), frames, reach)
 
-    def _logits(self, output: Floats) -> tuple[NDArray[np.intp], Floats]:
-        """The classes that matter on this line, and their logits by slice."""
-        if has_cuda():
-            columns = self._latin if self._latin_only else np.arange(len(self._alphabet))
-            return columns, np.log(output[:, columns] + 1e-30)
-        columns, (weights, bias) = self._latin, self._latin_layer
-        logits = output @ weights + bias
-        if not self._latin_only and (unexplained := logits.max(1) < SURELY_LATIN).any():
-            weights, bias = self._output_layer
-            every = output[unexplained] @ weights + bias
-            columns = np.union1d(columns, np.flatnonzero((every > every.max(1, keepdims=True) - RIVALS).any(0)))
-            logits = output @ weights[:, columns] + bias[columns]
-        return columns, logits
+    def _published(self, lines: Sequence[Floats]) -> Iterator[tuple[Columns, Floats]]:
+        """On a GPU the whole network runs, and gives probabilities."""
+        columns = self._latin if self._latin_only else np.arange(len(self._alphabet))
+        return ((columns, np.log(line[:, columns] + 1e-30)) for line in lines)
+
+    def _logits(self, lines: Sequence[Floats]) -> Iterator[tuple[Columns, Floats]]:
+        """For each line's features, the classes that matter on it and their logits by slice."""
+        weights, bias = self._output_layer
+        latin = self._latin_layer
+        logits = [line @ latin + bias[self._latin] for line in lines]
+        odd = [
+            line[:0] if self._latin_only else line[scores.max(1) < SURELY_LATIN]
+            for line, scores in zip(lines, logits, strict=True)
+        ]
+        rivals = chain.from_iterable(map(self._rivals, _batches_of_rows(odd)))
+        for line, scores, slices in zip(lines, logits, odd, strict=True):
+            if len(slices):
+                columns = np.union1d(self._latin, list(islice(rivals, len(slices))))
+                yield columns, line @ weights[columns].T + bias[columns]
+            else:
+                yield self._latin, scores
+
+    def _rivals(self, slices: Floats) -> Columns:
+        """The likeliest few of all classes, for each slice."""
+        weights, bias = self._output_layer
+        every, best = slices @ weights.T + bias, []
+        for _ in range(RIVALS):
+            best.append(every.argmax(1))
+            every[np.arange(len(every)), best[-1]] = -np.inf
+        return np.column_stack(best)
 
     @cached_property
-    def _latin_layer(self) -> tuple[Floats, Floats]:
-        weights, bias = self._output_layer
-        return np.ascontiguousarray(weights[:, self._latin]), bias[self._latin]
+    def _latin_layer(self) -> Floats:
+        return np.ascontiguousarray(self._output_layer[0][self._latin].T)
 
     @cached_property
     def _whole(self) -> Network:
@@ -113,11 +135,11 @@ class Recogniser:
         table = layer()[0][0]
         if table.shape[1] != len(self._alphabet):
             raise Unavailable(f"{self._file.parent}: inference.yml and inference.onnx do not belong together.")
-        return table[1:] - table[0], table[0]
+        return np.ascontiguousarray((table[1:] - table[0]).T), table[0]
 
 
-def _width_for(aspect: float, stretch: float) -> int:
-    natural = HEIGHT * aspect * stretch * np.interp(aspect, ASPECTS, STRETCHES)
+def _width_for(aspect: float) -> int:
+    natural = HEIGHT * aspect * np.interp(aspect, ASPECTS, STRETCHES)
     return min(WIDTHS, key=lambda width: abs(math.log((width - MARGIN) / natural)))
 
 
@@ -125,6 +147,12 @@ def _batches(places: list[int], size: int) -> list[list[int]]:
     """Full batches, then the rest one by one, so that each width comes in two shapes only."""
     full = len(places) - len(places) % size
     return [places[start : start + size] for start in range(0, full, size)] + [[place] for place in places[full:]]
+
+
+def _batches_of_rows(arrays: Sequence[Floats]) -> list[Floats]:
+    """All lines' slices go through the full layer together, since fetching its 9 MB costs more than using them."""
+    rows = np.concatenate(arrays)
+    return [rows[start : start + SLICES_AT_ONCE] for start in range(0, len(rows), SLICES_AT_ONCE)]
 
 
 def _tensor(crops: Sequence[Pixels], width: int) -> Array:

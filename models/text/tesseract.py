@@ -66,8 +66,11 @@ class Tesseract(Engine):
         return [lattice for chunk in chunks for lattice in chunk]
 
     def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
+        return self.second_opinions(crops)
+
+    def second_opinions(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
         if not self._helper or self.tag.script != "Latf":
-            return super().second_looks(crops)
+            return super().second_opinions(crops)
         return [[fraktur.from_ppocr(lattice)] for lattice in self._helper.lattices(crops)]
 
     def scan(self, pixels: Pixels, text_height: float | None) -> Scan:

@@ -56,6 +56,10 @@ def test_a_clear_name_and_a_number_are_not_turned_into_dictionary_words():
     assert decode([seen({"5": 0.6, "S": 0.4}, {"0": 0.6, "O": 0.4}, {"5": 0.6, "S": 0.4})], knowing).text == "505"
 
 
+def test_a_closed_lexicon_overrules_even_a_clear_reading():
+    assert decode([seen("Millar")], Expected(lexicon=Lexicon(["Miller", "Baker"], closed=True))).text == "Miller"
+
+
 def test_a_large_lexicon_mends_a_word_and_keeps_its_capitals_and_punctuation():
     filler = map("".join, np.random.default_rng(0).choice(list(string.ascii_lowercase), (100_000, 7)))
     lattice = seen("(ZW", {"Y": 0.98, "I": 0.02}, "NGLI), sic")

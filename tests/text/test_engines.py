@@ -80,6 +80,12 @@ def test_spines_are_read_whichever_way_they_run(settings):
     }
 
 
+def test_an_upright_word_image_is_turned(settings):
+    word = samples.draw_lines(["Botany"], 40, margin=0.2)
+    readings = analysis.engine_for(settings).read_words([np.rot90(word, turn).copy() for turn in (1, -1)])
+    assert [(reading.text, reading.lines[0].angle) for reading in readings] == [("Botany", -90), ("Botany", 90)]
+
+
 def test_columns_with_a_narrow_gutter_are_not_read_across(settings):
     font, page = ImageFont.load_default(28), Image.new("L", (1140, 760), 255)
     columns = PROSE * 2, PROSE[::-1] * 2
