@@ -74,7 +74,7 @@ def delivered(outbox):
         name, data = file.relative_to(outbox), file.read_bytes()
         if file.suffix in (".xml", ".json"):
             data = data.replace(name.parts[1].encode(), b"NAME")
-            data = re.sub(rb'"mets\.xml": \{.*?\}', b"", data, flags=re.DOTALL)  # its checksum covers that name
+            data = re.sub(rb'"path": "mets\.xml".*?\}', b"", data, flags=re.DOTALL)  # its checksum covers that name
         assert without_ids(str(name)) not in hashes, f"{name} was delivered twice"
         hashes[without_ids(str(name))] = hashlib.sha256(data).hexdigest()
     return hashes
