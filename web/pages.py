@@ -53,7 +53,7 @@ def api_page(request: Request) -> Response:
     for path, operations in request.app.openapi()["paths"].items():
         for method, operation in operations.items():
             groups[operation["tags"][0]].append((method, path, operation))
-    return render(request, "api.html", about=request.app.description.replace("`", ""), groups=groups)
+    return render(request, "api.html", about=request.app.description, groups=groups)
 
 
 @router.get("/batches")

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
 
 FOLDER = Path(__file__).parent
 STATIC = FOLDER / "static"
@@ -37,6 +38,12 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{count:,.0f} {noun if count == 1 else plural or noun + 's'}"
 
 
+def with_code(text: str) -> Markup:
+    """For our own descriptions, which put names in backticks."""
+    parts = enumerate(text.split("`"))
+    return Markup().join(Markup("<code>{}</code>").format(part) if place % 2 else part for place, part in parts)
+
+
 def duration(seconds: float) -> str:
     minutes = round(seconds / 60)
     if minutes < 1:
@@ -62,5 +69,7 @@ def _environment() -> Environment:
         auto_reload=False,
     )
     environment.globals["static"] = static_folder()
-    environment.filters.update(counted=counted, duration=duration, moment=moment, percent="{:.0%}".format)
+    environment.filters.update(
+        counted=counted, with_code=with_code, duration=duration, moment=moment, percent="{:.0%}".format
+    )
     return environment

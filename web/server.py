@@ -2,8 +2,9 @@
 
 import gc
 import logging
+import signal
 import socket
-import ssl
+import sys
 
 import uvicorn
 
@@ -32,13 +33,15 @@ def serve(store: Store, web: WebSettings) -> None:
     )
     try:
         config.load()
-    except (OSError, ssl.SSLError) as error:
+    except OSError as error:
         raise BadSettings(f"{web.certificate} is not a PEM file with a certificate and its key: {error}") from error
     with _listen(web) as listener:
         log.info("The review desk is at %s", web.model_copy(update={"port": listener.getsockname()[1]}).url)
         if not (is_loopback(web.host) or web.certificate or web.proxies):
             log.warning("Passwords will cross the network unencrypted. Set web.certificate, or use an HTTPS proxy.")
         gc.freeze()  # or every large page would pay for a collection that walks all that has been imported
+        for stop in (signal.SIGTERM, signal.SIGINT):  # uvicorn raises it again once it has stopped cleanly
+            signal.signal(stop, lambda *_: sys.exit(0))
         uvicorn.Server(config).run([listener])
 
 

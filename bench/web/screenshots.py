@@ -2,7 +2,7 @@
 
     python -m bench.web.screenshots FOLDER
 
-The pictures in docs/images are among them.
+The pictures in docs/images are three of them, saved as WebP.
 """
 
 import datetime as dt
