@@ -1,11 +1,12 @@
 """Word accuracy and character error rates, with and without what is known of the language.
 
-python -m bench.text.accuracy [words] [parts] [pages]
+python -m bench.text.accuracy [words] [parts] [roman] [fraktur]
 """
 
 import random
 import sys
 from dataclasses import replace
+from functools import partial
 from statistics import mean
 
 from bench.text.material import character_error_rate, pages, settings, timed, word_accuracy, words
@@ -50,19 +51,18 @@ def bench_parts():
     print(f"parts on svt_test, no lexicon: {accuracy(engine, cases, expected_for(settings())):.4f}")
 
 
-def bench_pages():
-    for kind in ("roman", "fraktur"):
-        rates = {"text": [], "with page numbers": [], "by pixels alone": []}
-        for path, tag, truth in pages(kind):
-            engine, pixels = engine_for(settings(), tag), decode(path).pixels
-            reading = engine.read(pixels, expected_for(settings(), tag))
-            texts = reading.text, "\n".join(line.text for line in reading.lines), engine.read(pixels).text
-            for found, text in zip(rates.values(), texts, strict=True):
-                found.append(character_error_rate(text, truth))
-        for name, found in rates.items():
-            print(f"{kind}, {name}: {mean(found):.4f}", [round(rate, 4) for rate in found])
+def bench_pages(kind):
+    rates = {"text": [], "with page numbers": [], "by pixels alone": []}
+    for path, tag, truth in pages(kind):
+        engine, pixels = engine_for(settings(), tag), decode(path).pixels
+        reading = engine.read(pixels, expected_for(settings(), tag))
+        texts = reading.text, "\n".join(line.text for line in reading.lines), engine.read(pixels).text
+        for found, text in zip(rates.values(), texts, strict=True):
+            found.append(character_error_rate(text, truth))
+    for name, found in rates.items():
+        print(f"{kind}, {name}: {mean(found):.4f}", [round(rate, 4) for rate in found])
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ("words", "parts", "pages"):
-        {"words": bench_words, "parts": bench_parts, "pages": bench_pages}[part]()
+    for part in sys.argv[1:] or ("words", "parts", "roman", "fraktur"):
+        {"words": bench_words, "parts": bench_parts}.get(part, partial(bench_pages, part))()

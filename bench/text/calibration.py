@@ -68,5 +68,4 @@ if __name__ == "__main__":
     else:
         for name in ("svt_test", "iiit5k_test"):
             report(name, of_words(name))
-        for kind in ("roman", "fraktur"):
-            report(kind, of_pages(kind))
+        report("roman pages", of_pages("roman"))

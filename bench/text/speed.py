@@ -21,12 +21,10 @@ from PIL import Image
 from bench.common import DATA
 from bench.text import material
 from bench.text.material import character_error_rate, letters, settings, timed, word_accuracy
-from folioline.analysis.text import engine_for, expected_for
+from folioline.analysis.text import WORDS_AT_ONCE, engine_for, expected_for
 from folioline.core.images import decode
 from folioline.models.runtime import use_threads
 from folioline.models.text.language import built_in, words_in
-
-CHUNK = 128  # words between turns
 
 
 @cache
@@ -77,13 +75,16 @@ def race(title, inputs, readers, measure, mark, warm_up=1):
 def bench_words():
     cases = material.words("svt_test") + material.words("iiit5k_test")
     engine, expected = engine_for(settings()), expected_for(settings())
-    chunks = [[case["pixels"] for case in cases[start : start + CHUNK]] for start in range(0, len(cases), CHUNK)]
+    chunks = [
+        [case["pixels"] for case in cases[start : start + WORDS_AT_ONCE]]
+        for start in range(0, len(cases), WORDS_AT_ONCE)
+    ]
     readers = {
         "ours": lambda images: [reading.text for reading in engine.read_words(images, expected)],
         "RapidOCR": lambda images: [by_rapidocr(pixels, whole=False) for pixels in images],
     }
     race(
-        "words", chunks, readers, "right", lambda texts: word_accuracy([t for chunk in texts for t in chunk], cases), 3
+        "words", chunks, readers, "right", lambda texts: word_accuracy([t for chunk in texts for t in chunk], cases), 2
     )
 
 

@@ -16,7 +16,7 @@ from .regions import Region
 
 ZOOM = 0.09  # of a crop's height, taken off or added at its edges for a second look
 LONGEST_WORD = 10  # heights; looking again at whole lines of print gains nothing
-STRETCH, NARROWEST = 1.15, 2.5  # of its width, and the least width in heights: condensed letters need more slices
+STRETCH, NARROWEST = 1.4, 3.0  # of its width, and the least width in heights: condensed letters need more slices
 
 
 class PPOCR(Engine):

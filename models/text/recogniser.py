@@ -28,9 +28,9 @@ from .samples import calibration_lines
 Columns = NDArray[np.intp]
 
 HEIGHT, SLICE = 48, 8  # pixels: the network's input, and the width that each output covers
-MARGIN = 24  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
+MARGIN = 16  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
 WIDTHS = sorted({16 * round(4 * 1.2**step) for step in range(24)})  # lines are stretched to one: each costs a warm-up
-ASPECTS, STRETCHES = (5, 14), (1.1, 0.8)  # words read best a little wide; lines of print as well when narrowed
+ASPECTS, STRETCHES = (5, 14), (0.9, 0.8)  # narrowed by this much, signs and print read as well and cost less
 BATCH_PIXELS = 640  # width of all the lines in one call; beyond it nothing is gained
 SLICES_AT_ONCE = 128
 CALIBRATION_LINES = 24
@@ -119,7 +119,7 @@ class Recogniser:
     def _quick(self) -> Network:
         return load(
             Recipe(
-                f"ppocr-features-int8-{self.version}",
+                f"ppocr-body-int8-{self.version}",
                 lambda: self._file,
                 rewrite=_with_body_marked,
                 shapes=[(-1, 3, HEIGHT, -1)],
