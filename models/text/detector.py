@@ -127,7 +127,7 @@ def _regions(heat: Pixels) -> list[Region]:
     return regions
 
 
-def _followed(core: Region, points: NDArray[np.float64]) -> Region:
+def _followed(core: Region, points: NDArray[np.floating]) -> Region:
     """A band along the middle of a long core. The rectangle round a curved line would take in its neighbours."""
     along, down = ((points - (core.x, core.y)) @ core.axes.T).T
     powers = np.vander(along / (core.length / 2), 4 if core.length >= CURVED * len(points) / core.length else 2)

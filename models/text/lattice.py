@@ -34,7 +34,8 @@ class Lattice:
     @classmethod
     def even(cls, alphabet: Sequence[str], frames: Floats, reach: float = 1.0) -> "Lattice":
         """Equal slices that cover `reach` times the line."""
-        return cls(alphabet, frames, (np.arange(len(frames), dtype=np.float32) + 0.5) * reach / max(1, len(frames)))
+        middles = (np.arange(len(frames)) + 0.5) * reach / max(1, len(frames))
+        return cls(alphabet, frames, middles.astype(np.float32))
 
     @cached_property
     def path(self) -> NDArray[np.intp]:

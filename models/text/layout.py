@@ -112,11 +112,11 @@ def rules(pixels: Pixels, regions: Sequence[Region], angle: float) -> list[Regio
         band = replace(region, height=region.height * 0.7).scaled(scale)
         cv2.fillConvexPoly(marks, band.corners.round().astype(np.int32), (0,))
     page = Region.covering(marks, angle)
-    marks = cv2.dilate(page.crop(marks), np.ones((3, 1), np.uint8))
+    strokes = cv2.dilate(page.crop(marks), np.ones((3, 1), np.uint8))
     for operation, length in ((cv2.MORPH_OPEN, 3), (cv2.MORPH_CLOSE, 2)):
-        marks = cv2.morphologyEx(marks, operation, np.ones((1, length * RULE_SEARCH_HEIGHT + 1), np.uint8))
+        strokes = cv2.morphologyEx(strokes, operation, np.ones((1, length * RULE_SEARCH_HEIGHT + 1), np.uint8))
     found = []
-    for left, top, width, height, area in cv2.connectedComponentsWithStats((marks > 127).view(np.uint8))[2][1:]:
+    for left, top, width, height, area in cv2.connectedComponentsWithStats((strokes > 127).view(np.uint8))[2][1:]:
         if width >= SHORTEST_RULE * RULE_SEARCH_HEIGHT and area < width * RULE_SEARCH_HEIGHT and height < width / 12:
             found.append(page.placed(Region(left + width / 2, top + height / 2, width, 1)).scaled(1 / scale))
     return found

@@ -139,7 +139,7 @@ def ink_direction(pixels: Pixels) -> float:
         counts = np.bincount((down / 3).astype(int), minlength=1)
         return float(np.square(np.diff(counts, prepend=0, append=0)).sum())
 
-    return max(sorted(np.concatenate([SKEWS, SKEWS + 90]).tolist(), key=abs), key=sharpness)
+    return max(sorted(map(float, [*SKEWS, *SKEWS + 90]), key=abs), key=sharpness)
 
 
 def merit(lattices: Sequence[Lattice]) -> float:

@@ -116,7 +116,7 @@ def _listed(lexicon: Lexicon, free: dict[str, Candidate], seen: Alternative, alo
     credit = LISTED - math.log(len(lexicon.spellings)) / 2 - math.log(seen.probability + 1e-30)
     credit += INSISTENCE * (alone and seen.probability < UNCLEAR)
     listed = {}
-    for key in {*lexicon.near(list(free)[:3]), *(key for key in free if key in lexicon.spellings)}:
+    for key in [*lexicon.near(list(free)[:3]), *(key for key in free if key in lexicon.spellings)]:
         text, share, _ = free.get(key) or (_in_place_of(seen.text, lexicon.spellings[key]), 1.0, 0.0)
         listed[key] = Candidate(text, share, credit + LISTED_LETTER * len(key))
     return listed
@@ -135,7 +135,7 @@ def _log_priors(texts: Sequence[str], languages: Sequence[LanguageModel]) -> NDA
         sum(map(worth.__getitem__, words)) - ODD_SHAPE * len(ODD.findall(t))
         for t, words in zip(texts, split, strict=True)
     ]
-    return PRIOR_WEIGHT * np.array(priors)
+    return np.asarray(PRIOR_WEIGHT * np.array(priors))
 
 
 def _evened(text: str, languages: Sequence[LanguageModel]) -> str:

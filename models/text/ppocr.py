@@ -43,6 +43,6 @@ class PPOCR(Engine):
 
 def _views(crop: Pixels) -> list[Pixels]:
     step = int(ZOOM * len(crop))
-    further = np.asarray(cv2.copyMakeBorder(crop, step, step, step, step, cv2.BORDER_REPLICATE))
+    further = np.asarray(cv2.copyMakeBorder(crop, step, step, step, step, cv2.BORDER_REPLICATE), np.uint8)
     negative = resized(255 - crop, max(STRETCH * crop.shape[1], NARROWEST * len(crop)), len(crop))
     return [crop[step : len(crop) - step], further, negative]

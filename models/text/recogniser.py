@@ -60,7 +60,7 @@ class Recogniser:
         for place, crop in enumerate(crops):
             by_width[_width_for(crop.shape[1] / crop.shape[0])].append(place)
         network = self._whole if has_cuda() else self._quick
-        outputs = {}
+        outputs: dict[int, Floats] = {}
         for width, places in by_width.items():
             for batch in _batches(places, max(1, BATCH_PIXELS // width)):
                 outputs |= dict(zip(batch, network(_tensor([crops[p] for p in batch], width))[0], strict=True))

@@ -60,9 +60,9 @@ def _loss(trees: PartTrees, batch: Sequence[tuple[Floats, str]], characters: str
     widths = [cells.shape[2] for cells, _ in batch]
     padded = np.stack([np.pad(cells, ((0, 0), (0, 0), (0, max(widths) - cells.shape[2]))) for cells, _ in batch])
     targets = torch.tensor([1 + characters.index(character) for _, text in batch for character in text])
-    lengths = [len(text) for _, text in batch]
+    lengths = torch.tensor([len(text) for _, text in batch])
     scores = trees(torch.from_numpy(padded)).transpose(0, 1)
-    return torch.nn.functional.ctc_loss(scores, targets, tuple(widths), tuple(lengths), zero_infinity=True)
+    return torch.nn.functional.ctc_loss(scores, targets, torch.tensor(widths), lengths, zero_infinity=True)
 
 
 def _text(characters: str, random: np.random.Generator) -> str:
