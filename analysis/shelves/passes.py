@@ -110,10 +110,10 @@ def not_seen(shelves: Sequence[Sequence[Verdict]], catalogue: Catalogue) -> list
             if len(between := catalogue.between(left.call_number, right.call_number)) <= MOST_SKIPPED:
                 expected |= {compact(copies[0].call_number): copies for copies in between}
     # A call number held in several locations does not say which of them this is.
-    held = [{copy.location for copy in copies} for number, copies in expected.items() if seen[number]]
+    held = [{compact(copy.location) for copy in copies} for number, copies in expected.items() if seen[number]]
     locations = set().union(*([places for places in held if len(places) == 1] or held))
     unseen = []
     for number, copies in expected.items():
-        here = [copy for copy in copies if copy.location in locations][seen[number] :]
+        here = [copy for copy in copies if compact(copy.location) in locations][seen[number] :]
         unseen += [replace(copy, barcode="") if seen[number] else copy for copy in here]
     return unseen

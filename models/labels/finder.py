@@ -1,5 +1,6 @@
 """Finds the labels on a photo, and the spines that lack one."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
@@ -68,7 +69,8 @@ class Finder:
         heights = [spot.box.height for spot in labels[: 1 + len(labels) // 2]]
         if heights and not GOOD_HEIGHTS[0] <= scale * median(heights) <= GOOD_HEIGHTS[1]:
             spots = self._look(pixels, min(BEST_HEIGHT / median(heights), (CLOSEST_LOOK / area) ** 0.5))
-        return [spot for spot in spots if spot.score >= (BARE_HEAT if spot.bare else LABEL_HEAT)]
+        clear = [spot for spot in spots if spot.score >= (BARE_HEAT if spot.bare else LABEL_HEAT)]
+        return clear + [spot for spot in spots if spot not in clear and _ends_a_row(spot, clear, pixels.shape[1])]
 
     def _look(self, pixels: Pixels, scale: float) -> list[Spot]:
         small = resized(pixels, scale)
@@ -82,6 +84,18 @@ class Finder:
                 if min(box.width, box.height) * scale >= STRIDE:
                     spots.append(Spot(box, score, heat is bare, float(torn[row, column]), float(written[row, column])))
         return spots
+
+
+def _ends_a_row(spot: Spot, clear: Sequence[Spot], width: int) -> bool:
+    """A label that the photo's side cuts scores low, but it stands level with the one beside it."""
+    box = spot.box
+    if spot.bare or min(box.x, width - box.right) > 0.1 * box.height:
+        return False
+    beside = (other.box for other in clear if not other.bare and other.box.overlap(box) < 0.2)
+    return any(
+        box._replace(x=other.x, width=other.width).overlap(other) > 0.6 and box.grown(box.height / 3).overlap(other)
+        for other in beside
+    )
 
 
 def resized(pixels: Pixels, scale: float) -> Pixels:

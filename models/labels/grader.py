@@ -15,6 +15,9 @@ from ..runtime import Array
 from .features import WIDTHS
 
 SAMPLES = Path(__file__).with_name("graded.json")
+# What each grade's shipped samples weigh together, however many they are. Missing a severe label costs most.
+# Chosen on the graded photos with each left out in turn.
+STAKES = (1.0, 0.7, 1.5)
 OWN_WEIGHT = 5  # until a library has confirmed this many of a grade, each weighs as much as this share of the shipped
 
 
@@ -33,8 +36,7 @@ class Grader:
     def __init__(self, own: Sequence[Sample] = (), shipped: Sequence[Sample] | None = None) -> None:
         shipped = shipped_samples() if shipped is None else shipped
         self._patterns = np.array([sample.features for sample in (*shipped, *own)]) / list(WIDTHS.values())
-        # Each grade's weights add up alike, or the many fresh labels would outvote the few that matter.
-        self._weights = np.hstack([_shares(shipped, 1), _shares(own, OWN_WEIGHT)])
+        self._weights = np.hstack([_shares(shipped, 1) * np.array(STAKES)[:, None], _shares(own, OWN_WEIGHT)])
 
     def graded(self, label: Label) -> Label:
         """A label with no features stays `unknown`."""

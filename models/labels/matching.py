@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from rapidfuzz.distance import Levenshtein
@@ -19,9 +19,10 @@ NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
 # Costs are in nats, set on the labelled photos.
 EDIT = (3.0, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
 UNLISTED = (22.0, 8.0)  # of a book that the catalogue does not have, likewise: junk is no likelier to come from one
+TRUST = (0.4, 1.0)  # the power to which the guesses' probabilities are taken, likewise
 LOOKALIKE = 0.4  # the share of an edit's cost that taking one of SHAPES for another has
 UNSEEN = 0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
-ELSEWHERE = 5.0  # of a book that belongs nowhere near its neighbours
+ELSEWHERE = 7.0  # of a book that belongs nowhere near its neighbours
 SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
 TAIL = re.compile(r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE)  # a copy number, or a word off the spine
 
@@ -36,11 +37,11 @@ class Catalogue:
     """Holdings in shelf order, with the copies of one call number together."""
 
     def __init__(self, holdings: Iterable[Holding], scheme: Scheme | None = None) -> None:
+        listed = list(holdings)
+        self.scheme: Scheme = scheme or guess_scheme(each.call_number for each in listed[:: 1 + len(listed) // 500])
         copies: dict[str, list[Holding]] = {}
-        for holding in holdings:
+        for holding in map(_with_noughts, listed) if self.scheme in ("dewey", "kdc", "ndc") else listed:
             copies.setdefault(compact(holding.call_number), []).append(holding)
-        sample = list(copies.values())[:: 1 + len(copies) // 500]
-        self.scheme: Scheme = scheme or guess_scheme(group[0].call_number for group in sample)
         keys = {number: shelf_key(group[0].call_number, self.scheme) for number, group in copies.items()}
         self._numbers = sorted(copies, key=keys.__getitem__)
         self._copies = [tuple(copies[number]) for number in self._numbers]
@@ -111,7 +112,15 @@ class Catalogue:
         costs = edit * (LOOKALIKE * plain + (1 - LOOKALIKE) * alike)
         unseen = np.array([[len(number) - len(text) for number in numbers] for text in spellings])
         costs = np.where((unseen > 0) & (plain == unseen), np.minimum(costs, edit + UNSEEN * unseen), costs)
-        return np.asarray(chances / chances.sum() @ np.exp(unlisted - costs))
+        weights = chances ** np.interp(chances.max(), (0, 1), TRUST)
+        return np.asarray(weights / weights.sum() @ np.exp(unlisted - costs))
+
+
+def _with_noughts(holding: Holding) -> Holding:
+    """A spreadsheet takes 005.133 for a number, and saves it as 5.133."""
+    if found := re.fullmatch(r"(\d{1,2})([.,]\d+)?", holding.call_number):
+        return replace(holding, call_number=found[1].zfill(3) + (found[2] or "").replace(",", "."))
+    return holding
 
 
 def _by_shape(text: str) -> str:

@@ -18,7 +18,7 @@ from .paper import HEIGHT, Paper, chromaticity, measure
 from .upright import corners_of, cut_out, lean_of
 
 TORN, WRITTEN = 0.7, 0.6  # the finder's probabilities from which these are believed
-FADED = 0.45  # print with less than this share of its neighbours' contrast
+FADED = 0.6  # print with less than this share of its neighbours' contrast
 FAINT = 0.16  # print with less contrast than this is faded whatever its neighbours are like, if it is seen well
 SEEN_WELL = 130  # pixels of label height; on a smaller label thin strokes look pale
 IN_FOCUS = 0.5  # the sharpness below which pale print may only be blurred

@@ -85,6 +85,11 @@ def test_a_copy_number_on_the_label_does_not_hinder_the_match():
     assert (verdict.barcode, verdict.title) == ("007", "Sorting")
 
 
+def test_noughts_that_a_spreadsheet_dropped_are_put_back():
+    (verdict,) = place([label("005.133")], catalogue=Catalogue([Holding("5.133", "007")], "dewey"))
+    assert (verdict.call_number, verdict.barcode) == ("005.133", "007")
+
+
 def test_only_holdings_within_the_stretch_and_location_are_not_seen():
     out, second_copy = Holding("QA76 .G1", "1", location="Main"), Holding(ROW[2], "2", location="Main")
     beyond, branch = Holding("QA77 .A1", location="Main"), Holding("QA76 .G2", location="Annex")

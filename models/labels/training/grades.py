@@ -16,6 +16,7 @@ from ..survey import measured, surveyed
 from .truth import TrueLabel, paired
 
 DRAWN_SHELVES = 12  # they fill in what the real photos lack: clean, even ageing and deep browns
+ONE_IN = 3  # of their labels are kept, or they would outnumber the real aged ones
 CREDIT = "Features of labels in public photos, with model-labelled grades, and of drawn ones: docs/methods/shelves.md"
 
 
@@ -30,7 +31,8 @@ def samples_on(pixels: Pixels, truths: Sequence[tuple[Box, str]], finder: Finder
 def drawn_samples(finder: Finder) -> Iterator[Sample]:
     for seed in range(DRAWN_SHELVES):
         pixels, truths, volumes = any_aged_shelf(Random(seed))
-        yield from samples_on(pixels, [(t.box, volume.age) for t, volume in zip(truths, volumes, strict=True)], finder)
+        aged = [(truth.box, volume.age) for truth, volume in zip(truths, volumes, strict=True)]
+        yield from samples_on(pixels, aged[::ONE_IN], finder)
 
 
 def write_samples(out: Path, photos: Mapping[Path, Sequence[TrueLabel]], finder: Finder) -> None:
