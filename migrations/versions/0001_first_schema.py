@@ -42,6 +42,7 @@ def upgrade() -> None:
         sa.Column("present", sa.Boolean(), nullable=False),
         sa.Column("quiet", sa.Boolean(), nullable=False),
         sa.Column("complete", sa.Boolean(), nullable=False),
+        sa.Column("marker_ns", sa.BigInteger(), nullable=True),
         sa.Column("listing", sa.String(), nullable=False),
         sa.Column("problem", sa.String(), nullable=True),
         sa.Column("review", sa.String(), nullable=True),
