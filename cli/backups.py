@@ -32,7 +32,8 @@ def backup(
         ours = installation(session)
     if (folder / DATABASE).exists() and _installation_of(folder / DATABASE) != ours:
         raise BadInput(f"{folder} holds the backup of another installation. Name another folder.")
-    folder.mkdir(parents=True, exist_ok=True, mode=0o700)  # it holds password hashes and the settings' secrets
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)  # it holds password hashes and the settings' secrets
     with tempfile.TemporaryDirectory(dir=folder, prefix=".") as scratch:
         copy = _store_at(f"sqlite:///{scratch}/{DATABASE}")
         rows = copy_database(store, copy)
@@ -65,7 +66,7 @@ def restore(folder: Annotated[Path, typer.Argument(help="What `backup` wrote.")]
         rows = copy_database(copy, store)
         copy.engine.dispose()
     _copy_tree(folder / TRAINED, home / TRAINED)
-    say(f"Restored {rows:,} rows to {store.engine.url}.")
+    say(f"Restored {rows:,} rows to {store.address}.")
 
 
 @app.command("move-database")
@@ -84,7 +85,7 @@ def move_database(
             )
     target = _store_at(url)
     rows = copy_database(store, target)
-    say(f"Copied {rows:,} rows to {target.engine.url}. Set database_url to it and start the line.")
+    say(f"Copied {rows:,} rows to {target.address}. Set database_url to it and start the line.")
 
 
 def _store_at(url: str) -> "Store":

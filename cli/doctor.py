@@ -46,7 +46,7 @@ def _outcome(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
 
 
 def _checks(settings: "Settings") -> Iterator[Check]:
-    yield "database", lambda: str(open_store().engine.url)
+    yield "database", lambda: open_store().address
     yield "broker", _broker
     for name in settings.lines:
         yield f"inbox of {name}", partial(_readable, settings.inbox(name))

@@ -133,14 +133,23 @@ def complete(batches: Annotated[list[str], typer.Argument(metavar="BATCH...")]) 
 
 
 @app.command()
-def discard(batches: Annotated[list[str], typer.Argument(metavar="BATCH...")]) -> None:
+def discard(
+    batches: Annotated[list[str], typer.Argument(metavar="BATCH...")],
+    missing: Annotated[bool, typer.Option("--missing", help="Drop only the pages whose files have left.")] = False,
+) -> None:
     """Forget an unfinished batch that came by mistake and has been taken out of the inbox."""
     from ..store import masters
     from ..store.batches import find_batch
 
-    with open_store().write() as session:
-        for name in batches:
-            masters.discard(session, find_batch(session, name).id)
+    store = open_store()
+    with store.write() as session:
+        for batch in [find_batch(session, name) for name in batches]:
+            gone = store.missing_files(session, batch)
+            if missing:
+                masters.drop_files(session, batch.id, gone)
+            else:
+                masters.discard(session, batch.id)
+            say(f"Files dropped from {batch.name}: {len(gone)}")
 
 
 @app.command()

@@ -43,9 +43,12 @@ def explained() -> Iterator[None]:
     except OSError as error:
         raise Unavailable(f"{error.filename or 'A file'} cannot be used: {error.strerror or error}.") from error
     except Exception as error:
+        from sqlalchemy.exc import DatabaseError
+
         from ..store.database import OUTAGES
 
-        if isinstance(error, OUTAGES):
+        # A plain DatabaseError is SQLite's word for a file that is damaged or is no database.
+        if isinstance(error, OUTAGES) or type(error) is DatabaseError:
             cause = str(error.orig).strip().splitlines()[0]
             raise Unavailable(f"The database cannot be used: {cause}. Check database_url and the server.") from error
         raise

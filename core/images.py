@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from itertools import count, islice
 from pathlib import Path
 from typing import Literal
 
@@ -15,7 +16,7 @@ import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from PIL import Image, ImageOps, UnidentifiedImageError
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
-from PIL.TiffImagePlugin import TiffImageFile
+from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
@@ -24,10 +25,12 @@ Pixels = NDArray[np.uint8]
 Mode = Literal["RGB", "L"]
 
 FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG")
+PDF_HEADER_WITHIN = 1024  # bytes, as readers allow
 PDF_DPI = 300  # for PDF pages that hold no scan
 PDF_DPI_RANGE = (72, 600)
 JPEG2000_LEVELS = 5  # halvings that encoders store by default
 NEW_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101  # the TIFF tag, and its bits for overviews and masks
+WHITE_IS_ZERO = 0  # Pillow honours it only up to 8 bits
 TIFF_EXTENTS = ((273, 279), (324, 325))  # tags with the offsets and lengths of strips, and of tiles
 COPY_AGAIN = "Copy it again and it will be picked up."
 
@@ -76,13 +79,13 @@ def pages_of(path: Path) -> list[PageFile]:
     with _explained(path):
         if _is_pdf(path):
             with pdfium_lock, closing(pdfium.PdfDocument(path)) as document:
-                count = len(document)
+                length = len(document)
         else:
-            with Image.open(path, formats=FORMATS) as image:
-                count = sum(1 for _ in _frames(image, path))
-    if count > MAX_PAGES_PER_FILE:
+            with _opened(path) as image:
+                length = sum(1 for _ in islice(_frames(image, path), MAX_PAGES_PER_FILE + 1))
+    if length > MAX_PAGES_PER_FILE:
         raise DamagedFile(f"{path.name} has more than {MAX_PAGES_PER_FILE:,} pages. Divide it into smaller files.")
-    return [PageFile(path, index) for index in range(count)]
+    return [PageFile(path, index) for index in range(length)]
 
 
 def shrunk(pixels: Pixels, longest: int) -> Pixels:
@@ -111,12 +114,19 @@ def _explained(path: Path) -> Iterator[None]:
         raise DamagedFile(f"{path.name} cannot be decoded: {str(error).rstrip('.')}. {COPY_AGAIN}") from error
 
 
+@contextmanager
+def _opened(path: Path) -> Iterator[Image.Image]:
+    # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles it if it has an orientation tag.
+    with path.open("rb") as file, Image.open(file, formats=FORMATS) as image:
+        yield image
+
+
 def _is_pdf(path: Path) -> bool:
     with path.open("rb") as file:
-        start = file.read(5)
+        start = file.read(PDF_HEADER_WITHIN)
     if not start:
         raise DamagedFile(f"{path.name} is empty. {COPY_AGAIN}")
-    return start == b"%PDF-"
+    return start.startswith(b"%PDF-") or (path.suffix.lower() == ".pdf" and b"%PDF-" in start)
 
 
 def _frames(image: Image.Image, path: Path) -> Iterator[int]:
@@ -124,14 +134,21 @@ def _frames(image: Image.Image, path: Path) -> Iterator[int]:
     if not isinstance(image, TiffImageFile):
         yield 0
         return
-    for frame in range(MAX_PAGES_PER_FILE + 1):
+    pages = 0
+    for frame in count():
         try:
             image.seek(frame)
         except EOFError:
-            return
-        if frame == 0 or not image.tag_v2.get(NEW_SUBFILE_TYPE, 0) & NOT_A_PAGE:
-            _check_length(image, path)
+            break
+        _check_length(image, path)
+        if not image.tag_v2.get(NEW_SUBFILE_TYPE, 0) & NOT_A_PAGE:
+            pages += 1
             yield frame
+    if getattr(image.tag_v2, "next", None) != 0:  # Pillow takes a directory that is cut off for the last one
+        raise DamagedFile(f"{path.name} ends early, in the middle of its list of pages. {COPY_AGAIN}")
+    if not pages:  # a reduced copy saved on its own
+        image.seek(0)
+        yield 0
 
 
 def _check_length(image: TiffImageFile, path: Path) -> None:
@@ -151,7 +168,7 @@ def _check_size(path: Path, width: int, height: int) -> None:
 
 
 def _decode_image(page: PageFile, at_least: int | None, mode: Mode, levels: int = JPEG2000_LEVELS) -> Picture:
-    with Image.open(page.path, formats=FORMATS) as image:
+    with _opened(page.path) as image:
         if not any(index == page.index for index, _ in enumerate(_frames(image, page.path))):
             raise DamagedFile(f"{page.path.name} has no page {page.index + 1}. {COPY_AGAIN}")
         width, height = image.size
@@ -186,11 +203,14 @@ def _load_reduced(image: Jpeg2KImageFile, level: int) -> None:
 
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Grey or RGB, with transparency laid on white."""
-    if image.mode.startswith(("I", "F")):
-        values = np.asarray(image, dtype=np.float32)
+    tags = getattr(image, "tag_v2", {})
+    deep_colour = image.mode == "RGB" and 16 in tags.get(BITSPERSAMPLE, ())  # Pillow keeps its upper bytes
+    if image.mode.startswith(("I", "F")) or (deep_colour and np.max(image.getextrema()) < 128):
+        values = np.asarray(image)
         # Sensors put 10 to 14 bits in a 16-bit container, so white is the top of the bits in use.
         white = 2 ** max(1, math.ceil(float(values.max())).bit_length()) - 1
-        return Image.fromarray((values * (255 / white) + 0.5).clip(0, 255).astype(np.uint8))
+        levels = (values * np.float32(255 / white) + np.float32(0.5)).clip(0, 255).astype(np.uint8)
+        return Image.fromarray(~levels if tags.get(PHOTOMETRIC_INTERPRETATION) == WHITE_IS_ZERO else levels)
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     if image.mode in ("L", "RGB"):

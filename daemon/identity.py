@@ -1,82 +1,108 @@
-"""Tells a batch that is known from a new one. Names recur, folders are renamed, and shares come back with new times."""
+"""Tells a batch that is known from a new one. Names recur, folders are renamed, and shares come back with new times.
+
+Taking a new batch for a known one would overwrite results, so where the files leave doubt the batch is new.
+"""
 
 import datetime as dt
 import os
-from collections.abc import Mapping
 
-from sqlmodel import Session, col, select
+from sqlmodel import Session, col, select, true
 
 from ..core.folders import format_rank, page_key, sha256
 from ..store.batches import files_of
-from ..store.masters import Stat
 from ..store.tables import Batch, File, now
-from .listing import Listing
+from .listing import Listing, Sighting
 
 SAMPLED_FILES = 5  # hashed to compare a folder with a stored batch
 RESCAN_WITHIN = dt.timedelta(minutes=10)  # later, a loose file of the same name is another scan, not a better one
 CANDIDATES = 20
 
 
+class TooEarly(Exception):
+    """The files that would tell are still arriving."""
+
+
 def batch_in_inbox(session: Session, line: str, name: str) -> Batch | None:
-    here = select(Batch).where(Batch.line == line, Batch.entry == os.fsencode(name), Batch.present == True)  # noqa: E712
+    here = select(Batch).where(Batch.line == line, Batch.entry == os.fsencode(name), Batch.present == true())
     return session.exec(here).first()
 
 
-def continues(session: Session, batch: Batch, listing: Listing, whole: Mapping[str, Stat]) -> bool:
-    """Whether what lies under a batch's name is known to be that batch still. Taking another for it would lose it."""
+def identify(session: Session, line: str, here: Batch | None, seen: Sighting) -> Batch | None:
+    """The stored batch that this is, given the one last seen under its name. None for a new batch."""
+    if here and _continues(session, here, seen):
+        return here
+    if not seen.whole and not seen.listing.problem:
+        raise TooEarly
+    back = next(
+        (batch for batch in _departed(session, line, seen) if _is_same(_sound(session, batch, seen), seen)), None
+    )
+    if back and not seen.quiet:
+        raise TooEarly
+    return back
+
+
+def marker_is_spent(session: Session, batch: Batch, listing: Listing) -> bool:
+    """Whether the marker was left behind by an earlier batch in a folder that is used again."""
+    earlier = select(Batch.id).where(Batch.name == batch.name, Batch.line == batch.line, Batch.id < batch.id)
+    return bool(listing.marker and session.exec(earlier.where(Batch.marker_ns == listing.marker.modified_ns)).first())
+
+
+def _continues(session: Session, batch: Batch, seen: Sighting) -> bool:
+    listing = seen.listing
     if listing.problem or batch.single_file != listing.single_file:
         return bool(listing.problem)
-    if not (batch.complete or batch.finished_at):
+    if not batch.closed or not (files := _sound(session, batch, seen)):
         return True
-    files = [file for file in files_of(session, batch.id) if not file.damaged]
-    if not files or any(_untouched(file, listing.images) for file in files):
+    if batch.single_file and all(now() - file.seen_at < RESCAN_WITHIN for file in files.values()):
         return True
-    if batch.single_file and now() - files[0].seen_at < RESCAN_WITHIN:
-        return True
-    if shared := [file for file in files if os.fsdecode(file.entry) in whole]:
-        return _mostly_same(shared, listing)
-    return _only_leftovers(files, listing)
+    return _only_leftovers(files, listing) or _is_same(files, seen)
 
 
-def _only_leftovers(files: list[File], listing: Listing) -> bool:
+def _departed(session: Session, line: str, seen: Sighting) -> list[Batch]:
+    """Batches that left the inbox and may be back, under their old name or, since that keeps times, renamed."""
+    listing = seen.listing
+    gone = select(Batch).where(Batch.line == line, ~col(Batch.present), Batch.single_file == listing.single_file)
+    gone = gone.order_by(col(Batch.id).desc()).limit(CANDIDATES)
+    found = list(session.exec(gone.where(Batch.name == listing.name)))
+    for stat in list(seen.whole.values())[:SAMPLED_FILES]:
+        found += session.exec(gone.join(File).where(File.size == stat.size, File.modified_ns == stat.modified_ns))
+    return list({batch.id: batch for batch in found}.values())
+
+
+def _sound(session: Session, batch: Batch, seen: Sighting) -> dict[str, File]:
+    """A batch's undamaged files, by the names that they would have here."""
+    files = (file for file in files_of(session, batch.id) if not file.damaged)
+    return {seen.listing.path.name if batch.single_file else os.fsdecode(file.entry): file for file in files}
+
+
+def _only_leftovers(files: dict[str, File], listing: Listing) -> bool:
     """The masters were moved away, and nothing or only their lesser copies stayed behind."""
-    ranks = {page_key(name): format_rank(name) for name in (os.fsdecode(file.entry) for file in files)}
+    ranks = {page_key(name): format_rank(name) for name in files}
     copies = all(page_key(name) in ranks and format_rank(name) > ranks[page_key(name)] for name in listing.images)
     return copies and bool(listing.images or not listing.files)
 
 
-def returned(session: Session, line: str, listing: Listing, whole: Mapping[str, Stat]) -> Batch | None:
-    """A batch that had left the inbox and is back, under its old name or another."""
-    name, first = next(iter(whole.items()))
-    alike = select(Batch).join(File).where(Batch.line == line, ~col(Batch.present), File.size == first.size)
-    alike = alike.where(Batch.single_file == listing.single_file).order_by(col(Batch.id).desc()).limit(CANDIDATES)
-    same_name = alike.where(Batch.entry == os.fsencode(listing.path.name))
-    # Renaming keeps a file's time. A copy under another name is a batch of its own.
-    renamed = alike.where(File.modified_ns == first.modified_ns)
-    for batch in session.exec(same_name).all():
-        shared = [file for file in files_of(session, batch.id) if os.fsdecode(file.entry) in whole]
-        if shared and _mostly_same(shared, listing):
-            return batch
-    for batch in session.exec(renamed).all():
-        files = files_of(session, batch.id)
-        if batch.single_file and files[0].sha256 in (None, sha256(listing.path_of(name))):
-            return batch
-        if all(_untouched(file, listing.images) for file in files):
-            return batch
-    return None
-
-
-def _untouched(file: File, stats: Mapping[str, Stat]) -> bool:
-    return stats.get(os.fsdecode(file.entry)) == (file.size, file.modified_ns)
-
-
-def _mostly_same(files: list[File], listing: Listing) -> bool:
-    sample = files[:: -(-len(files) // SAMPLED_FILES)]
-    return 2 * sum(_same_content(file, listing) for file in sample) >= len(sample)
-
-
-def _same_content(file: File, listing: Listing) -> bool:
-    name = os.fsdecode(file.entry)
-    if listing.images[name].size != file.size:
+def _is_same(files: dict[str, File], seen: Sighting) -> bool:
+    """Half of the stored files are here with their content, or most of what is here is stored and untouched."""
+    images = seen.listing.images
+    untouched = {name for name, file in files.items() if images.get(name) == (file.size, file.modified_ns)}
+    touched = [name for name in files if name in images and name not in untouched]
+    if seen.listing.single_file and untouched:  # loose scans of one size may share a time on a coarse clock
+        return all(file.name == seen.listing.name or _same_content(file, name, seen) for name, file in files.items())
+    if untouched and (2 * len(untouched) >= len(files) or (not touched and 2 * len(untouched) >= len(images))):
+        return True
+    if not (whole := [name for name in touched if name in seen.whole]):
+        if touched:
+            raise TooEarly
         return False
-    return file.sha256 is None or _untouched(file, listing.images) or sha256(listing.path_of(name)) == file.sha256
+    sample = whole[:: -(-len(whole) // SAMPLED_FILES)]
+    share = sum(_same_content(files[name], name, seen) for name in sample) / len(sample)
+    if 2 * (len(untouched) + share * len(whole)) >= len(files):
+        return True
+    if (share or untouched) and not seen.quiet:  # it may be on its way back, or start with the usual target card
+        raise TooEarly
+    return False
+
+
+def _same_content(file: File, name: str, seen: Sighting) -> bool:
+    return seen.listing.images[name].size == file.size and file.sha256 in (None, sha256(seen.listing.path_of(name)))

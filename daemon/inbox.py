@@ -10,12 +10,13 @@ from pathlib import Path
 from sqlmodel import select
 
 from ..core.folders import is_hidden, natural_key, shown
+from ..store.database import OUTAGES
 from ..store.lines import is_paused, lock_line, wake_line
 from ..store.masters import Stat
 from ..store.store import Store
 from ..store.tables import Batch, BatchState, now
-from .listing import Listing, list_batch
-from .registration import Sighting, record, record_absence
+from .listing import Listing, Sighting, list_batch
+from .registration import record, record_absence
 
 log = logging.getLogger(__name__)
 
@@ -65,8 +66,12 @@ class Inbox:
         for name in sorted(names, key=lambda name: (os.path.lexists(self.path / name), natural_key(name))):
             try:
                 self._look_at(name)
-            except OSError as error:
-                log.warning("A batch cannot be read now: %s", error, extra={"batch": f"{self.line}/{shown(name)}"})
+            except OUTAGES:
+                raise
+            except Exception as error:  # one batch must not stop the others
+                where = {"batch": f"{self.line}/{shown(name)}"}
+                log.warning("It cannot be taken now: %s", error, extra=where, exc_info=not isinstance(error, OSError))
+                self.arrivals.pop(name, None)
 
     def _look_at(self, name: str) -> None:
         if listing := list_batch(self.path / name):
@@ -82,15 +87,15 @@ class Inbox:
         if seen.quiet or arrival.recorded != (listing.digest, len(seen.whole)):
             batch = record(self.store, self.line, seen)
             arrival.recorded = (listing.digest, len(seen.whole))
-            if seen.quiet or (batch and batch.quiet):  # an unchanged batch need not settle again
+            if seen.quiet or (batch.quiet if batch else not listing.images):  # an unchanged batch need not settle again
                 del self.arrivals[name]
-            if batch and batch.state == BatchState.DONE:
+            if batch.state == BatchState.DONE if batch else not listing.images:
                 self._open.discard(name)
 
     def _judge(self, arrival: Arrival, listing: Listing) -> Sighting:
         """Times are those of our own sightings: a scanner's clock, and the times that a copy keeps, say nothing."""
         if self.take_as_complete:
-            return Sighting(listing, listing.images, quiet=True, complete=True)
+            return Sighting(listing, listing.images, quiet=True, vouched=True)
         watch, moment = self.store.settings.watch, self.clock()
         before = arrival.since
         arrival.since = {
@@ -111,8 +116,8 @@ class Inbox:
         ended = listing.single_file or listing.marked_last
         still = moment - arrival.changed >= (watch.settle_seconds if ended else watch.quiet_seconds)
         quiet = still and len(whole) == len(listing.images)
-        said = listing.single_file or listing.marked or self.store.settings.line(self.line).deliver_when_quiet
-        return Sighting(listing, whole, quiet, complete=said)
+        said = listing.single_file or self.store.settings.line(self.line).deliver_when_quiet
+        return Sighting(listing, whole, quiet, vouched=said)
 
     def _stored_names(self) -> list[str]:
         with self.store.read() as session:

@@ -3,12 +3,13 @@
 import hashlib
 import os
 import stat
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, visible_files
+from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, shown, visible_files
 from ..core.limits import MAX_FILES_PER_BATCH
 from ..store.masters import Stat
 
@@ -30,8 +31,12 @@ class Listing:
         return hashlib.sha256(ascii((sorted(self.files.items()), self.problem)).encode()).hexdigest()
 
     @property
-    def marked(self) -> bool:
-        return any(map(_is_marker, self.files))
+    def name(self) -> str:
+        return shown(self.path.name)
+
+    @cached_property
+    def marker(self) -> Stat | None:
+        return next((seen for name, seen in self.files.items() if _is_marker(name)), None)
 
     @property
     def has_settings(self) -> bool:
@@ -39,6 +44,18 @@ class Listing:
 
     def path_of(self, name: str) -> Path:
         return self.path if self.single_file else self.path / name
+
+
+@dataclass(frozen=True)
+class Sighting:
+    listing: Listing
+    whole: Mapping[str, Stat]  # the images that have stopped changing
+    quiet: bool
+    vouched: bool  # complete without a marker, once it is quiet
+
+    @property
+    def complete(self) -> bool:
+        return self.vouched or bool(self.listing.marker)
 
 
 def _is_marker(name: str) -> bool:
@@ -80,4 +97,4 @@ def _list_folder(path: Path) -> Listing:
 
 
 def _stat(seen: os.stat_result) -> Stat:
-    return Stat(seen.st_size, seen.st_mtime_ns)
+    return Stat(seen.st_size, seen.st_mtime_ns % 2**63)  # a wrong clock must not overflow the column

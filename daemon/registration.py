@@ -1,8 +1,6 @@
 """Brings the store in line with what a batch's folder holds."""
 
 import os
-from collections.abc import Mapping
-from dataclasses import dataclass
 
 from sqlmodel import Session, col
 
@@ -17,15 +15,7 @@ from ..store.masters import Stat, register, withdraw
 from ..store.store import Store
 from ..store.tables import Batch, File, Job
 from . import identity
-from .listing import Listing
-
-
-@dataclass(frozen=True)
-class Sighting:
-    listing: Listing
-    whole: Mapping[str, Stat]  # the images that have stopped changing
-    quiet: bool
-    complete: bool  # somebody has said so, which counts once it is quiet
+from .listing import Listing, Sighting
 
 
 def record(store: Store, line: str, seen: Sighting) -> Batch | None:
@@ -33,15 +23,12 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
     listing = seen.listing
     with store.read() as session:  # comparing may hash files, so it is done before any lock is taken
         here = identity.batch_in_inbox(session, line, listing.path.name)
-        if here and here.quiet and here.listing == listing.digest and here.complete >= seen.complete:
+        if here and _is_unchanged(here, listing) and here.complete >= seen.complete and not here.problem:
             return here
-        known = here if here and identity.continues(session, here, listing, seen.whole) else None
-        if known is None and not seen.whole and not listing.problem:
+        try:
+            known = identity.identify(session, line, here, seen)
+        except identity.TooEarly:
             return None
-        if known is None and seen.whole:
-            known = identity.returned(session, line, listing, seen.whole)
-            if known and not seen.quiet:  # the first files may be a target card that every batch starts with
-                return None
     with store.write() as session:
         lock_line(session, line)
         current = identity.batch_in_inbox(session, line, listing.path.name)
@@ -54,6 +41,10 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
         )
         _update(session, batch, store.settings.line(line), seen)
     return batch
+
+
+def _is_unchanged(batch: Batch, listing: Listing) -> bool:
+    return batch.present and batch.quiet and batch.listing == listing.digest
 
 
 def record_absence(store: Store, line: str, name: str) -> None:
@@ -87,7 +78,8 @@ def _new_batch(session: Session, name: str, line: Line, seen: Sighting) -> Batch
 def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
     listing = seen.listing
     renamed = batch.entry != os.fsencode(listing.path.name)
-    if not batch.present:
+    quiet = seen.quiet or _is_unchanged(batch, listing)
+    if not batch.present or batch.listing != listing.digest:  # a master that jobs wait for may be back
         ledger.wake(session, col(Job.batch_id) == batch.id)
     batch.present, batch.name, batch.entry = True, shown(listing.path.name), os.fsencode(listing.path.name)
     batch.problem = listing.problem
@@ -96,8 +88,10 @@ def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
         # A batch.toml that left with the masters of a complete batch still holds.
         if renamed or listing.has_settings or not batch.complete:
             _update_facts(session, batch, line, listing)
-    batch.quiet, batch.listing = seen.quiet, listing.digest
-    batch.complete |= seen.complete and seen.quiet
+    batch.quiet, batch.listing = quiet, listing.digest
+    if quiet and seen.complete and (seen.vouched or not identity.marker_is_spent(session, batch, listing)):
+        batch.complete = True
+        batch.marker_ns = listing.marker.modified_ns if listing.marker else batch.marker_ns
     progress.advance(session, batch)
 
 
@@ -126,15 +120,15 @@ def _replaces(name: str, stat: Stat, file: File | None, batch: Batch) -> bool:
     if name == old:
         return stat != (file.size, file.modified_ns)
     # An access copy left behind does not stand in for a master that was moved away.
-    return batch.single_file or file.damaged or not batch.complete or format_rank(name) < format_rank(old)
+    return batch.single_file or file.damaged or not batch.closed or format_rank(name) < format_rank(old)
 
 
 def _was_withdrawn(file: File, batch: Batch, listing: Listing, present: set[Stat]) -> bool:
-    """Before a batch is complete, a missing file was taken out. Afterwards it was moved to safety, and still counts."""
+    """A file missing from an open batch was taken out. From a closed one it was moved to safety, and still counts."""
     if os.path.lexists(listing.path_of(os.fsdecode(file.entry))):
         return False
     renamed = (file.size, file.modified_ns) in present
-    return file.damaged or renamed or (not batch.complete and bool(present))
+    return file.damaged or renamed or (bool(present) and not batch.closed)
 
 
 def _update_facts(session: Session, batch: Batch, line: Line, listing: Listing) -> None:

@@ -1,18 +1,16 @@
 """Named queries on batches and their pages."""
 
-import unicodedata
-
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, or_, select
 
 from ..core.errors import NotFound
-from ..core.folders import SUFFIXES, natural_key
+from ..core.folders import SUFFIXES, natural_key, shown
 from .tables import Batch, File, Job, JobState, Page
 
 
 def find_batch(session: Session, name: str) -> Batch:
     """The newest batch of this `name` or `line/name`, or the one with the id in `#12`."""
-    line, _, name = unicodedata.normalize("NFC", name).strip("/").rpartition("/")
+    line, _, name = shown(name).strip("/").rpartition("/")
     names = [name, *(name + form for suffix in SUFFIXES for form in (suffix, suffix.upper()))]
     which: list[ColumnElement[bool]] = [col(Batch.name).in_(names)]
     if name.startswith("#") and name[1:].isdecimal():

@@ -2,6 +2,7 @@
 
 import sqlite3
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_json
@@ -25,6 +26,8 @@ def connect(url: str) -> Engine:
         address = make_url(url)
     except (ArgumentError, ValueError) as error:
         raise BadSettings("database_url is not a URL. Write it as postgresql://user:password@host/name.") from error
+    if "@" in (address.host or ""):
+        raise BadSettings("database_url has an @ in its password. Write it as %40.")
     if address.get_backend_name() in ("postgres", "postgresql"):
         return create_engine(
             address.set(drivername="postgresql+psycopg"),
@@ -34,6 +37,8 @@ def connect(url: str) -> Engine:
         )
     if address.get_backend_name() != "sqlite":
         raise BadSettings(f"database_url names {address.get_backend_name()}. Use PostgreSQL or SQLite.")
+    if address.database and not Path(address.database).exists():
+        Path(address.database).touch(mode=0o640)  # it will hold password hashes
     engine = create_engine(address, json_serializer=_as_json, connect_args={"timeout": BUSY_SECONDS})
     event.listen(engine, "connect", _prepare_sqlite)
     event.listen(engine, "begin", _begin_sqlite)

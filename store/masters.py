@@ -48,6 +48,15 @@ def withdraw(session: Session, batch: Batch, files: Sequence[File]) -> None:
         counters.add(session, {("files_withdrawn", batch.line): len(files)})
 
 
+def drop_files(session: Session, batch_id: int, files: Sequence[File]) -> None:
+    """A person's word that the batch goes on without these files."""
+    batch = progress.lock(session, batch_id)
+    if len(files) == len(files_of(session, batch.id)):
+        raise BadInput(f"All files of {batch.name} have left the inbox. Put them back, or discard the whole batch.")
+    withdraw(session, batch, files)
+    progress.advance(session, batch)
+
+
 def discard(session: Session, batch_id: int) -> None:
     """Forget a batch that came by mistake, with its jobs and results. What people decided on it stays on record."""
     batch = progress.lock(session, batch_id)

@@ -40,6 +40,7 @@ def fail(session: Session, job: Job, reason: str, message: str, *, hopeless: boo
         announce(session, "failed", batch, step=job.step, file=file and file.name, reason=reason, message=message)
         if file and (reason == DamagedFile.reason or job.step == "intake"):
             _set_aside(session, file, reason, message)
+            progress.forget(session, batch, "intake")  # what is queued for the batch would go ahead without the file
     progress.advance(session, batch)
     counters.add(session, {("failures", f"{job.step} {reason}"): 1})
 

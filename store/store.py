@@ -11,6 +11,7 @@ from sqlmodel import Session
 
 from ..core.errors import DamagedFile
 from ..core.settings import Settings
+from .batches import files_of
 from .database import connect
 from .derived import Derived
 from .tables import Batch, File, Page
@@ -53,18 +54,34 @@ class Store:
     def batch_path(self, batch: Batch) -> Path:
         return self.settings.inbox(batch.line) / os.fsdecode(batch.entry)
 
+    def _path(self, batch: Batch, file: File) -> Path:
+        return self.batch_path(batch) if batch.single_file else self.batch_path(batch) / os.fsdecode(file.entry)
+
     def file_path(self, batch: Batch, file: File) -> Path:
         """Where a master lies. A link out of the inbox is refused, since it could publish any file on the host."""
-        path = self.batch_path(batch) if batch.single_file else self.batch_path(batch) / os.fsdecode(file.entry)
+        path = self._path(batch, file)
         if not path.resolve().is_relative_to(self.settings.inbox(batch.line).resolve()):
             raise DamagedFile(f"{file.name} is a link that points outside the inbox. Put the file itself there.")
         return path
+
+    def missing_files(self, session: Session, batch: Batch) -> list[File]:
+        """The batch's masters that have left the inbox."""
+        return [file for file in files_of(session, batch.id) if not self.has_master(batch, file)]
+
+    def has_master(self, batch: Batch, file: File) -> bool:
+        """Once a batch has left, a file of the same name is another batch's."""
+        return batch.present and os.path.lexists(self._path(batch, file))
 
     def master(self, batch: Batch, page: Page) -> "PageFile":
         from ..core.images import PageFile
 
         with self.read() as session:
             return PageFile(self.file_path(batch, session.get_one(File, page.file_id)), page.index)
+
+    @property
+    def address(self) -> str:
+        """The database's URL, fit to print."""
+        return str(self.engine.url.set(query={}))
 
     def language(self, batch: Batch) -> str | None:
         return batch.facts.language or self.settings.line(batch.line).language

@@ -61,12 +61,18 @@ class Batch(Row, table=True):
     present: bool = True  # still in the inbox
     quiet: bool = False
     complete: bool = False
+    marker_ns: int | None = Field(default=None, sa_type=BigInteger)  # the time of the marker that completed it
     listing: str = ""  # a hash of the names, sizes and times last seen, to skip unchanged folders
     problem: str | None = None  # what is wrong with the folder or its batch.toml
     review: str | None = None  # why a person must review the results before delivery
     pages: int = 0
     created_at: dt.datetime = Field(default_factory=now)
     finished_at: dt.datetime | None = None
+
+    @property
+    def closed(self) -> bool:
+        """Its masters may be moved away, and its name used again."""
+        return self.complete or self.finished_at is not None
 
     @property
     def facts(self) -> BatchFacts:

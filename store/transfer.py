@@ -17,7 +17,7 @@ def copy_database(source: Store, target: Store) -> int:
     with source.snapshot() as reading, target.write() as writing:
         into = writing.connection()
         if used := [t.name for t in tables if t.name not in RUNNING_STATE and into.execute(select(t).limit(1)).first()]:
-            raise BadInput(f"{target.engine.url} is in use (its table {used[0]} has rows). Name an empty database.")
+            raise BadInput(f"{target.address} is in use (its table {used[0]} has rows). Name an empty database.")
         rows = sum(_copy_table(table, reading.connection(), into) for table in tables)
         if not is_sqlite(writing):
             for table in tables:

@@ -1,5 +1,7 @@
 """The Celery app's settings, and a queue for each step. A message only says "there is work"."""
 
+from urllib.parse import urlsplit
+
 from celery import Celery
 from kombu import Exchange, Queue
 
@@ -41,6 +43,8 @@ def celery_app(store: Store) -> Celery:
         app.conf.broker_url = f"sqla+sqlite:///{settings.home / 'queue.db'}"
         app.conf.broker_transport = f"{__package__}.embedded:Transport"
     elif url.partition(":")[0] in SCHEMES:
+        if "@" in "".join(urlsplit(url)[2:]):  # kombu's own error would print part of the password
+            raise BadSettings("broker_url has a /, ? or # in its password. Write them as %2F, %3F and %23.")
         app.conf.broker_url = url
         if url.startswith("redis"):
             app.conf.broker_transport_options = {"visibility_timeout": 2 * settings.workers.time_limit_seconds}

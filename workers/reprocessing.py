@@ -8,7 +8,7 @@ from sqlmodel import col, select
 
 from ..core.steps import ALWAYS, STEPS
 from ..store import progress
-from ..store.batches import find_batch
+from ..store.batches import find_batch, pages_with_files
 from ..store.delivery.deliveries import ask_again
 from ..store.store import Store
 from ..store.tables import Batch, Job
@@ -46,10 +46,12 @@ def _queue(store: Store, batch_id: int, work: Work, deliver_anew: bool) -> bool:
             batch.steps = line.steps
             session.exec(delete(Job).where(col(Job.batch_id) == batch_id, col(Job.step).not_in(batch.steps)))
         # Without their masters, page steps could only wait, and would hold up the results that stand.
-        steps = [s for s in batch.steps if s in work and (batch.present or STEPS[s].scope == "batch")]
+        missing = {file.id for file in store.missing_files(session, batch)}
+        at_hand = [page.id for page, file in pages_with_files(session, batch_id) if file.id not in missing]
+        steps = [s for s in batch.steps if s in work and (at_hand or STEPS[s].scope == "batch")]
         if deliver_anew:
             ask_again(session, batch_id)
         for step in steps:
-            progress.redo(session, batch_id, step, pages=work[step])
+            progress.redo(session, batch_id, step, pages=sorted(set(at_hand).intersection(work[step] or at_hand)))
         progress.advance(session, batch)
     return bool(steps)

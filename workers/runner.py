@@ -51,6 +51,11 @@ def _run_step(store: Store, job: Job) -> tuple[Batch, Save]:
         if lines.is_paused(session, batch.line):
             raise Paused(f"The line is paused. `folioline resume {batch.line}` starts it again.")
         subject = () if scope == "batch" else (session.get_one(File if scope == "file" else Page, job.subject),)
+        if (file := outcomes.file_of(session, job)) and not store.has_master(batch, file):
+            raise Unavailable(
+                f"{file.name} has left the inbox. Put it back, or go on without it: "
+                f"`folioline discard --missing '#{batch.id}'`."
+            )
     return batch, step_module(job.step).run(store, batch, *subject)
 
 

@@ -1,5 +1,6 @@
 import csv
 import io
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -72,6 +73,28 @@ def test_masters_decode_reduced_at_every_level(data, at_least):
 def test_a_jpeg_2000_with_few_levels_is_still_reduced(tmp_path):
     noise(size=(800, 600)).save(tmp_path / "flat.jp2", num_resolutions=1)
     assert decode(tmp_path / "flat.jp2", at_least=100).pixels.shape == (100, 75, 3)
+
+
+@pytest.mark.parametrize("mode", ["L", "P", "RGB", "RGBA", "CMYK"])
+def test_an_uncompressed_tiff_is_turned_as_its_tag_says(tmp_path, mode):
+    upright = noise().convert(mode)
+    upright.transpose(Image.Transpose.ROTATE_90).save(tmp_path / "turned.tif", tiffinfo={274: 6})
+    assert np.array_equal(decode(tmp_path / "turned.tif").pixels, upright.convert("RGB"))
+
+
+def test_16_bit_white_is_zero_is_not_a_negative(tmp_path):
+    Image.fromarray(np.array([[0, 65535]], np.uint16)).save(tmp_path / "a.tif", tiffinfo={262: 0})
+    assert decode(tmp_path / "a.tif", mode="L").pixels.tolist() == [[255, 0]]
+
+
+def test_a_multi_page_tiff_never_loses_pages_silently_wherever_it_is_cut(tmp_path):
+    file, page = tmp_path / "a.tif", noise(size=(6, 6))
+    page.save(file, save_all=True, append_images=[page, page], compression="tiff_lzw")
+    whole = file.read_bytes()
+    for length in range(0, len(whole), 3):
+        file.write_bytes(whole[:length])
+        with suppress(DamagedFile):
+            assert len([page.decode() for page in pages_of(file)]) == 3, length
 
 
 def test_transparency_is_laid_on_white(tmp_path):

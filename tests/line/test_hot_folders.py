@@ -3,6 +3,7 @@
 import errno
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 from sqlmodel import select
@@ -14,8 +15,9 @@ from folioline.store.batches import list_batches, pages_with_files
 from folioline.store.lines import set_paused
 from folioline.store.status import jobs_done, status
 from folioline.store.tables import Page
+from folioline.workers.reprocessing import reprocess_batches
 from folioline.workers.steps import intake
-from tests.support import batch_named, on_both_databases, work_off
+from tests.support import batch_named, on_both_databases, take_in, work_off
 
 
 class Line:
@@ -179,7 +181,7 @@ def test_a_better_format_takes_the_place_of_a_page(line, scan):
 
 def test_a_page_taken_out_of_an_open_batch_is_dropped(line, scan):
     scan("b/1.tif"), scan("b/2.tif")
-    line.wait()
+    line.wait(2)
     (line.path / "b/1.tif").unlink()
     line.wait()
     assert line.pages() == ["2.tif"]
@@ -237,6 +239,86 @@ def test_a_name_that_returns_unnoticed_with_other_file_names_leaves_the_old_batc
     new, old = line.ask(list_batches)
     assert (new.pages, new.facts.title) == (1, "Another")
     assert (old.pages, old.facts.title, old.state) == (3, None, "done")
+
+
+@pytest.mark.parametrize("pause", [2, 60])
+def test_a_folder_that_is_emptied_and_used_again_holds_a_new_batch_that_the_old_marker_does_not_complete(
+    line, finished, scan, pause
+):
+    for master in finished.glob("*.tif"):
+        master.unlink()
+    for name, seed in (("1.tif", 1), ("2.tif", 20)):  # the same target card first
+        scan(f"b/{name}", seed)
+        line.wait(pause)
+    line.wait()
+    assert [(batch.pages, batch.complete) for batch in line.ask(list_batches)] == [(2, False), (3, True)]
+    assert line.ask(jobs_done)["preview"] == 5
+
+
+def test_a_batch_that_is_copied_back_slowly_is_known_again(line, finished, tmp_path):
+    away = finished.rename(tmp_path / "away")
+    line.wait()
+    finished.mkdir()
+    for master in away.iterdir():
+        shutil.copy(master, finished)
+        line.wait(2)
+    line.wait()
+    assert (line.batches, line.state()) == (["b"], "done")
+
+
+def test_a_batch_that_is_renamed_and_has_a_page_rescanned_is_the_same_batch(line, finished, scan):
+    finished.rename(line.path / "c")
+    scan("c/1.tif")
+    line.wait()
+    assert (line.batches, line.ask(jobs_done)["preview"]) == (["c"], 4)
+
+
+def test_captures_that_are_archived_after_their_analysis_keep_their_results(line, scan):
+    scan("b/1.tif"), scan("b/2.tif"), scan("b/3.tif")
+    line.wait()
+    for name in ("1.tif", "2.tif"):
+        (line.path / "b" / name).unlink()
+    scan("b/4.tif")
+    line.wait()
+    assert line.pages() == ["1.tif", "2.tif", "3.tif", "4.tif"]
+
+
+def test_a_page_that_leaves_before_its_analysis_waits_until_a_person_drops_it(line, scan, folioline):
+    scan("b/1.tif"), scan("b/2.tif")
+    take_in(line.store)
+    (line.path / "b/2.tif").unlink()
+    line.wait()
+    assert "discard --missing" in line.status.problems[0].reason
+    folioline("discard", "--missing", "b")
+    line.wait()
+    assert (line.state(), line.pages()) == ("done", ["1.tif"])
+
+
+def test_reprocessing_leaves_out_pages_whose_masters_have_left(line, finished):
+    (finished / "1.tif").unlink()
+    reprocess_batches(line.store, ["b"], ["preview"], only_outdated=False)
+    line.wait()
+    assert (line.state(), line.ask(jobs_done)["preview"]) == ("done", 5)
+
+
+def test_a_batch_toml_that_is_locked_for_a_while_is_read_later(line, scan, monkeypatch):
+    def refuse(path):
+        raise OSError(errno.EBUSY, os.strerror(errno.EBUSY))
+
+    scan("b/1.tif")
+    (line.path / "b/batch.toml").write_text("issues = 5")
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "read_bytes", refuse)
+        line.wait()
+    assert line.state() == "held"
+    line.wait()
+    assert (line.state(), batch_named(line.store, "b").facts.issues) == ("done", 5)
+
+
+def test_a_file_from_a_wrong_clock_is_taken(line, scan):
+    os.utime(scan("b/1.tif"), (0, 10**10))
+    line.wait()
+    assert line.pages() == ["1.tif"]
 
 
 def test_removing_a_damaged_loose_file_ends_its_problem(line):
