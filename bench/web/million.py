@@ -9,6 +9,7 @@ from folioline.core.geometry import Box
 from folioline.core.images import Picture
 from folioline.core.results.pages import Split
 from folioline.core.results.text import Reading, TextLine, Word
+from folioline.models.pages.samples import draw_issue
 from folioline.store.batches import pages_of
 from folioline.store.pages.bundles import save_split
 from folioline.store.pages.tables import BundleSplit
@@ -136,7 +137,7 @@ def _bundles(session):
 def _broadsheets(store, session):
     """Gives the last bundle access copies of full size, and its last pages the text of a whole broadsheet."""
     pages = pages_of(session, BUNDLE)
-    pixels = np.tile(store.derived.pixels(pages[0].preview), (3, 3, 1))
+    pixels = np.tile(np.asarray(next(draw_issue(*desk.ISSUES[0]))), (3, 3, 1))
     preview, thumbnail = store.derived.put_previews(Picture(pixels, *pixels.shape[1::-1]))
     session.exec(update(Page).where(Page.batch_id == BUNDLE).values(preview=preview, thumbnail=thumbnail))
     samples = session.scalars(select(PageText.page_id).where(PageText.page_id < FIRST)).all()

@@ -13,6 +13,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import psutil
+
 import bench.common  # noqa: F401
 from bench.web import million
 from folioline.store.tables import Batch
@@ -36,33 +38,46 @@ AT_SCALE = [
 ]
 # A key has toggled a front, and the enlarged mastheads and every thumbnail in sight have arrived.
 USABLE = """() => {
+    if (!document.querySelector(".leaf [aria-current]")) return false;
     const strip = document.getElementById("strip").getBoundingClientRect();
     const inSight = (box) => box.bottom > strip.top && box.top < strip.bottom;
-    const shown = [...document.querySelectorAll(".leaf img")].filter((one) => inSight(one.getBoundingClientRect()));
-    const pictures = [...shown, ...document.querySelectorAll(".masthead img")];
-    if (!pictures.every((one) => one.complete && one.naturalWidth)) return false;
+    const shown = [...document.querySelectorAll(".leaf")].filter((one) => inSight(one.getBoundingClientRect()));
+    const pictures = [...shown.map((one) => one.querySelector("img")), ...document.querySelectorAll(".masthead img")];
+    if (!pictures.every((one) => one?.complete && one.naturalWidth)) return false;
     document.querySelector("[data-toggle=front]").click();
-    return !document.getElementById("unsaved").hidden && performance.now();
+    return !document.getElementById("unsaved").hidden;
 }"""
 
 
-def answer_ms(client, address):
-    started = time.perf_counter()
-    client.get(address).raise_for_status()
-    return 1000 * (time.perf_counter() - started)
+def cpu_ms():
+    """All that the desk and the browser have used. Unlike the wall clock, it says something on a busy machine too."""
+    # Node is Playwright's driver.
+    ours = [process for process in psutil.Process().children(recursive=True) if "node" not in process.name()]
+    return {process.pid: 1000 * sum(process.cpu_times()[:2]) for process in ours}
 
 
-def usable_ms(browser, client):
-    """With an empty cache, from the start of the navigation."""
-    with browser.new_context(base_url=str(client.base_url), viewport={"width": 1440, "height": 860}) as context:
-        page = context.new_page()
+def timed(action):
+    before, started = cpu_ms(), time.perf_counter()
+    action()
+    wall = 1000 * (time.perf_counter() - started)
+    return wall, sum(used - before.get(pid, 0) for pid, used in cpu_ms().items())
+
+
+def open_bundle(page):
+    """From another page of the desk, with an empty cache."""
+
+    def until_usable():
         page.goto(f"/bundles/{million.BUNDLE}", wait_until="commit")
-        page.wait_for_selector(".leaf [aria-current]")
-        return page.wait_for_function(USABLE).json_value()
+        page.wait_for_function(USABLE, polling=50)
+
+    page.goto("/text")
+    page.context.new_cdp_session(page).send("Network.clearBrowserCache")
+    return timed(until_usable)
 
 
-def report(name, times):
-    print(f"{statistics.median(times):7.0f} {min(times):7.0f}  {name}", flush=True)
+def report(name, runs):
+    wall, cpu = map(statistics.median, zip(*runs, strict=True))
+    print(f"{wall:7.0f} {cpu:7.0f}  {name}", flush=True)
 
 
 def measure(home):
@@ -72,14 +87,14 @@ def measure(home):
         filled = session.get(Batch, million.BUNDLE)
     if not filled:
         million.fill(store)
-    print(f"{store.engine.dialect.name}, load average {os.getloadavg()[0]:.1f}. Wall clock in ms:\n median fastest")
+    print(f"{store.engine.dialect.name}, load average {os.getloadavg()[0]:.1f}. Medians in ms:\n   wall     CPU")
     with desk.serving(store, "serve") as client:
         for address in [*desk.every_page(client), *AT_SCALE]:
-            report(address, [answer_ms(client, address) for _ in range(RUNS)])
+            report(address, [timed(lambda url=address: client.get(url).raise_for_status()) for _ in range(RUNS)])
         with desk.chromium() as browser:
-            report(
-                f"a bundle of {million.BUNDLE_PAGES} pages is usable", [usable_ms(browser, client) for _ in range(RUNS)]
-            )
+            page = browser.new_page(base_url=str(client.base_url), viewport={"width": 1440, "height": 860})
+            page.on("dialog", lambda unsaved: unsaved.accept())
+            report(f"a bundle of {million.BUNDLE_PAGES} pages is usable", [open_bundle(page) for _ in range(RUNS)])
 
 
 if __name__ == "__main__":

@@ -125,6 +125,7 @@ def test_a_bundle_is_corrected_accepted_delivered_and_taken_back_by_keyboard(lin
     press(page, "Enter")
     expect(page.locator("#chosen a")).to_have_text(f"Page {(before['doubtful'] or [5])[0]}")
     expect(page.locator("#first a")).to_have_text("Page 1")
+    expect(page.locator(".leaf [aria-current] img")).not_to_have_js_property("naturalWidth", 0)
 
     press(page, "Home ArrowRight f u s End x ArrowLeft ArrowLeft ArrowRight f e")  # 2 a supplement, 10 out, 9 a front
     enter(page, "1927-03-25", "121")

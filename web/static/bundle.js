@@ -33,13 +33,13 @@ function regroup() {
 }
 
 function enlarge(figure, number) {
-  const { id, preview, chance, mark } = leaf(number).dataset;
+  const { id, thumbnail, preview, chance, mark } = leaf(number).dataset;
   const [link, remarks] = figure.querySelector("figcaption").children;
   const kinds = Object.keys(WORDS).filter((kind) => leaf(number).classList.contains(kind));
   Object.assign(link, { textContent: `Page ${number}`, href: id ? `/pages/${id}` : `/batches/${batch}` });
   remarks.textContent = [...kinds.map((kind) => WORDS[kind]), mark, `${chance} likely a front`].filter(Boolean).join(" · ");
   // The thumbnail lies under the access copy. A new element is blank while it loads; an old one would show the last page.
-  const sources = [leaf(number).querySelector("img")?.getAttribute("src"), preview];
+  const sources = [thumbnail, preview];
   figure.querySelectorAll("img").forEach((old, index) => {
     if (old.getAttribute("src") === sources[index]) return;
     const fresh = Object.assign(new Image(), { alt: old.alt, hidden: !sources[index], decoding: "async" });
@@ -155,3 +155,12 @@ regroup();
 const asked = Number(new URLSearchParams(location.search).get("page"));
 choose(leaf(asked) ? asked : (pagesThatAre("doubtful")[0] ?? pagesThatAre("front")[1] ?? 1));
 leaf(chosen).scrollIntoView({ block: "center" });
+
+// The browser's own lazy loading reaches so far ahead that it fetches 230 of 400 thumbnails before the first key.
+const nearing = new IntersectionObserver((entries) => {
+  for (const { target } of entries.filter((entry) => entry.isIntersecting)) {
+    target.firstElementChild.prepend(Object.assign(new Image(), { alt: "", src: target.dataset.thumbnail }));
+    nearing.unobserve(target);
+  }
+}, { root: strip, rootMargin: "100px" });
+for (const one of leaves) if (one.dataset.thumbnail) nearing.observe(one);
