@@ -15,9 +15,9 @@ from bench.common import DATA
 from folioline.core.images import decode
 from folioline.core.results.stamps import CANDIDATES
 from folioline.core.settings.stamps import StampSettings
-from folioline.models.stamps.embedding import Embedding
+from folioline.models.stamps.embedding import Embedding, from_bytes
 from folioline.models.stamps.ink import lifted
-from folioline.models.stamps.matching import Print
+from folioline.models.stamps.matching import Gallery, Print, group
 from folioline.models.stamps.pressing import pressed_again
 from folioline.models.stamps.training.calibration import calibrate, specimens, trials
 from folioline.models.stamps.trials import Outcome, figures
@@ -57,6 +57,18 @@ def turned(rng, crop):
     return cv2.warpAffine(crop, turn, size.astype(int).tolist(), flags=cv2.INTER_CUBIC, borderValue=paper)
 
 
+def grouping(queries):
+    """All queries as unknowns, with the shipped calibration: how many groups a person must name, and how pure."""
+    nothing = Gallery([], [], from_bytes([]), dict)
+    groups = group({n: query.print for n, query in enumerate(queries)}, nothing, StampSettings().accept)
+    return {
+        "impressions": len(queries),
+        "stamps": len({query.family for query in queries}),
+        "groups": len(set(groups.values())),
+        "in_a_wrong_group": sum(queries[n].family != queries[first].family for n, first in groups.items()),
+    }
+
+
 def show(name, found):
     print(json.dumps({"trial": name, **asdict(figures(found))}), flush=True)
 
@@ -74,6 +86,7 @@ def main():
     for subset in sorted({query.subset for query in queries}):
         show(subset, outcomes([trial for trial in made if trial.query.subset == subset], calibration_for))
     print(json.dumps({"reliability": reliability(made, calibration_for)}))
+    print(json.dumps({"grouping": grouping(queries)}))
     japanese = [one for one in references if one.subset.startswith("japanese")] * COPIES
     copies = [altered(one, lambda crop: pressed_again(rng, crop)) for one in japanese]
     show("japanese, distorted copies", outcomes(trials(references, copies), calibration_for))

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-from safetensors.numpy import load_file
 from scipy.special import expit, logit
 
 from ...core.geometry import Box
@@ -18,6 +17,7 @@ from ..pretrained import DINOV2
 from ..runtime import Array
 from ..weights import fingerprint
 from .crops import STRIDE, flattened, page_scale
+from .judge import Judge
 from .trained import JUDGE, PROPOSER, network
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the ju
 VIEW_SIDE = 112  # pixels: 8 × 8 patches
 CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
 LEAST_HEAT = 0.5  # every stamp of the held-out fold reached this, and about one other thing on a page
-CAUTION = 2.8  # logits; stamps are far rarer on pages than in training. Recall and precision meet here on that fold
+CAUTION = 2.8  # logits; stamps are far rarer on pages than in training. Chosen on that fold too
 MOST_PROPOSALS = 60  # a much-collected painting has some forty seals
 INSIDE = 0.7  # the share of a box within a better one from which it is a part of that stamp
 
@@ -43,7 +43,7 @@ def find_stamps(page: Pixels, least: float) -> list[Sighting]:
 
 class Finder:
     def __init__(self, proposer: Path, judge: Path) -> None:
-        self.proposer, self.judge = proposer, load_file(judge)
+        self.proposer, self.judge = proposer, Judge.load(judge)
 
     @classmethod
     @cache
@@ -59,7 +59,7 @@ class Finder:
         return kept
 
     def confidence(self, page: Pixels, proposal: Sighting) -> float:
-        verdict = describe(view(page, proposal.box)) @ self.judge["weight"] + self.judge["bias"][0]
+        verdict = self.judge.logit(describe(view(page, proposal.box)))
         return float(expit(verdict + logit(proposal.confidence) - CAUTION))
 
 

@@ -23,6 +23,7 @@ REFERENCES_PER_MARK = 2
 FINALISTS = 12  # marks that are aligned finely and compared
 ROUGH, FINE = (40, 0.8), (80, 0.8)  # the side and blur, in pixels, at which ink is aligned
 ROUGH_STEPS, FINE_STEPS = 7, 4
+CLOSE = 0.1  # in cosine; a second angle this near the best is tried too
 # Real stamps that differ in one word are too few to fit a weight on. Beyond this discord a person is asked, which
 # catches half of the invented ones that would be accepted, and costs one in twenty-five real acceptances.
 MOST_DISCORD = 6.7
@@ -140,7 +141,7 @@ def _angles(cosines: Array) -> Array:
     """The best angle, and the next best if it comes close: frames look alike when upside down."""
     summits = np.flatnonzero((cosines >= np.roll(cosines, 1)) & (cosines >= np.roll(cosines, -1)))
     best = summits[np.argsort(-cosines[summits])[:2]]
-    return np.asarray(best[cosines[best] >= cosines[best[0]] - 0.1])
+    return np.asarray(best[cosines[best] >= cosines[best[0]] - CLOSE])
 
 
 def version() -> str:

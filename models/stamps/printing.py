@@ -106,7 +106,7 @@ def scanned(rng: random.Random, paper: Shades, coarseness: float = 1.0, microfil
         paper = np.asarray(cv2.resize(paper, size, interpolation=cv2.INTER_AREA))
     paper = paper + (rng.uniform(0, 0.02) * mottle(rng, paper.shape, 1))[..., None]
     if (medium := rng.random()) < 0.27:
-        grey = cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY)
+        grey: Shades = cv2.cvtColor(paper, cv2.COLOR_RGB2GRAY)
         if medium < microfilm:
             white = float(np.percentile(grey[::4, ::4], 75))
             grey = (grey / max(white, 0.05) - rng.uniform(0.78, 0.9)) * rng.uniform(4, 12) + 0.5

@@ -80,7 +80,7 @@ def _press(rng: random.Random, paper: Shades, pressing: Pressing, wear: float) -
 
 
 def _pixels(paper: Shades) -> Pixels:
-    return (255 * np.clip(paper, 0, 1)).astype(np.uint8)
+    return np.asarray(255 * np.clip(paper, 0, 1), np.uint8)
 
 
 def draw_crop(

@@ -5,15 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-import torch
 from safetensors.numpy import save_file
-from torch import nn
-from torch.nn import functional
+from scipy.optimize import Bounds, minimize
 
 from ....core.geometry import Box
 from ....core.images import Pixels
 from ...runtime import Array
 from ..finding import describe, propose, view
+from ..judge import Judge, kernel
 from .collection import Collection
 from .material import Page
 from .tiles import anywhere, tile
@@ -22,7 +21,7 @@ FAINTEST_HEAT = 0.03  # far below what is used in earnest, for the proposer know
 MOST_PER_PAGE = 8
 PRESSED = 1200  # stamps pressed onto pages
 TILE_SIDE, TILE_ZOOM = 400, 1.6  # the zoom brings a page to the size at which the judge sees it
-DECAY = 0.01
+PENALTY = 3.0  # the most weight that one example can have
 
 Example = tuple[Pixels, bool]
 
@@ -67,21 +66,17 @@ def described(found: Iterator[Example]) -> tuple[Array, Array]:
     return np.stack(features), np.array(truth)
 
 
-def fit_judge(features: Array, truth: Array, target: Path, decay: float = DECAY) -> None:
-    """Logistic regression on standardised features."""
-    mean, deviation = features.mean(0), features.std(0)
-    inputs, wanted = torch.from_numpy((features - mean) / deviation), torch.from_numpy(truth).float()
-    line = nn.Linear(features.shape[1], 1)
-    optimiser = torch.optim.LBFGS(line.parameters(), max_iter=200, line_search_fn="strong_wolfe")
+def fit_judge(features: Array, truth: Array, target: Path) -> None:
+    """Solve the support vector machine's dual, which without a bias has only bounds."""
+    mean, deviation, signs = features.mean(0), features.std(0), np.where(truth, 1, -1)
+    standard = (features - mean) / deviation
+    gram = kernel(standard, standard) * np.outer(signs, signs)
 
-    def loss() -> torch.Tensor:
-        optimiser.zero_grad()
-        value = (
-            functional.binary_cross_entropy_with_logits(line(inputs)[:, 0], wanted) + decay * line.weight.square().sum()
-        )
-        value.backward()
-        return value
+    def dual(shares: Array) -> tuple[float, Array]:
+        margins = gram @ shares
+        return shares @ (margins / 2 - 1), margins - 1
 
-    optimiser.step(loss)
-    weight = line.weight.detach().numpy()[0] / deviation
-    save_file({"weight": weight, "bias": line.bias.detach().numpy() - weight @ mean}, target)
+    shares = minimize(dual, np.zeros(len(signs)), jac=True, bounds=Bounds(0, PENALTY), options={"maxiter": 400}).x
+    kept = shares > 0
+    judge = Judge(mean, deviation, standard[kept].astype(np.float16), (shares * signs)[kept].astype(np.float32))
+    save_file(vars(judge), target)
