@@ -29,8 +29,12 @@ class Memory:
             return np.zeros(len(pages))
         usual = np.asarray(np.mean([page.top for page in pages], 0, np.float32))
         blocks = [pages[start : start + _BLOCK] for start in range(0, len(pages), _BLOCK)]
-        leaning = [_closest(block, self.fronts, usual) - _closest(block, self.others, usual) for block in blocks]
-        return np.concatenate(leaning)
+        front, other, first = (
+            np.concatenate([_closest(block, known, usual) for block in blocks])
+            for known in (self.fronts, self.others, pages[:1])
+        )
+        # Likeness to the bundle's own first page is a cue already, so only what goes beyond it is news.
+        return np.asarray(np.minimum(front - other, (front - first).clip(0)))
 
 
 def _closest(pages: Sequence[Evidence], known: Sequence[Evidence], usual: Array) -> Array:
