@@ -17,9 +17,11 @@ CANDIDATES, NEARBY = 60, 12  # the nearest call numbers in spelling, and on eith
 CLEAR = 0.97  # the probability from which a reading that is listed needs no search
 NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
 # Costs are in nats, set on the labelled photos.
-EDIT = (3.0, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
+EDIT = (1.5, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
 UNLISTED = (22.0, 8.0)  # of a book that the catalogue does not have, likewise: junk is no likelier to come from one
-TRUST = (0.4, 1.0)  # the power to which the guesses' probabilities are taken, likewise
+TRUST = (0.2, 1.0)  # the power to which the guesses' probabilities are taken, likewise
+SMUDGED = (-3, -1), (0.6, 1.0)  # log10 of a reading's probability, and the most that its match can have
+NOT_AS_READ = 0.85  # the most that a match can have which none of the guesses spells
 LOOKALIKE = 0.4  # the share of an edit's cost that taking one of SHAPES for another has
 UNSEEN = 0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
 ELSEWHERE = 7.0  # of a book that belongs nowhere near its neighbours
@@ -70,13 +72,17 @@ class Catalogue:
                 }
                 if spelt:
                     ranks[place] = np.union1d(ranks[place], self._beside(around.values()))
-                    beliefs[place] = _belief(self._likelihoods(spelt, ranks[place]) * _fit(ranks[place], around))
-        return [
-            Match(self._copies[own[belief.argmax()]], float(belief.max()))
-            if len(own) and belief.max() > 1 - belief.sum()
-            else None
-            for own, belief in zip(ranks, beliefs, strict=True)
-        ]
+                    beliefs[place] = _belief(self._likelihoods(spelt, ranks[place]), _fit(ranks[place], around))
+        return list(map(self._best, spellings, ranks, beliefs))
+
+    def _best(self, spellings: dict[str, float], ranks: Array, belief: Array) -> Match | None:
+        """A smudge may fit one call number far better than any other and still not be it, so doubt caps a match."""
+        if not len(ranks) or belief.max() <= 1 - belief.sum():
+            return None
+        rank = ranks[belief.argmax()]
+        was_read = _by_shape(self._numbers[rank]) in map(_by_shape, spellings)
+        most = np.interp(np.log10(max(spellings.values())), *SMUDGED) * (1 if was_read else NOT_AS_READ)
+        return Match(self._copies[rank], float(belief.max() * most))
 
     def _spellings(self, guesses: Sequence[Guess]) -> dict[str, float]:
         """A label may add a prefix or a copy number to what the catalogue has."""
@@ -127,8 +133,10 @@ def _by_shape(text: str) -> str:
     return text.translate(SHAPES)
 
 
-def _belief(masses: Array) -> Array:
-    return np.asarray(masses / (masses.sum() + 1))
+def _belief(likelihoods: Array, fit: Array | float = 1.0) -> Array:
+    """The place tells which call number it is, not whether it is listed: a misplaced book is listed too."""
+    masses, listed = likelihoods * fit, likelihoods.sum() / (likelihoods.sum() + 1)
+    return np.asarray(listed * masses / (masses.sum() + 1e-300))
 
 
 def _fit(ranks: Array, neighbours: dict[int, tuple[Array, Array]]) -> Array:

@@ -44,8 +44,11 @@ ODD = re.compile(
     r"|\bI[89]\d\d\b(?![./])|[ .][A-Z]{2}\d"  # a year or a Cutter with a letter too many
     r"|[./-]{2}|(?:^| )[-/]|(?<!\d)[ /]\d{5}|-(?: |$)"
 )
-# A stroke ends the class in the Chinese scheme, and no line of any other.
-STROKE, NO_STROKE = re.compile(r"\d/ "), re.compile(r"^[^/ ]+ \d")
+STROKE = re.compile(r"\d/ ")  # it ends the class in the Chinese scheme, and no line of any other
+ODD_IN = {
+    "clc": re.compile(r"^[^/ ]+ \d"),  # a running number with no stroke before it
+    "lc": re.compile(r"\d/ |^[A-Z ]+[\d. ]+\.[01][\d ]+$"),  # no Cutter, where one with I or O could be
+}
 
 
 class Line:
@@ -111,7 +114,7 @@ def _fit(labels: Sequence[Sequence[Option]], scheme: Scheme) -> float:
 @lru_cache(4096)
 def _form(text: str, scheme: Scheme) -> float:
     prefixed = compact(without_prefix(text, scheme)) != compact(text)
-    oddities = len(ODD.findall(text)) + bool((NO_STROKE if scheme == "clc" else STROKE).search(text))
+    oddities = len(ODD.findall(text)) + bool(ODD_IN.get(scheme, STROKE).search(text))
     return -MALFORMED * (not is_well_formed(text, scheme)) - PREFIX * prefixed - ODDITY * oddities
 
 

@@ -79,6 +79,13 @@ def test_a_book_that_the_catalogue_lacks_keeps_its_own_reading():
     assert (verdict.call_number, verdict.source) == ("QA76 .K39", "reading")
 
 
+def test_a_match_that_no_guess_spells_is_never_sure():
+    verdict = place(row_with(label("QA76 .K39 v.2", 0.5)), catalogue=Catalogue(map(Holding, [*ROW, "QA76 .K39 v.3"])))[
+        4
+    ]
+    assert not verdict.sure
+
+
 def test_a_copy_number_on_the_label_does_not_hinder_the_match():
     catalogue = Catalogue([*map(Holding, ROW), Holding("QA76 .K39", "007", "Sorting")])
     verdict = place(row_with(label("QA 76 .K39 c.2")), catalogue=catalogue)[4]
