@@ -2,6 +2,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from folioline.daemon.inbox import Inbox
+from folioline.store.batches import list_batches, pages_with_files
+from folioline.store.status import status
+from tests.support import batch_named, work_off
+
 
 @pytest.fixture
 def home(home):
@@ -23,3 +28,54 @@ def scan(home):
         return path
 
     return write
+
+
+class Line:
+    def __init__(self, store):
+        self.store, self.time, self.open_files = store, 0.0, set()
+        self.path = store.settings.inbox("scans")
+        self.restart()
+
+    def restart(self):
+        self.inbox = Inbox(self.store, "scans", clock=lambda: self.time, is_being_written=self.open_files.__contains__)
+
+    def wait(self, seconds=60):
+        for step in (0, seconds):
+            self.time += step
+            self.inbox.sweep(everything=True)
+            work_off(self.store)
+
+    def ask(self, query, *arguments):
+        with self.store.read() as session:
+            return query(session, *arguments)
+
+    def pages(self, name="b"):
+        rows = self.ask(pages_with_files, batch_named(self.store, name).id)
+        return [file.name for page, file in sorted(rows, key=lambda row: row[0].number)]
+
+    def state(self, name="b"):
+        return batch_named(self.store, name).state
+
+    @property
+    def status(self):
+        return self.ask(status)
+
+    @property
+    def batches(self):
+        return [batch.name for batch in reversed(self.ask(list_batches))]
+
+
+@pytest.fixture
+def line(store):
+    return Line(store)
+
+
+@pytest.fixture
+def finished(line, scan):
+    """A complete batch of three pages that has been worked off."""
+    for number in (1, 2, 10):
+        scan(f"b/{number}.tif", number)
+    (line.path / "b/COMPLETE").touch()
+    line.wait()
+    assert line.state() == "done"
+    return line.path / "b"
