@@ -32,6 +32,7 @@ AT_SCALE = [
     "/stamps?state=accepted",
     "/stamps/catalogue?q=nothing like it",
     "/text?q=word77",
+    "/text?q=nowhere",
     "/text?q=the harbour",
     '/text?q="church tower"',
     f"/pages/{LAST_PAGE}?q=harbour",
