@@ -15,7 +15,7 @@ NEW_ISSUE, SAME_ISSUE = 2.0, -4.0  # its date or number differs from that of the
 INNER = -3.0  # it has a page number above 1, or calls itself a supplement
 
 _SAME_NAME = 80  # percent
-_LARGE = 0.68  # of the name's height on a known front; a running head is smaller
+_LARGE, _NOT_SMALL = 0.68, 0.4  # of the name's height on a known front; a running head is smaller
 _PROMINENT = 0.8  # of the height of a front's tallest line, from which a line may be its name
 _SHORTEST_NAME = 5  # letters
 
@@ -28,10 +28,14 @@ class Verdict:
 
 def weigh_heading(page: Heading, fronts: Sequence[Heading], title: str | None) -> Verdict:
     """The first of `fronts` is the one before the page."""
-    naming = _name_odds(page, [name for front in fronts for name in _names(front, title)])
+    names = [name for front in fronts for name in _names(front, title)]
+    size = _size_of_name(page, names)
+    naming = NAMED if size >= _LARGE else UNNAMED if names and not size else 0.0
     calls_itself_supplement = page.masthead.supplement and not fronts[0].masthead.supplement
     inner = INNER * (calls_itself_supplement or (page.page_number or 0) > 1)
-    return Verdict(naming + _issue_odds(page, fronts[0], naming == NAMED) + inner, naming == NAMED)
+    # A supplement or local edition under the title's own name is an issue in some libraries, so a person decides.
+    named = size >= (_NOT_SMALL if calls_itself_supplement else _LARGE)
+    return Verdict(naming + _issue_odds(page, fronts[0], size >= _LARGE) + inner, named)
 
 
 def _names(front: Heading, title: str | None) -> list[tuple[str, float]]:
@@ -41,11 +45,10 @@ def _names(front: Heading, title: str | None) -> list[tuple[str, float]]:
     return stated[:1] or [line for line in lines[:3] if line[1] >= _PROMINENT * lines[0][1]]
 
 
-def _name_odds(page: Heading, names: Sequence[tuple[str, float]]) -> float:
-    sizes = [size / height for text, size in page.lines for name, height in names if _bears(_letters(text), name)]
-    if sizes:
-        return NAMED if max(sizes) >= _LARGE else 0.0
-    return UNNAMED if names else 0.0
+def _size_of_name(page: Heading, names: Sequence[tuple[str, float]]) -> float:
+    """Beside its size on a front; 0 where the page does not bear it."""
+    sizes = (size / height for text, size in page.lines for name, height in names if _bears(_letters(text), name))
+    return max(sizes, default=0.0)
 
 
 def _issue_odds(page: Heading, front: Heading, named: bool) -> float:

@@ -134,6 +134,13 @@ def test_a_heading_speaks_for_a_front_only_with_the_name_in_large_type_and_a_new
     assert np.sign(weigh_heading(Heading(lines, masthead, page_number), [front], None).odds) == sign
 
 
+def test_a_supplement_under_the_titles_own_name_is_left_to_a_person():
+    front = Heading((("harbour courier", 0.08),), Masthead(), None)
+    local = Heading((("harbour courier north isles", 0.04),), Masthead(supplement=True), None)
+    other = Heading((("literary supplement", 0.04),), Masthead(supplement=True), None)
+    assert [weigh_heading(page, [front], None).named for page in (local, other)] == [True, False]
+
+
 def test_likeness_in_a_long_bundle_is_that_of_the_pairs_near_each_other_and_of_the_first_page(pages):
     evidence = [pages[index][1] for index in np.random.default_rng(0).integers(12, size=2 * REACH + 30)]
     likeness, last = compare(evidence)["masthead"], len(evidence) - 1
