@@ -20,6 +20,7 @@ from .tables import PageText
 from .terms import terms_of, unpacked
 
 MOST_TERMS = 32
+NEWEST_PAGES = 2000  # a word with too few hits among these is on about 1% of all pages at most
 CONTEXT_WORDS = 8  # on either side of a hit in its snippet
 PHRASE = re.compile(r'["“„«]([^"“”»]*)["“”»]|(\S+)')
 
@@ -72,8 +73,17 @@ def search(
         found = found.where(Batch.line == line)
     if batch_id:
         found = found.where(PageText.batch_id == batch_id)
-    found = (found.where(key < before) if before else found).order_by(key.desc()).limit(most)
-    return [_hit(*row, phrases) for row in session.exec(found.options(_without_reading()))]
+    found = (found.where(key < before) if before else found).limit(most).options(_without_reading())
+    newest_first = found.order_by(key.desc())
+    if is_sqlite(session):
+        return [_hit(*row, phrases) for row in session.exec(newest_first)]
+    # Left alone, PostgreSQL walks back through every page in the hope of early hits. That suits a common word, so it
+    # may try the newest pages. After that, adding 0 takes the walk away from it, and it must use the word index.
+    newest = before or session.exec(select(func.max(PageText.page_id))).one() or 0
+    rows = session.exec(newest_first.where(key > newest - NEWEST_PAGES)).all()
+    if len(rows) < most:
+        rows = session.exec(found.order_by((key + 0).desc())).all()
+    return [_hit(*row, phrases) for row in rows]
 
 
 def hit_boxes(session: Session, page_id: int, query: str) -> tuple[Box, ...]:
