@@ -4,12 +4,13 @@ Each function is one decision. `seen` is the impression's `decision` as the pers
 """
 
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 
 from sqlmodel import Session
 
 from ...core.errors import BadInput, Conflict, FoliolineError, NotFound
 from ...core.geometry import Box
-from ...core.images import Picture, Pixels
+from ...core.images import Picture
 from ...models.stamps.embedding import from_bytes
 from ...models.stamps.matching import related
 from ...store import progress
@@ -102,13 +103,14 @@ def match_again(session: Session, batch_ids: Iterable[int]) -> None:
 
 def _picture(store: Store, batch: Batch, page: Page) -> Picture:
     """The master, or the access copy once the master has been moved away."""
-    try:
-        return store.master(batch, page).decode()
-    except FoliolineError:
-        if not (page.preview and page.width and page.height):
-            raise
-        preview: Pixels = store.derived.pixels(page.preview)
-        return Picture(preview, page.width, page.height)
+    if batch.present:  # otherwise another batch may have taken its name
+        with suppress(FoliolineError):
+            return store.master(batch, page).decode()
+    if not (page.preview and page.width and page.height and store.derived.path(page.preview).exists()):
+        raise NotFound(
+            f"Neither the master nor an access copy of this page is here. Put {batch.name} back in its inbox."
+        )
+    return Picture(store.derived.pixels(page.preview), page.width, page.height)
 
 
 def _confirm(session: Session, chosen: Seen, mark: Mark, who: str) -> list[Impression]:

@@ -14,6 +14,7 @@ BLUR = 0.8  # pixels
 FRAME = 0.09, 0.17  # the depth within the outline, as a share of the greatest, over which the frame gives way
 WINDOW = 5.0  # pixels; the deviation of the window in which inks are compared locally, about a letter or two
 LEAST_CLARITY = 0.45  # below this a smudge is excused no further, or smudges would match each other
+LEAST_BREADTH = 6.0  # pixels; the ink's deviation across its length, which is 7 for a seal four times as high as wide
 QUIET = 5.0  # squared shades; disagreement below this is rounding
 SLACK = np.ones((3, 3), np.uint8)  # a stroke may be a pixel out of place or thicker
 
@@ -26,7 +27,10 @@ def evidence(ink: Pixels, references: Sequence[Pixels], poses: Array) -> Array:
         theirs = strokes(other, INK_SIDE, BLUR)
         agreement = _agreement(own, theirs, np.minimum(within, _interior(other)))
         rows.append((agreement, _contradiction(ink, other), min(clarity, _clarity(other)), _discord(own, theirs)))
-    return np.array(rows)
+    found = np.array(rows)
+    if not _legible(ink):
+        found[:, -1] = np.inf  # any word might differ
+    return found
 
 
 def _clarity(ink: Pixels) -> float:
@@ -68,3 +72,10 @@ def _discord(left: Array, right: Array) -> float:
 def _local(image: Array) -> Array:
     coarse = cv2.resize(image, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.GaussianBlur(coarse, (0, 0), WINDOW / 4))
+
+
+def _legible(ink: Pixels) -> bool:
+    """False for one long line of type: its letters are then a few pixels high, and all such lines look alike."""
+    moments = cv2.moments(ink)
+    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / (moments["m00"] + 1)
+    return bool(np.linalg.eigvalsh(spread)[0] >= LEAST_BREADTH**2)

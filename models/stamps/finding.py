@@ -27,7 +27,7 @@ PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the ju
 VIEW_SIDE = 112  # pixels: 8 × 8 patches
 CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
 LEAST_HEAT = 0.5  # every stamp of the held-out fold reached this, and about one other thing on a page
-CAUTION = 2.8  # logits; stamps are far rarer on pages than in training. Chosen on that fold too
+CAUTION = 3.0  # logits; stamps are far rarer on pages than in training. Chosen on that fold too
 MOST_PROPOSALS = 60  # a much-collected painting has some forty seals
 INSIDE = 0.7  # the share of a box within a better one from which it is a part of that stamp
 

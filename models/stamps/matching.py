@@ -23,6 +23,7 @@ REFERENCES_PER_MARK = 2
 FINALISTS = 12  # marks that are aligned finely and compared
 ROUGH, FINE = (40, 0.8), (80, 0.8)  # the side and blur, in pixels, at which ink is aligned
 ROUGH_STEPS, FINE_STEPS = 7, 4
+ROUGH_WEIGHT = 0.3  # of the rough fit beside the cosine, in choosing finalists: a clear frame alone fits well
 CLOSE = 0.1  # in cosine; a second angle this near the best is tried too
 # Real stamps that differ in one word are too few to fit a weight on. Beyond this discord a person is asked, which
 # catches half of the invented ones that would be accepted, and costs one in twenty-five real acceptances.
@@ -126,7 +127,7 @@ def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> Fin
     ids, marks = gallery.ids[places[rows]], gallery.marks[gallery.mark_places[places[rows]]]
     poses, nearness = turned(angles * 2 * np.pi / ANGLES), cosines[rows, angles]
     poses, fit = Aligner(query.ink, *ROUGH).refine([inks[i] for i in ids], poses, ROUGH_STEPS)
-    best = _best_of_each(marks, fit + nearness)[:FINALISTS]
+    best = _best_of_each(marks, ROUGH_WEIGHT * fit + nearness)[:FINALISTS]
     chosen = [inks[i] for i in ids[best]]
     poses, _ = Aligner(query.ink, *FINE).refine(chosen, poses[best], FINE_STEPS)
     return Finalists(marks[best], ids[best], chosen, poses, nearness[best])

@@ -201,3 +201,14 @@ def test_a_missed_stamp_can_be_boxed_after_the_masters_have_gone(store, tmp_path
     assert review.add_box(store, page.id, missed.box.grown(9), who="ann").id == drawn.id
     work_off(store)
     assert carried(store, batch) == [(1, ABBEY.label, "accepted")]
+
+
+def test_an_unknown_stamp_is_named_and_traced_on_the_command_line(store, book, folioline):
+    book("one", [at(UNKNOWN)])
+    (group,) = folioline.json("stamps", "unknown")
+    folioline("stamps", "name", group["group"], "読書会", "--owner", "The society")
+    assert [row["name"] for row in folioline.json("stamps", "books", "読書会")] == ["one"]
+    assert "読書会" in folioline("stamps", "in", "one").stdout
+    assert "The society" in folioline("export", "stamps").stdout
+    copies = folioline.json("evaluate", "stamps")[1]
+    assert (copies["trial"], copies["top1"]) == ("distorted copies", 1)
