@@ -181,3 +181,16 @@ def test_lists_are_in_walking_order_and_new_labels_need_the_catalogue(store, wal
     assert "=1+1 <b>" in pdf_text(tmp_path / "list.pdf") and "(check it)" in pdf_text(tmp_path / "list.pdf")
     assert "1 flagged" in folioline("export", "labels", "--to", tmp_path / "new.pdf").stderr
     assert pdf_text(tmp_path / "new.pdf") == "QA76 .K4 1998"
+
+
+def test_a_pass_is_corrected_closed_and_listed_from_the_command_line(store, walk, folioline):
+    walk("monday", VOLUMES[3:9])
+    (flag,) = flagged(store)
+    folioline("shelves", "correct", flag.sighting.label_id, "--text", "QA76.9 .D3 1999")
+    work_off(store)
+    assert "severe" in folioline("shelves", "history", "qa 76.9 d3 1999").stdout
+    folioline("shelves", "close", flag.flag.id)
+    assert flagged(store) == []
+    assert len(folioline("export", "books").stdout.splitlines()) == 1 + 6
+    (stray,) = csv.DictReader(io.StringIO(folioline("export", "misplaced", "monday").stdout))
+    assert (compact(stray["call_number"]), stray["belongs_after"]) == (compact(MISPLACED), "")

@@ -124,3 +124,11 @@ def test_the_command_reads_matches_and_goes_on_after_a_bad_file(folioline, tmp_p
     assert [label["age"] for label in good["labels"]] == [volume.age for volume in VOLUMES[3:9]]
     misplaced = [(label["text"], label["title"]) for label in good["labels"] if label["misplaced"]]
     assert misplaced == [("PR4034 .P7 1995", "Pride and prejudice")]
+
+
+def test_a_camera_is_refused_until_it_is_calibrated(folioline, tmp_path):
+    Image.fromarray(photo(FRESH, 0.3)).save(path := tmp_path / "new.jpg", quality=92)
+    assert "not calibrated" in folioline("shelf", path, "--camera", "robot", check=False).stderr
+    assert "6 labels" in folioline("shelves", "calibrate", "robot", path).stdout
+    (result,) = folioline.json("shelf", path, "--camera", "robot")
+    assert {label["age"] for label in result["labels"]} == {"none"}
