@@ -124,7 +124,7 @@ class LineCollector(Collector):
         sums = counters.totals(session, "confidence_sum")
         confidence = SummaryMetricFamily("folioline_result_confidence", "Confidence of results.", labels=["step"])
         for step, count in _totals(session, "confidence_count", CONFIDENT_STEPS).items():
-            confidence.add_metric(step, int(count), sums.get(*step, 0))
+            confidence.add_metric(step, int(count), sums.get(step[0], 0))
         yield confidence
 
     def deliveries(self, session: Session) -> Iterator[Metric]:
