@@ -83,7 +83,7 @@ def relabelled(random: Random, scene: Scene, faces: Sequence[Face]) -> Scene:
             sticker = varied(random, habit, lines, 0.05, faces)
             light = np.percentile(paper, 75, (0, 1)) / 235
             paper, cover = draw_label(
-                random, lines, paper.shape[1], len(paper), sticker.style, replace(sticker.wear, torn=False)
+                random, lines, len(paper[0]), len(paper), sticker.style, replace(sticker.wear, torn=False)
             )
             paper = np.asarray(
                 cv2.GaussianBlur((curved(random, paper, 0.25) * light).clip(0, 255), (0, 0), 0.6), np.uint8
