@@ -9,7 +9,7 @@ from folioline.store.schema import all_tables
 
 def is_declared(name: str | None, kind: str, _: object) -> bool:
     """The search index is built differently on each database, by its own migration."""
-    return "search" not in (name or "")
+    return name != "search" and "page_text_search" not in (name or "")
 
 
 def plain_type(kind: str, item: Any, _: object) -> str | Literal[False]:

@@ -139,8 +139,8 @@ def test_a_missing_file_is_not_called_damaged(tmp_path):
 def test_too_many_pixels_are_refused_from_the_header(tmp_path):
     data = io.BytesIO()
     Image.new("L", (8, 8)).save(data, "JPEG")
-    (tmp_path / "vast.jpg").write_bytes(data.getvalue().replace(b"\x08\x00\x08\x00\x08", b"\x08\xea\x60\xea\x60", 1))
-    with pytest.raises(DamagedFile, match="60,000 × 60,000 pixels, over the limit"):
+    (tmp_path / "vast.jpg").write_bytes(data.getvalue().replace(b"\x08\x00\x08\x00\x08", b"\x08\x4e\x20\x4e\x20", 1))
+    with pytest.raises(DamagedFile, match="20,000 × 20,000 pixels, over the limit"):
         decode(tmp_path / "vast.jpg")
 
 
