@@ -40,7 +40,7 @@ def celery_app(store: Store) -> Celery:
     )
     url = settings.broker_url
     if not url:
-        app.conf.broker_url = f"sqla+sqlite:///{settings.home / 'queue.db'}"
+        app.conf.broker_url = f"sqlite:///{settings.home / 'queue.db'}"  # with sqla+, kombu would use its own class
         app.conf.broker_transport = f"{__package__}.embedded:Transport"
     elif url.partition(":")[0] in SCHEMES:
         if "@" in "".join(urlsplit(url)[2:]):  # kombu's own error would print part of the password

@@ -44,10 +44,10 @@ def numbers(first, last):
 def add_history(store, known, files):
     """Finished bundles up to this many files, each with its page and five done jobs."""
     batches = numbers(known // FILES_PER_BATCH + 1, files // FILES_PER_BATCH)
-    rows, batch = numbers(known + 1, files), f"1000000 + (i - 1) / {FILES_PER_BATCH} + 1"
+    rows, batch = numbers(known + 1, files), f"{files} + (i - 1) / {FILES_PER_BATCH} + 1"
     statements = [
         batches + "INSERT INTO batch (id, line, kind, name, entry, single_file, steps, stated, state, present, quiet,"
-        " complete, listing, pages, created_at) SELECT 1000000 + i, 'newspapers', 'newspapers', 'b' || i, :entry,"
+        f" complete, listing, pages, created_at) SELECT {files} + i, 'newspapers', 'newspapers', 'b' || i, :entry,"
         " false, '[]', '{}', 'done', false, true, true, '', 400, current_timestamp FROM n",
         rows + "INSERT INTO file (id, batch_id, name, entry, size, modified_ns, damaged, seen_at)"
         f" SELECT i, {batch}, 'p' || i, CAST('p' || i AS {{bytes}}), i, i, false, current_timestamp FROM n",

@@ -3,10 +3,13 @@
 import os
 import signal
 import socket
+import sqlite3
+from contextlib import closing
 
 import pytest
 from sqlmodel import select
 
+from folioline.daemon.dispatcher import Dispatcher
 from folioline.store.batches import list_batches
 from folioline.store.status import jobs_done, status
 from folioline.store.tables import Job
@@ -78,6 +81,16 @@ def test_a_separate_worker_takes_only_its_steps_even_after_the_queues_were_lost(
     start("worker", "--steps", "intake,arrange", "--processes", "1")
     eventually(lambda: ask(setup, jobs_done)["arrange"])
     assert ask(setup, lambda s: s.exec(select(Job.step).where(Job.state != "done")).all()) == ["preview"]
+
+
+def test_the_embedded_queue_does_not_keep_delivered_messages(setup, home):
+    dispatcher = Dispatcher(setup)
+    for _ in range(5):
+        dispatcher.call_workers({"read": 1})
+        assert dispatcher.queues["read"](dispatcher.broker.default_channel).get(no_ack=True)
+    dispatcher.close()
+    with closing(sqlite3.connect(home / "queue.db")) as queue:
+        assert queue.execute("SELECT count(*) FROM kombu_message").fetchone() == (1,)
 
 
 def test_a_job_that_crashes_or_hangs_its_worker_is_set_aside_alone(setup, start, scan, sabotage):
