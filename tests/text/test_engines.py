@@ -145,6 +145,11 @@ def test_the_language_picks_the_engine(settings):
         analysis.engine_for(settings, "German")
 
 
+def forget_engines():
+    analysis._best_engine.cache_clear()
+    analysis._lack_of_weights.cache_clear()
+
+
 @pytest.fixture
 def failed_downloads(tmp_path, monkeypatch):
     attempts = []
@@ -156,14 +161,16 @@ def failed_downloads(tmp_path, monkeypatch):
     monkeypatch.delenv("FOLIOLINE_TEXT__MODEL_DIR")
     monkeypatch.setenv("FOLIOLINE_CACHE", str(tmp_path))
     monkeypatch.setattr(weights.Weights, "_download", refuse)
+    forget_engines()
     yield attempts
-    analysis._best_engine.cache_clear()
-    analysis._lack_of_weights.cache_clear()
+    forget_engines()
 
 
-def test_tesseract_stands_in_without_weights_and_the_hub_is_asked_once(failed_downloads, caplog):
+def test_tesseract_stands_in_without_weights_and_the_hub_is_asked_once(failed_downloads, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(analysis.log, "warning", lambda text, *values: warnings.append(text % values))
     assert [analysis.engine_for(material.settings(), tag).name for tag in (None, "fr")] == ["tesseract"] * 2
-    assert len(failed_downloads) == 1 and "stands in" in caplog.text
+    assert len(failed_downloads) == 1 and "The hub is away. Tesseract stands in" in warnings[0]
 
 
 def test_with_no_engine_at_all_both_remedies_are_given(failed_downloads, monkeypatch):
