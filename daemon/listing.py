@@ -34,6 +34,10 @@ class Listing:
     def name(self) -> str:
         return shown(self.path.name)
 
+    @property
+    def entry(self) -> bytes:
+        return os.fsencode(self.path.name)
+
     @cached_property
     def marker(self) -> Stat | None:
         return next((seen for name, seen in self.files.items() if _is_marker(name)), None)

@@ -36,10 +36,9 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
             known = current
         if current and (not known or current.id != known.id):
             _depart(session, current.id)
-        batch = (
-            progress.lock(session, known.id) if known else _new_batch(session, line, store.settings.line(line), seen)
-        )
-        _update(session, batch, store.settings.line(line), seen)
+        settings = store.settings.line(line)
+        batch = progress.lock(session, known.id) if known else _new_batch(session, line, settings, listing)
+        _update(session, batch, settings, seen)
     return batch
 
 
@@ -65,11 +64,10 @@ def _depart(session: Session, batch_id: int) -> None:
     progress.advance(session, batch)
 
 
-def _new_batch(session: Session, name: str, line: Line, seen: Sighting) -> Batch:
-    entry = seen.listing.path.name
+def _new_batch(session: Session, name: str, line: Line, listing: Listing) -> Batch:
     session.flush()
-    batch = Batch(line=name, kind=line.kind, name=shown(entry), entry=os.fsencode(entry), steps=line.steps)
-    batch.single_file = seen.listing.single_file
+    batch = Batch(line=name, kind=line.kind, name=listing.name, entry=listing.entry, steps=line.steps)
+    batch.single_file = listing.single_file
     session.add(batch)
     session.flush()
     return batch
@@ -77,11 +75,11 @@ def _new_batch(session: Session, name: str, line: Line, seen: Sighting) -> Batch
 
 def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
     listing = seen.listing
-    renamed = batch.entry != os.fsencode(listing.path.name)
+    renamed = batch.entry != listing.entry
     quiet = seen.quiet or _is_unchanged(batch, listing)
     if not batch.present or batch.listing != listing.digest:  # a master that jobs wait for may be back
         ledger.wake(session, col(Job.batch_id) == batch.id)
-    batch.present, batch.name, batch.entry = True, shown(listing.path.name), os.fsencode(listing.path.name)
+    batch.present, batch.name, batch.entry = True, listing.name, listing.entry
     batch.problem = listing.problem
     if not listing.problem:
         _update_files(session, batch, seen)
