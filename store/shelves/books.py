@@ -5,9 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from sqlalchemy import delete, update
+from sqlalchemy import ColumnElement, delete, func, update
+from sqlalchemy.orm import Mapped
 from sqlmodel import Session, col, or_, select
 
 from ...core.call_numbers import compact
@@ -66,8 +67,7 @@ def _in_parts(values: Sequence[T]) -> Iterator[Sequence[T]]:
 
 def _bring_up_to_date(session: Session, book_ids: Sequence[int], marks: Mapping[int, tuple[str, str]]) -> None:
     """`marks` are the number and slot of each new sighting."""
-    sightings = select(Sighting).where(col(Sighting.book_id).in_(book_ids)).order_by(col(Sighting.batch_id))
-    newest = {sighting.book_id: sighting for sighting in session.exec(sightings)}
+    newest = {book.id: sighting for book, sighting in _last_sightings(session, col(Book.id).in_(book_ids))}
     last_flags = flags.last_flags(session, book_ids)
     for book in session.exec(select(Book).where(col(Book.id).in_(book_ids))).all():
         sighting = newest.get(book.id)
@@ -78,6 +78,20 @@ def _bring_up_to_date(session: Session, book_ids: Sequence[int], marks: Mapping[
         flags.settle(session, last_flags.get(book.id), sighting)
         if not sighting and book.id not in last_flags:
             session.delete(book)
+
+
+def _last_sightings(
+    session: Session, which: ColumnElement[bool], *alike_in: Mapped[Any]
+) -> Sequence[tuple[Book, Sighting]]:
+    """Each book's newest sighting, or its newest of those that are alike in these columns. Newest first.
+
+    A robot that passes every night leaves hundreds for each book, so the database does the choosing.
+    """
+    last = select(Sighting.book_id, func.max(Sighting.batch_id).label("batch_id")).join(Book).where(which)
+    chosen = last.group_by(col(Sighting.book_id), *alike_in).subquery()
+    is_chosen = (chosen.c.book_id == Sighting.book_id) & (chosen.c.batch_id == Sighting.batch_id)
+    query = select(Book, Sighting).join(Sighting).join(chosen, is_chosen)
+    return session.exec(query.order_by(col(Sighting.batch_id).desc(), col(Sighting.place))).all()
 
 
 def _number(sighting: Sighting) -> str:
@@ -121,7 +135,7 @@ def _books(
         take(place, [book for book in slotted[slot] if not (number and book.number)])
     own = {book.id: book for book in session.exec(select(Book).join(Sighting).where(Sighting.batch_id == batch.id))}
     by_subject = {subject: own[sighting.book_id] for sighting in former for subject in sighting.subjects}
-    elsewhere = select(Sighting.book_id).where(Sighting.batch_id != batch.id)
+    elsewhere = select(Sighting.book_id).where(Sighting.batch_id != batch.id).distinct()
     shared = {
         id_ for ids in _in_parts(list(own)) for id_ in session.exec(elsewhere.where(col(Sighting.book_id).in_(ids)))
     }
@@ -138,11 +152,12 @@ def _seen_in_other_passes(
     session: Session, batch: Batch, marks: Sequence[tuple[str, str]]
 ) -> tuple[dict[str, list[tuple[Book, Sighting]]], dict[str, list[Book]]]:
     numbered, slotted = defaultdict(list), defaultdict(list)
-    others = select(Book, Sighting).join(Sighting).where(Book.line == batch.line, Sighting.batch_id != batch.id)
+    others = (col(Book.line) == batch.line) & (col(Sighting.batch_id) != batch.id)
+    compared = col(Sighting.copy_number), col(Sighting.location), col(Sighting.left), col(Sighting.right)
     for part in _in_parts(marks):
         numbers, slots = zip(*part, strict=True)
         alike = or_(col(Book.number).in_(set(numbers) - {""}), col(Book.slot).in_(slots))
-        for book, sighting in session.exec(others.where(alike).order_by(col(Sighting.batch_id).desc())):
+        for book, sighting in _last_sightings(session, others & alike, *compared):
             slotted[book.slot].append(book)
             if book.number:
                 numbered[book.number].append((book, sighting))
