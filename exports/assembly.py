@@ -9,12 +9,12 @@ from ..core.settings.delivery import DeliverySettings
 from ..core.settings.lines import Format
 from .alto import alto
 from .bag import PAYLOAD, write_bag
-from .contents import Contents, Group, chunks_of
-from .iiif import MANIFEST_FILE, Presentation, lines_path
+from .contents import MANIFEST_FILE, METS_FILE, Contents, Group, chunks_of
+from .iiif import Presentation, lines_path
 from .inventory import INVENTORY_FILE, inventory
 from .marc import as_marcxml, ownership_record
 from .masters import Masters
-from .mets import METS_FILE, mets
+from .mets import mets
 from .package import Leaf, Package
 from .pdf import searchable_pdf
 from .pictures import Pictures

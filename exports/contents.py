@@ -7,6 +7,7 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
+METS_FILE, MANIFEST_FILE = "mets.xml", "manifest.json"  # each links to the other
 CHUNK_BYTES = 1 << 20
 MEDIA_TYPES = {
     **dict.fromkeys((".tif", ".tiff"), "image/tiff"),

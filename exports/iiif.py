@@ -9,14 +9,12 @@ from PIL import Image
 from ..core.geometry import Box
 from ..core.results.text import Reading
 from ..core.settings.delivery import DeliverySettings
-from .contents import Contents, Entry, Group
-from .mets import METS_FILE
+from .contents import MANIFEST_FILE, METS_FILE, Contents, Entry, Group
 from .package import Leaf, Package, PackedIssue, Stamp
 from .words import good_blocks, on_page
 
 Resource = dict[str, Any]
 
-MANIFEST_FILE = "manifest.json"
 CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
 RIGHTS_HOSTS = ("creativecommons.org", "rightsstatements.org")  # the only ones that `rights` may name
 

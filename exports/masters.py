@@ -25,6 +25,8 @@ from .package import Leaf
 
 JPEG_START, JPEG_LENGTH, STRIPS = 513, 514, (273, 279)  # TIFF tags; strips have offsets and lengths
 
+TIFF_STARTS = (b"II", b"MM")
+
 
 class Source(NamedTuple):
     page: PageFile
@@ -57,7 +59,7 @@ class Masters:
         page, _, already = self._checked(leaf)
         if already:
             chunks: Iterable[bytes] = chunks_of(page.path)
-        elif next(chunks_of(page.path)).startswith(b"%PDF-"):
+        elif not next(chunks_of(page.path)).startswith(TIFF_STARTS):  # a PDF's header need not come first
             chunks = [_pdf_page(page)]
         else:
             data = io.BytesIO()
@@ -113,8 +115,8 @@ class Masters:
 
 def _tiff_pages(path: Path) -> list[Any]:
     """The frames that the decoder counts as pages."""
-    first, *others = tifftools.read_tiff(path)["ifds"]
-    return [first, *(f for f in others if not f["tags"].get(NEW_SUBFILE_TYPE, {"data": [0]})["data"][0] & NOT_A_PAGE)]
+    frames = tifftools.read_tiff(path)["ifds"]
+    return [f for f in frames if not f["tags"].get(NEW_SUBFILE_TYPE, {"data": [0]})["data"][0] & NOT_A_PAGE]
 
 
 def _with_jpeg_length(frame: Any) -> Any:

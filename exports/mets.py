@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 from lxml import etree
 
 from ..core.settings.delivery import DeliverySettings
-from .contents import Contents, Entry, Group
+from .contents import MANIFEST_FILE, Contents, Entry, Group
 from .markup import NAMESPACES, SOFTWARE, VERSION, Element, add, add_known, clean, qualified, serialised
 from .mods import describe
 from .package import Leaf, Package, PackedIssue
 
-METS_FILE = "mets.xml"
 SCHEMAS = (
     f"{NAMESPACES['mets']} http://www.loc.gov/standards/mets/mets.xsd "
     f"{NAMESPACES['mods']} http://www.loc.gov/standards/mods/v3/mods-3-8.xsd"
@@ -63,8 +62,8 @@ def _add_rights(section: Element, contents: Contents, library: DeliverySettings)
     add_known(rights, "ownerSiteURL", library.website)
     add_known(rights, "license", library.rights)
     links = add(_wrap(add(section, "digiprovMD", ID="DIGIPROV"), MDTYPE="OTHER", OTHERMDTYPE="DVLINKS"), "dv:links")
-    if contents.url and "manifest.json" in contents.entries:
-        add(links, "iiif", contents.link("manifest.json"))
+    if contents.url and MANIFEST_FILE in contents.entries:
+        add(links, "iiif", contents.link(MANIFEST_FILE))
 
 
 def _add_files(section: Element, package: Package, contents: Contents) -> None:

@@ -25,7 +25,8 @@ def describe(
         add(
             mods, "note", f"The text of these pages was not legible and is withheld: {', '.join(withheld)}.", type="ocr"
         )
-    for owner in dict.fromkeys(s.owner or s.label for leaf in package.leaves for s in leaf.stamps if s.confirmed):
+    leaves = [package.leaves[number - 1] for number in issue.leaves] if issue else package.leaves
+    for owner in dict.fromkeys(s.owner or s.label for leaf in leaves for s in leaf.stamps if s.confirmed):
         add(mods, "note", f"Stamp: {owner}", type="ownership")
     add_known(mods, "identifier", package.barcode, type="barcode")
     if library.institution or package.shelfmark:

@@ -13,6 +13,7 @@ from ..core.errors import BadInput
 FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]|[\t\r]")  # what a spreadsheet would evaluate
 PICTURE_HEIGHT = 64  # pixels
 WIDEST_COLUMN = 400  # pixels
+MOST_ROWS = 1_048_576  # in an XLSX sheet
 
 Cell = str | int | float | bool | dt.date | Path | None  # a Path is a picture, which only XLSX shows
 
@@ -40,12 +41,14 @@ def as_xlsx(sheet: Sheet) -> bytes:
     import xlsxwriter
     from PIL import Image
 
-    data = io.BytesIO()
+    data, rows = io.BytesIO(), (sheet.header, *sheet.rows)
+    if len(rows) > MOST_ROWS:  # XlsxWriter would leave the rest out without a word
+        raise BadInput(f"The table has {len(rows):,} rows, and a workbook holds {MOST_ROWS:,}. Write it as .csv.")
     options = {"in_memory": True, "default_date_format": "yyyy-mm-dd", "remove_timezone": True}
     with xlsxwriter.Workbook(data, options) as workbook:
         page = workbook.add_worksheet(sheet.title)
         heading, text = workbook.add_format({"bold": True}), workbook.add_format({"num_format": "@"})
-        for y, row in enumerate((sheet.header, *sheet.rows)):
+        for y, row in enumerate(rows):
             for x, cell in enumerate(row):
                 if isinstance(cell, str):
                     page.write_string(y, x, cell, text if y else heading)

@@ -16,9 +16,9 @@ def deliveries_of(session: Session, batch_id: int) -> list[Delivery]:
 
 
 def finished_batches(session: Session) -> list[Batch]:
-    """The bundles and volumes that are done, oldest first."""
+    """The bundles and volumes that are done, oldest first. One that was damaged and removed has no pages."""
     query = select(Batch).where(Batch.state == BatchState.DONE, col(Batch.kind).in_(("newspapers", "books")))
-    return list(session.exec(query.order_by(col(Batch.id))))
+    return list(session.exec(query.where(Batch.pages > 0).order_by(col(Batch.id))))
 
 
 def record(session: Session, batch: Batch, delivery: Delivery, about: Mapping[str, object]) -> None:

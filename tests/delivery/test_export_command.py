@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 from folioline.core.geometry import Box
-from tests.delivery.batches import Results, arrive, deliver, page_text
+from tests.delivery.batches import Results, analyse, arrive, deliver, page_text
 from tests.delivery.checks import check_package, find
 
 STAMPS = {4: [(Box(300, 500, 120, 90), "Abbey oval", "The abbey", "confirmed")]}
@@ -44,6 +44,8 @@ def test_a_whole_bundle_has_its_issues_as_ranges_and_divisions(bundle, folioline
     assert ranges == [(["1946-09-02, no. 1"], ["1", "2"]), (["1946-09-03, no. 3"], ["3", "4"])]
     divisions = find(etree.parse(folder / "mets.xml"), "//mets:structMap[@TYPE='LOGICAL']//@TYPE")
     assert divisions == ["LOGICAL", "newspaper", "year", "month", "day", "issue", "day", "issue"]
+    stamped = find(etree.parse(folder / "mets.xml"), "//mets:dmdSec[.//mods:note[@type='ownership']]/@ID")
+    assert stamped == ["DMDLOG_0002"]
 
 
 def test_a_batch_becomes_one_pdf_with_bookmarks_or_one_text(bundle, folioline, tmp_path):
@@ -56,7 +58,11 @@ def test_a_batch_becomes_one_pdf_with_bookmarks_or_one_text(bundle, folioline, t
     assert (tmp_path / "all.txt").read_text().split("\n\f") == [*(page_text(n).text for n in range(1, 5)), ""]
 
 
-def test_marc_is_written_as_iso_2709(bundle, folioline, tmp_path):
+def test_marc_is_written_as_iso_2709_past_a_batch_that_was_damaged_and_removed(store, bundle, folioline, tmp_path):
+    (damaged := store.settings.inbox("papers") / "cut.pdf").write_bytes(b"%PDF-")
+    analyse(store, Results())
+    damaged.unlink()
+    analyse(store, Results())
     folioline("export", "marc", "--to", tmp_path / "stamps.mrc")
     (record,) = pymarc.MARCReader((tmp_path / "stamps.mrc").read_bytes())
     assert record["361"].get_subfields("y", "s", "a", "z") == ["gazette", "Z 12", "The abbey", "Abbey oval, on scan 4"]

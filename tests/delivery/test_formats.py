@@ -12,7 +12,7 @@ from ocrd_models import OcrdMets
 from PIL import Image
 
 from folioline.core.geometry import Box
-from folioline.core.images import PageFile, decode, pages_of
+from folioline.core.images import NEW_SUBFILE_TYPE, PageFile, decode, pages_of
 from folioline.core.results.text import Reading, TextLine, Word
 from tests.delivery.batches import (
     ALL_FORMATS,
@@ -229,6 +229,24 @@ def test_issues_get_their_own_pages_of_a_many_paged_master_and_a_volume_all_of_i
     assert [len(pages_of(path)) for path in cut] == [1] * len(pages_of(data / "formats" / name))
     original = PageFile(data / "formats" / name, 1).decode(at_least=500)
     assert np.array_equal(decode(cut[1], at_least=500).pixels, original.pixels)
+
+
+@pytest.mark.parametrize("name", ["overview first.tif", "late header.pdf"])
+def test_an_issue_gets_its_own_page_whatever_stands_before_the_first(store, name):
+    (inbox := store.settings.inbox("papers")).mkdir(parents=True)
+    pages = [Image.new("L", SIZE, shade) for shade in (80, 160)]
+    if name.endswith(".pdf"):
+        pages[0].save(inbox / name, save_all=True, append_images=pages[1:])
+        (inbox / name).write_bytes(b"\r\n" + (inbox / name).read_bytes())
+    else:
+        overview = Image.new("L", (60, 80))
+        overview.encoderinfo = {"tiffinfo": {NEW_SUBFILE_TYPE: 1}}
+        for page in pages:
+            page.encoderinfo = {"tiffinfo": {NEW_SUBFILE_TYPE: 0}}
+        overview.save(inbox / name, save_all=True, append_images=pages)
+    analyse(store, Results(fronts=(1, 2)))
+    masters = [decode(master) for issue in deliver(store) for master in issue.glob("masters/*")]
+    assert [np.median(master.pixels) for master in masters] == [80, 160]
 
 
 def test_every_kind_of_master_is_delivered_in_every_format(store, data, schemas):
