@@ -76,8 +76,12 @@ def discard(session: Session, endpoint: str) -> int:
 def backlog(session: Session) -> list[Backlog]:
     failure = func.max(Message.id).filter(col(Message.error).is_not(None))
     query = select(Message.endpoint, func.count(col(Message.due)), func.count(), failure)
+    rows = session.exec(query.group_by(col(Message.endpoint))).all()
+    # A message may be sent, and so gone, before its error is fetched.
+    lasts = col(Message.id).in_([last for *_, last in rows])
+    errors = dict(session.exec(select(Message.id, Message.error).where(lasts)).all())
     return [
-        Backlog(endpoint, waiting, total - waiting, session.get_one(Message, last).error if last else None)
-        for endpoint, waiting, total, last in session.exec(query.group_by(col(Message.endpoint))).all()
+        Backlog(endpoint, waiting, total - waiting, errors.get(last))
+        for endpoint, waiting, total, last in rows
         if endpoint is not None
     ]
