@@ -1,8 +1,10 @@
 """Puts what a robot sends into a line's inbox, where the watcher finds it like any other file."""
 
 import filecmp
+import glob
 import json
 import os
+import re
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -18,15 +20,19 @@ from ..store.lines import lock_line
 from ..store.store import Store
 
 LONGEST_NAME = 200  # bytes; file systems take 255
+CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # `isprintable` would refuse no-break and ideographic spaces too
 CHECK_PIXELS = 256  # a decode this small still reads to the end of most files
 
 
 def checked_name(name: str) -> str:
     """One visible step of a path, which can lead nowhere but into the folder that it is joined to."""
     name = unicodedata.normalize("NFC", name)
-    plain = name.isprintable() and name == name.strip() and not set(name) & set("/\\")
+    plain = not CONTROL.search(name) and name == name.strip() and not set(name) & set("/\\")
     if not plain or is_hidden(name) or not 0 < len(name.encode()) <= LONGEST_NAME:
-        raise BadInput(f"{name[:60]!r} cannot be a name. Use up to {LONGEST_NAME} bytes, no slash and no leading dot.")
+        raise BadInput(
+            f"{name[:60]!r} cannot be a name. Use up to {LONGEST_NAME} bytes, "
+            "with no slash, control character, leading dot or space at either end."
+        )
     return name
 
 
@@ -70,7 +76,7 @@ def place_capture(store: Store, line: str, batch: str | None, draft: Path) -> bo
 def write_facts(store: Store, line: str, batch: str, facts: BatchFacts) -> None:
     # A JSON string or number is a TOML one too.
     stated = facts.model_dump(mode="json", exclude_none=True)
-    if not all(str(value).isprintable() for value in stated.values()):
+    if any(CONTROL.search(str(value)) for value in stated.values()):
         raise BadInput("A batch's facts are plain text, without line breaks or control characters.")
     text = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in stated.items())
     with draft_in(store, line, BATCH_SETTINGS) as draft:
@@ -102,4 +108,5 @@ def _folder(store: Store, line: str, batch: str | None) -> Path:
 
 def _has_page(folder: Path, name: str) -> bool:
     """Files that differ only in extension are one page, so a second one would take the first one's place."""
-    return any(is_image(other.name) and page_key(other.name) == page_key(name) for other in folder.iterdir())
+    key = page_key(name)
+    return any(is_image(other.name) and page_key(other.name) == key for other in folder.glob(f"{glob.escape(key)}.*"))

@@ -18,13 +18,20 @@ def in_inbox(store, line="shelves"):
 
 
 def test_a_pass_arrives_with_its_facts_and_its_marker_however_often_it_is_sent(store, client):
-    location = 'Floor 2, "Stack" \\ 書庫'
+    location = 'Floor\u00a02, "Stack" \\ 書庫\u3000二階'
     for status in (201, 200):
         assert client.put(f"{PASS}/facts", json={"location": location}).status_code == 204
         assert client.put(f"{PASS}/captures/0001.jpg", content=jpeg()).status_code == status
         assert client.put(f"{PASS}/complete").status_code == 204
     assert in_inbox(store) == ["aisle 4/0001.jpg", "aisle 4/COMPLETE", "aisle 4/batch.toml"]
     assert batch_facts(store.settings.inbox("shelves") / "aisle 4").location == location
+
+
+def test_a_name_may_have_any_kind_of_space_but_facts_no_line_break(store, client):
+    assert client.put(f"{PASS}/captures/9.41\u202fam [1].jpg", content=jpeg()).status_code == 201
+    assert client.put(f"{PASS}/captures/9.41\u202fam [1].png", content=jpeg()).status_code == 409
+    assert client.put(f"{PASS}/facts", json={"location": "Floor\n2"}).status_code == 422
+    assert in_inbox(store) == ["aisle 4/9.41\u202fam [1].jpg"]
 
 
 @on_both_databases
