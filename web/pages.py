@@ -22,7 +22,8 @@ from .rendering import render
 LATEST = 8  # batches under a page's own list
 THUMBNAILS = 200
 UNSURE = 0.5  # the confidence under which a word is underlined
-OWN_PAGE = re.compile(r"/(?![/\\])[!-~]*")  # browsers take //host and /\host for other sites
+# Browsers take //host and /\host for other sites, and desk.js would make the first out of /{field}/host.
+OWN_PAGE = re.compile(r"/(?![/\\{])[!-~]*")
 
 Last = Annotated[list[Id], Query(default_factory=list, max_length=stamps.MOST_AT_ONCE + 1)]
 
@@ -160,7 +161,7 @@ def impression_page(request: Request, store: TheStore, impression_id: Id, last: 
 def _settled(store: Store, ids: list[int]) -> list[stamps.ImpressionView]:
     """What the person has just decided on, so that they can take it back."""
     with suppress(NotFound):
-        return [stamps.get_impression(store, one).impression for one in ids]
+        return stamps.impression_views(store, ids)
     return []
 
 

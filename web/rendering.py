@@ -19,8 +19,8 @@ STATIC = FOLDER / "static"
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     def link(**changes: object) -> str:
         """This page with some of its query changed."""
-        query = {name: value for name, value in {**request.query_params, **changes}.items() if value is not None}
-        return f"?{urlencode(query)}"
+        kept = [(name, value) for name, value in request.query_params.multi_items() if name not in changes]
+        return f"?{urlencode(kept + [(name, str(value)) for name, value in changes.items() if value is not None])}"
 
     state = request.scope.get("state", {})
     shared = {"person": state.get("person"), "waiting": state.get("waiting"), "query": request.query_params}

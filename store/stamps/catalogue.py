@@ -1,5 +1,6 @@
 """Owners, their marks and the marks' reference images."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -170,6 +171,6 @@ def list_marks(
     if ids is not None:
         query = query.where(col(Mark.id).in_(list(ids)))
     if text.strip():
-        wanted = tidied(text, "search")
-        query = query.where(or_(*(col(c).icontains(wanted, autoescape=True) for c in (Mark.label, Owner.name))))
+        wanted = f"(?i){re.escape(tidied(text, 'search'))}"  # SQLite's LIKE knows the case of ASCII letters only
+        query = query.where(or_(*(col(name).regexp_match(wanted) for name in (Mark.label, Owner.name))))
     return [Entry(*row) for row in session.exec(query.order_by(Mark.label).limit(most))]

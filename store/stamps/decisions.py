@@ -1,6 +1,6 @@
 """What a person says about an impression. The decision holds the box, so it can be put back after reprocessing."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from sqlmodel import Session, select
 
@@ -8,17 +8,19 @@ from .. import progress
 from ..decisions import decide, standing_in_batch
 from ..tables import Decision, Page
 from . import catalogue
-from .impressions import get_impression, subject_prefix
+from .impressions import get_impressions, subject_prefix
 from .tables import Impression, State
 
 KIND = "stamp"
 MOST_REFERENCES = 20  # per mark; further confirmations of a common stamp would only slow the search
 
 
-def locked(session: Session, impression_id: int) -> Impression:
-    """The impression as it is once its batch is locked, which keeps the matcher and other people off it."""
-    progress.lock(session, get_impression(session, impression_id).batch_id)
-    return get_impression(session, impression_id)
+def locked(session: Session, impression_ids: Collection[int]) -> list[Impression]:
+    """The impressions as they are once their batches are locked, which keeps the matcher and other people off them."""
+    # Always in one order, so that two people with overlapping groups cannot deadlock.
+    for batch_id in sorted({impression.batch_id for impression in get_impressions(session, impression_ids)}):
+        progress.take_turn(session, batch_id)
+    return get_impressions(session, impression_ids)
 
 
 def settle(

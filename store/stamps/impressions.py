@@ -1,8 +1,8 @@
 """Named queries on the stamps found on pages."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select
@@ -14,6 +14,8 @@ from ...core.results.stamps import Identification
 from .. import progress
 from ..tables import Batch, Page
 from .tables import AWAITING_REVIEW, UNSETTLED, Impression, Imprinted, Mark, Owner, StampSearch, State
+
+T = TypeVar("T")
 
 SAME_STAMP = 0.3  # overlap from which two boxes on a page are taken for one stamp
 
@@ -54,9 +56,18 @@ def subject_prefix(page: Page) -> str:
 
 
 def get_impression(session: Session, impression_id: int) -> Impression:
-    if not (impression := session.get(Impression, impression_id, populate_existing=True)):
+    return get_impressions(session, [impression_id])[0]
+
+
+def get_impressions(session: Session, ids: Collection[int]) -> list[Impression]:
+    query = select(Impression).where(col(Impression.id).in_(list(ids))).execution_options(populate_existing=True)
+    return _in_order({impression.id: impression for impression in session.exec(query)}, ids)
+
+
+def _in_order(found: Mapping[int, T], ids: Collection[int]) -> list[T]:
+    if found.keys() != set(ids):
         raise NotFound("That impression is gone: its page was searched again or removed. Reload the list.")
-    return impression
+    return [found[one] for one in ids]
 
 
 def on_page(session: Session, page_id: int) -> list[Impression]:
@@ -102,19 +113,27 @@ def grouped_embeddings(session: Session, version: str) -> Sequence[tuple[int, in
     return session.exec(query.where(Impression.state == State.UNKNOWN)).all()
 
 
-def open_embeddings(session: Session, version: str, mark_id: int, *, accepted: bool) -> Sequence[tuple[int, bytes]]:
+def open_embeddings(
+    session: Session, version: str, mark_id: int, *, accepted: bool, at_once: int
+) -> Iterator[Sequence[tuple[int, bytes]]]:
     """The batch and embedding of each impression that awaits a match, and if asked of those accepted as others."""
     states = UNSETTLED if accepted else (State.PENDING, *AWAITING_REVIEW)
     query = select(Impression.batch_id, Impression.embedding).where(col(Impression.state).in_(states))
-    return session.exec(
-        query.where(Impression.version == version, col(Impression.mark_id).is_distinct_from(mark_id))
-    ).all()
+    query = query.where(Impression.version == version, col(Impression.mark_id).is_distinct_from(mark_id))
+    return session.exec(query.execution_options(yield_per=at_once)).partitions()
 
 
-def unsettled_batches(session: Session, mark_id: int | None = None) -> list[int]:
-    """Batches with impressions that no person has settled; with a mark, only those where one was accepted as it."""
-    query = select(Impression.batch_id).where(col(Impression.state).in_(UNSETTLED)).distinct()
-    return sorted(session.exec(query.where(Impression.mark_id == mark_id) if mark_id else query))
+def unsettled_batches(session: Session) -> list[int]:
+    """Batches with impressions that no person has settled."""
+    return sorted(session.exec(select(Impression.batch_id).where(col(Impression.state).in_(UNSETTLED)).distinct()))
+
+
+def batches_matched_to(session: Session, mark_id: int) -> list[int]:
+    """Those with an impression that was accepted as this mark, or that is in doubt with it as the best candidate."""
+    accepted = select(Impression.batch_id).where(Impression.mark_id == mark_id, Impression.state != State.CONFIRMED)
+    best = col(Impression.candidates)[0, "mark_id"].as_integer()
+    doubtful = select(Impression.batch_id).where(Impression.state == State.DOUBTFUL, best == mark_id)
+    return sorted({*session.exec(accepted), *session.exec(doubtful)})
 
 
 def _placed(*conditions: ColumnElement[bool] | bool) -> Select[Impression, Page, Batch, Mark, Owner]:
@@ -123,8 +142,8 @@ def _placed(*conditions: ColumnElement[bool] | bool) -> Select[Impression, Page,
     return query.where(*conditions)  # type: ignore[no-any-return]
 
 
-def placed(session: Session, impression_id: int) -> Placed:
-    return Placed(*session.exec(_placed(Impression.id == get_impression(session, impression_id).id)).one())
+def placed(session: Session, ids: Collection[int]) -> list[Placed]:
+    return _in_order({row[0].id: Placed(*row) for row in session.exec(_placed(col(Impression.id).in_(list(ids))))}, ids)
 
 
 def stamps_of(session: Session, batch_id: int) -> list[Placed]:

@@ -123,7 +123,7 @@ def test_naming_reaches_lookalikes_only_and_can_be_taken_back(store, book):
     with pytest.raises(Conflict):
         review.remove_mark(store, "Reading Society")
 
-    review.reopen(store, impression.id, who="ann", seen=1)
+    review.reopen(store, {impression.id: 1}, who="ann")
     work_off(store)
     assert entries(store) == {}
     assert carried(store, first) == carried(store, second) == [(1, None, "unknown")]

@@ -1,10 +1,12 @@
 import shutil
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
 from folioline.store.desk import activity
 from folioline.store.lines import report_worker
+from folioline.store.shelves.tables import Book, Flag
 from folioline.store.status import Backlog
 from folioline.store.tables import Batch
 from tests.support import on_both_databases, take_in, work_off
@@ -93,6 +95,26 @@ def test_a_picture_outlives_its_master_and_an_evicted_one_is_made_again(store, c
     assert client.get(address).content == first.content
     shutil.rmtree(store.derived.root)
     assert "master has left the inbox" in client.get(address).json()["error"]
+
+
+@pytest.mark.parametrize("change", [Path.unlink, lambda master: master.write_bytes(jpeg(255) + b" ")])
+def test_an_evicted_picture_is_not_made_from_a_master_that_changed_since_the_last_sweep(store, client, change):
+    send(client, 1)
+    take_in(store)
+    work_off(store, FIRST_STEPS)
+    shutil.rmtree(store.derived.root)
+    change(store.settings.inbox("scenes") / "0.jpg")
+    assert client.get("/api/pages/1/preview.jpg").status_code == 404
+
+
+def test_every_location_is_listed_whatever_its_name_begins_with(store, client):
+    names = ["(old wing)", "2nd floor", "10th floor", "Aisle 4"]
+    with store.write() as session:
+        session.add(book := Book(line="shelves"))
+        session.flush()
+        session.add_all(Flag(book_id=book.id, reasons=["torn"], batch_id=1, location=name, walk=b"") for name in names)
+    listed = [location["name"] for location in every(client, "/api/shelves/locations")]
+    assert listed == ["2nd floor", "10th floor", "(old wing)", "Aisle 4"]
 
 
 def test_a_persons_word_completes_a_batch_and_is_recorded(store, client):

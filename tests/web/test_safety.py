@@ -119,7 +119,8 @@ def test_only_an_admin_pauses_lines_and_sees_accounts(store, client):
 
 
 @pytest.mark.parametrize(
-    "wanted", ["//other.example", "/\\other.example", "https://other.example", "/\t/other.example"]
+    "wanted",
+    ["//other.example", "/\\other.example", "https://other.example", "/\t/other.example", "/{none}/other.example"],
 )
 def test_the_login_page_leads_only_to_our_own_pages(client, wanted):
     assert 'data-then="/"' in client.get("/login", params={"next": wanted}).text

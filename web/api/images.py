@@ -8,8 +8,9 @@ from fastapi.responses import FileResponse
 
 from ...core.errors import NotFound
 from ...store.derived import PREVIEW_PIXELS
+from ...store.desk.masters import unchanged_master
 from ...store.store import Store
-from ...store.tables import Batch, Page
+from ...store.tables import Page
 from ..access import TheStore
 from .common import Id, fetch
 
@@ -60,11 +61,9 @@ def page_picture(store: TheStore, page_id: Id, size: Literal["thumbnail", "previ
     """A page's thumbnail or access copy. One that was evicted is made again from the master."""
     with store.read() as session:
         page = fetch(session, Page, page_id)
-        key = getattr(page, size)
-        if key and store.derived.path(key).is_file():
-            return kept_file(store, key, v)
-        batch = session.get_one(Batch, page.batch_id)
-    if not batch.present:
+    if (key := getattr(page, size)) and store.derived.path(key).is_file():
+        return kept_file(store, key, v)
+    if not (master := unchanged_master(store, page)):
         raise NotFound("The page's access copy was evicted, and its master has left the inbox. Put the batch back.")
-    preview, thumbnail = store.derived.put_previews(store.master(batch, page).decode(at_least=PREVIEW_PIXELS))
+    preview, thumbnail = store.derived.put_previews(master.decode(at_least=PREVIEW_PIXELS))
     return kept_file(store, preview if size == "preview" else thumbnail, v)

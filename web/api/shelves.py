@@ -98,8 +98,8 @@ def list_locations(store: TheStore, after: AfterName = "", limit: Limit = PAGE_S
     """The locations with labels to replace, in walking order."""
     with store.read() as session:
         counts = flags.open_flags_by_location(session)
-    later = [Location(name, count) for name, count in counts.items() if natural_key(name) > natural_key(after)]
-    return listing(later, limit, lambda location: location.name)
+    later = [name for name in counts if not after or natural_key(name) > natural_key(after)]
+    return listing([Location(name, counts[name]) for name in later], limit, lambda location: location.name)
 
 
 @router.get("/shelves/flags")

@@ -12,6 +12,7 @@ from ...core.results.stamps import Candidate
 from ...store.decisions import standing
 from ...store.stamps import catalogue, decisions, impressions
 from ...store.stamps.tables import AWAITING_REVIEW, Impression, State
+from ...store.store import Store
 from ...store.tables import Batch, Page
 from ..access import Reviewer, TheStore
 from .catalogue import CandidateView, candidate_views
@@ -69,7 +70,7 @@ class Naming(ForGroup):
 
 
 class Rejection(Deciding):
-    mark_id: Id | None = Field(None, description="The candidate to rule out. Without it, all of them are.")
+    mark_id: Id | list[Id] | None = Field(None, description="What to rule out. Without it, all present candidates.")
 
 
 class MissedStamp(Body):
@@ -92,6 +93,11 @@ def _view(placed: impressions.Placed) -> ImpressionView:
         group_id=impression.group_id,
         version=impression.decision,
     )
+
+
+def impression_views(store: Store, ids: list[int]) -> list[ImpressionView]:
+    with store.read() as session:
+        return [_view(placed) for placed in impressions.placed(session, ids)]
 
 
 @router.get("/stamps/impressions")
@@ -119,7 +125,7 @@ def list_impressions(
 def get_impression(store: TheStore, impression_id: Id) -> ImpressionDetail:
     """An impression with its ten candidates and its look-alikes."""
     with store.read() as session:
-        placed = impressions.placed(session, impression_id)
+        [placed] = impressions.placed(session, [impression_id])
         impression, group_id = placed.impression, placed.impression.group_id
         group = impressions.list_impressions(session, group_id=group_id, most=MOST_AT_ONCE) if group_id else []
         still_possible = [
@@ -158,8 +164,9 @@ def name_impression(store: TheStore, impression_id: Id, given: Naming, person: R
 
 @router.post("/stamps/impressions/{impression_id}/reject")
 def reject_candidates(store: TheStore, impression_id: Id, given: Rejection, person: Reviewer) -> Settled:
-    """It is not this candidate, or none of them. It is matched again without them."""
-    review.reject(store, impression_id, given.mark_id, who=person.name, seen=given.seen)
+    """It is not this candidate, or none of these. It is matched again without them."""
+    marks = [given.mark_id] if isinstance(given.mark_id, int) else given.mark_id or []
+    review.reject(store, impression_id, *marks, who=person.name, seen=given.seen)
     return Settled([impression_id])
 
 
@@ -172,9 +179,8 @@ def dismiss_impression(store: TheStore, impression_id: Id, given: Deciding, pers
 
 @router.post("/stamps/impressions/{impression_id}/reopen")
 def reopen_impression(store: TheStore, impression_id: Id, given: ForGroup, person: Reviewer) -> Settled:
-    """Take back what was said about it. Each of `also` is taken back on its own, in turn."""
-    for one, seen in given.chosen(impression_id).items():
-        review.reopen(store, one, who=person.name, seen=seen)
+    """Take back what was said about it."""
+    review.reopen(store, given.chosen(impression_id), who=person.name)
     return Settled(list(given.chosen(impression_id)))
 
 
@@ -190,11 +196,11 @@ def stamps_on_page(store: TheStore, page_id: Id) -> list[ImpressionView]:
     """The stamps on a page."""
     with store.read() as session:
         found = impressions.on_page(session, fetch(session, Page, page_id).id)
-        return [_view(impressions.placed(session, one.id)) for one in found if one.state != State.DISMISSED]
+    return impression_views(store, [one.id for one in found if one.state != State.DISMISSED])
 
 
 @router.post("/pages/{page_id}/stamps", status_code=201)
 def add_missed_stamp(store: TheStore, page_id: Id, given: MissedStamp, person: Reviewer) -> ImpressionView:
     """There is a stamp in this box that was not found. It is kept through reprocessing, and matched like any other."""
     added = review.add_box(store, page_id, given.box, who=person.name)
-    return get_impression(store, added.id).impression
+    return impression_views(store, [added.id])[0]

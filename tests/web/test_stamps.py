@@ -1,0 +1,107 @@
+"""Decisions about stamps through the desk, on books whose impressions are given and not found."""
+
+import html
+import json
+import re
+import shutil
+
+import pytest
+from PIL import Image
+
+from folioline.core.geometry import Box
+from folioline.store.stamps import catalogue, impressions
+from folioline.store.stamps.tables import Impression, State
+from tests.delivery.batches import SIZE, Results, analyse, arrive, configure, state_of
+from tests.support import on_both_databases
+
+UNKNOWN = [(Box(50, 500, 90, 90), None, None, "unknown")]
+
+
+@pytest.fixture
+def book(store, client):
+    """Makes a book with an unknown impression on each page. The arguments say what each page is a scan of."""
+    configure(store, skip=["deliver"])
+
+    def make(name, *scans):
+        numbers = range(1, len(scans) + 1)
+        readings = {number: Results().reading(scan) for number, scan in zip(numbers, scans, strict=True)}
+        results = Results(readings=readings, stamps=dict.fromkeys(numbers, UNKNOWN))
+        return arrive(store, f"books/{name}", len(scans), results)
+
+    return make
+
+
+def decide(client, impression, action, **body):
+    return client.post(f"/api/stamps/impressions/{impression}/{action}", json={"seen": 0, **body})
+
+
+def states(client):
+    return [one["state"] for one in client.get("/api/stamps/impressions").json()["items"]]
+
+
+def put_in_doubt(store, impression_id, *mark_ids):
+    with store.write() as session:
+        impression = session.get_one(Impression, impression_id)
+        impression.state = State.DOUBTFUL
+        impression.candidates = [{"label": "", "score": 0.5, "mark_id": one, "reference_id": one} for one in mark_ids]
+
+
+@on_both_databases
+def test_a_group_is_reopened_whole_or_not_at_all_even_with_one_scan_in_it_twice(client, book):
+    book("herbal", 1, 1, 2)
+    decide(client, 1, "name", label="Abbey", also={2: 0, 3: 0}).raise_for_status()
+    assert decide(client, 1, "reopen", seen=1, also={3: 0}).status_code == 409
+    assert states(client) == ["confirmed"] * 3
+    decide(client, 1, "reopen", seen=1, also={2: 1, 3: 1}).raise_for_status()
+    assert states(client) == ["pending"] * 3
+
+
+def test_undo_still_covers_the_whole_group_after_another_candidate_is_chosen(store, client, book):
+    book("herbal", 1, 2, 3)
+    decide(client, 1, "name", label="Abbey", also={2: 0})
+    put_in_doubt(store, 3, 1)
+    assert 'href="?last=1&amp;last=2&amp;candidate=1"' in client.get("/stamps/impressions/3?last=1&last=2").text
+
+
+def test_a_candidate_that_came_after_the_page_was_shown_is_not_ruled_out(store, client, book):
+    book("herbal", 1, 2, 3)
+    decide(client, 1, "name", label="Abbey")
+    put_in_doubt(store, 3, 1)
+    shown = re.search(r"""data-key="r" .*? data-body='(.*?)'""", client.get("/stamps/impressions/3").text)
+    decide(client, 2, "name", label="Guild")
+    put_in_doubt(store, 3, 2, 1)
+    decide(client, 3, "reject", **json.loads(html.unescape(shown[1]))).raise_for_status()
+    assert [one["label"] for one in client.get("/api/stamps/impressions/3").json()["candidates"]] == ["Guild"]
+
+
+@on_both_databases
+def test_what_was_in_doubt_because_of_a_name_is_matched_again_when_that_is_taken_back(store, client, book):
+    _, doubting, other = book("herbal", 1), book("atlas", 2), book("psalter", 3)
+    decide(client, 1, "name", label="Abbey")
+    put_in_doubt(store, 2, 1)
+    put_in_doubt(store, 3, 99, 1)
+    analyse(store, Results())
+    decide(client, 1, "reopen", seen=1).raise_for_status()
+    assert (state_of(store, doubting), state_of(store, other)) == ("working", "done")
+
+
+@on_both_databases
+@pytest.mark.parametrize("typed", ["österreichische", "БИБЛИОТЕКА", "k.k. (1", "100%"])
+def test_the_catalogue_is_searched_in_any_letter_case_and_signs_stay_signs(store, client, typed):
+    with store.write() as session:
+        catalogue.put_mark(session, "Österreichische k.k. (1) 100%", "Библиотека", {})
+        catalogue.put_mark(session, "kaka (1) 1000", None, {})
+    assert [mark["id"] for mark in client.get("/api/stamps/marks", params={"q": typed}).json()["items"]] == [1]
+
+
+@pytest.mark.parametrize("swept", [True, False])
+def test_a_box_is_never_cut_from_another_book_that_took_the_name(store, client, book, swept):
+    folder = store.batch_path(book("herbal", 1))
+    shutil.rmtree(folder)
+    if swept:
+        analyse(store, Results())
+    folder.mkdir()
+    Image.new("RGB", SIZE, "black").save(folder / "scan 1.tif")
+    drawn = client.post("/api/pages/1/stamps", json={"box": [300, 600, 100, 100]}).json()
+    with store.read() as session:
+        assert store.derived.pixels(impressions.get_impression(session, drawn["id"]).crop).min() > 200
