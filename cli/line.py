@@ -98,12 +98,15 @@ def _progress_bar(store: "Store") -> Iterator[Callable[[], None]]:
 def worker(
     steps: Steps = None,
     processes: Annotated[int | None, typer.Option(min=1, help="Default: the setting workers.processes.")] = None,
+    shelves: Annotated[bool, typer.Option("--shelves", help="Keep them free for shelf photos.")] = False,
 ) -> None:
     """Add workers, on this host or another, for every step or the named ones."""
     from ..daemon.line import run_workers
 
+    if shelves and steps:
+        raise BadInput("--shelves chooses the steps itself. Leave out --steps.")
     chosen, store = step_names(steps) or list(STEPS), open_store()
-    run_workers(store, chosen, processes or store.settings.workers.processes or 1)
+    run_workers(store, chosen, processes or store.settings.workers.processes or 1, for_shelves=shelves)
 
 
 @app.command()

@@ -18,7 +18,7 @@ class Child:
             env={**os.environ, **environment},
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,  # Celery's banners; logs go to standard error
-            start_new_session=True,
+            process_group=0,  # not a session: Linux compares niceness only within one
         )
 
     @property

@@ -47,6 +47,7 @@ BY_KIND: dict[Kind, tuple[str, ...]] = {
     "shelves": ("labels", "order"),
     "scenes": ("read",),
 }
+SHELF_STEPS = ("intake", "labels", "arrange", "order")  # what a robot waits for
 # A step is pointless without the one that feeds it.
 FED_BY = {"split": "classify", "date": "split", "match": "stamps", "order": "labels"}
 

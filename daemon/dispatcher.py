@@ -6,8 +6,10 @@ from kombu import Connection
 from sqlmodel import col
 
 from ..core.errors import Unavailable
+from ..core.steps import SHELF_STEPS
 from ..store import ledger, outcomes
 from ..store.database import Clock
+from ..store.lines import SHELF_WORKER
 from ..store.store import Store
 from ..store.tables import Job, JobState
 from ..workers.queues import TASK, celery_app, queues
@@ -31,6 +33,8 @@ class Dispatcher(Service):
             self._tidy()
         with self.store.read() as session:
             ready = ledger.ready(session, MOST_MESSAGES)
+        if ready.keys() & SHELF_STEPS:
+            ready = {SHELF_WORKER: 1, **ready}
         if ready:
             self.call_workers(ready)
         return TURN_SECONDS
@@ -49,12 +53,12 @@ class Dispatcher(Service):
         self.call_workers(dict.fromkeys(self.queues, 0))
 
     def call_workers(self, wanted: dict[str, int]) -> None:
-        """Top each step's queue up to this many messages, declaring it if need be."""
+        """Top each queue up to this many messages, declaring it if need be."""
         broker = self.broker = self.broker or self.app.connection_for_write()
         try:
             broker.ensure_connection(max_retries=0)
-            for step, count in wanted.items():
-                queue = self.queues[step]
+            for name, count in wanted.items():
+                queue = self.queues[name]
                 for _ in range(count - queue(broker.default_channel).queue_declare().message_count):
                     self.app.send_task(TASK, queue=queue, connection=broker, retry=False, ignore_result=True)
         except Exception as error:  # each transport has errors of its own

@@ -4,7 +4,9 @@ import logging
 import os
 import time
 from collections.abc import Callable, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
+from enum import Enum, auto
 from pathlib import Path
 
 from sqlmodel import select
@@ -19,6 +21,16 @@ from .listing import Listing, Sighting, list_batch
 from .registration import record, record_absence
 
 log = logging.getLogger(__name__)
+
+JPEG_END = b"\xff\xd9"
+
+
+class Writing(Enum):
+    """What file events have told of a file."""
+
+    UNSEEN = auto()  # nothing lately, or it is written from another host
+    OPEN = auto()
+    CLOSED = auto()  # or moved in, a moment ago. Its writer may have been killed
 
 
 @dataclass
@@ -37,11 +49,12 @@ class Inbox:
         line: str,
         *,
         take_as_complete: bool = False,
-        is_being_written: Callable[[Path], bool] = lambda path: False,
+        writing: Callable[[Path], Writing] = lambda path: Writing.UNSEEN,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self.store, self.line, self.path = store, line, store.settings.inbox(line)
-        self.take_as_complete, self.is_being_written, self.clock = take_as_complete, is_being_written, clock
+        self.take_as_complete, self.writing, self.clock = take_as_complete, writing, clock
+        self._robot_waits = store.settings.line(line).kind == "shelves"
         self.arrivals: dict[str, Arrival] = {}
         self._entries: dict[str, tuple[int, int]] | None = None  # the inbox at the last sweep
         self._open: set[str] = set()  # batches that may still gain pages
@@ -107,10 +120,11 @@ class Inbox:
 
         def is_whole(name: str) -> bool:
             stat, since = arrival.since[name]
-            doubtful = stat.size == 0 or self.is_being_written(listing.path_of(name))
-            return moment - since >= (
-                max(watch.quiet_seconds, watch.settle_seconds) if doubtful else watch.settle_seconds
-            )
+            path = listing.path_of(name)
+            if stat.size == 0 or (writing := self.writing(path)) is Writing.OPEN:
+                return moment - since >= max(watch.quiet_seconds, watch.settle_seconds)
+            settled = moment - since >= watch.settle_seconds
+            return settled or (self._robot_waits and writing is Writing.CLOSED and _ends_as_jpeg(path, stat.size))
 
         whole = {name: stat for name, stat in listing.images.items() if is_whole(name)}
         ended = listing.single_file or listing.marked_last
@@ -155,3 +169,12 @@ class Inbox:
                     continue
                 entries[entry.name] = (seen.st_size, seen.st_mtime_ns)
         return entries
+
+
+def _ends_as_jpeg(path: Path, size: int) -> bool:
+    """A JPEG that its writer left unfinished lacks this mark, even if its space was allocated in advance."""
+    if path.suffix.lower() in (".jpg", ".jpeg"):
+        with suppress(OSError), path.open("rb") as file:
+            file.seek(size - len(JPEG_END))
+            return file.read() == JPEG_END
+    return False

@@ -9,10 +9,10 @@ from contextlib import contextmanager, suppress
 from sqlmodel import col
 
 from ..core.errors import Unavailable
-from ..core.steps import STEPS
+from ..core.steps import SHELF_STEPS, STEPS
 from ..store import ledger
 from ..store.database import OUTAGES
-from ..store.lines import PAUSED
+from ..store.lines import PAUSED, SHELF_WORKER
 from ..store.store import Store
 from ..store.tables import Job
 from ..web.address import check_address
@@ -27,7 +27,7 @@ from .webhooks import send_due, webhook_services
 
 log = logging.getLogger(__name__)
 
-ROBOT_STEPS = ("intake", "labels", "arrange", "order")  # kept a process of their own, so that no robot waits for a page
+NICENESS = 7  # of the other workers beside a shelf worker, which then gets five sixths of a core that they share
 IDLE_CHECK_SECONDS = 0.2
 MOST_EARLY_DEATHS = 4
 
@@ -37,9 +37,11 @@ def run_line(store: Store) -> None:
     settings = store.settings
     services: list[Service] = [_dispatcher(store), Evictor(store), *(Watcher(store, line) for line in settings.lines)]
     if settings.workers.processes:
-        services.append(WorkerSupervisor(store, "worker", tuple(STEPS), settings.workers.processes))
-        if any(line.kind == "shelves" for line in settings.lines.values()):
-            services.append(WorkerSupervisor(store, "shelf-worker", ROBOT_STEPS, 1))
+        shelves = any(line.kind == "shelves" for line in settings.lines.values())
+        niceness = NICENESS if shelves else 0
+        services.append(WorkerSupervisor(store, "worker", tuple(STEPS), settings.workers.processes, niceness))
+        if shelves:
+            services.append(WorkerSupervisor(store, SHELF_WORKER, SHELF_STEPS, 1))
     if settings.metrics.port:
         services.append(MetricsServer(store))
     services += webhook_services(store)
@@ -77,9 +79,10 @@ def _work_off(store: Store, dispatcher: Dispatcher, on_progress: Callable[[], No
     return True
 
 
-def run_workers(store: Store, steps: Sequence[str], processes: int) -> None:
+def run_workers(store: Store, steps: Sequence[str], processes: int, *, for_shelves: bool) -> None:
+    role, steps = (SHELF_WORKER, SHELF_STEPS) if for_shelves else ("worker", steps)
     _dispatcher(store).close()
-    with _running([WorkerSupervisor(store, "worker", steps, processes)]) as stopped:
+    with _running([WorkerSupervisor(store, role, steps, processes)]) as stopped:
         stopped.wait()
 
 

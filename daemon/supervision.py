@@ -19,6 +19,7 @@ CHECK_SECONDS = 1
 REPORT_SECONDS = 10
 GRACE_SECONDS = 8  # for a job in hand to finish. Docker kills after 10
 LONGEST_RESTART_SECONDS = 30
+SHELF_THREADS = 2  # at least, since a robot waits for this worker
 THREAD_LIMITS = ("FOLIOLINE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -54,16 +55,18 @@ class Supervisor(Service):
 
 
 class WorkerSupervisor(Supervisor):
-    def __init__(self, store: Store, role: str, steps: Sequence[str], processes: int) -> None:
+    def __init__(self, store: Store, role: str, steps: Sequence[str], processes: int, niceness: int = 0) -> None:
         self.worker = f"{role}-{uuid.uuid4().hex[:8]}@{socket.gethostname()}"
         self.store, self.steps, self.processes = store, steps, processes
-        threads = str(max(1, (os.cpu_count() or 1) // max(processes, store.settings.workers.processes)))
-        environment = {name: os.environ.get(name, threads) for name in THREAD_LIMITS} | {
+        cores = os.cpu_count() or 1
+        share = cores // max(processes, store.settings.workers.processes)
+        threads = max(share, min(cores, SHELF_THREADS) if role == lines.SHELF_WORKER else 1)
+        environment = {name: os.environ.get(name, str(threads)) for name in THREAD_LIMITS} | {
             "FOLIOLINE_HOME": str(store.settings.home),
             NAME_VARIABLE: self.worker,
             STEPS_VARIABLE: ",".join(steps),
         }
-        super().__init__(role, ["folioline.workers", str(processes)], environment)
+        super().__init__(role, ["folioline.workers", str(processes), str(niceness)], environment)
         self._reported = 0.0
 
     def turn(self) -> float:

@@ -11,7 +11,7 @@ from watchdog.observers import Observer
 from watchdog.observers.api import BaseObserver
 
 from ..store.store import Store
-from .inbox import Inbox
+from .inbox import Inbox, Writing
 from .services import Service
 
 log = logging.getLogger(__name__)
@@ -19,6 +19,7 @@ log = logging.getLogger(__name__)
 GLANCE_SECONDS = 0.2  # between looks at a batch that is arriving
 SWEEP_SHARE = 0.01  # of a core, at most, however large the inbox
 GLANCE_SHARE = 0.2
+JUST_CLOSED_SECONDS = 5
 CHANGES = [
     events.FileCreatedEvent,
     events.FileModifiedEvent,
@@ -33,12 +34,13 @@ CHANGES = [
 
 
 class Changes(events.FileSystemEventHandler):
-    """Collects which batches were touched, and which files are open for writing."""
+    """Collects which batches were touched, and which files are open for writing or have just been closed."""
 
     def __init__(self, root: Path, woken: threading.Event) -> None:
         self.root, self.woken = f"{root}{os.sep}", woken
         self.lost = False
         self.open_files: set[str] = set()
+        self._local: dict[str, float] = {}  # when each file last raised an event
         self._touched: set[str] = set()
         self._lock = threading.Lock()
 
@@ -56,10 +58,18 @@ class Changes(events.FileSystemEventHandler):
             if not self._touched:
                 self.woken.set()
             self._touched.update(path.partition(os.sep)[0] for path in inside)
+            self._local[destination or source] = time.monotonic()
+
+    def writing(self, path: Path) -> Writing:
+        if str(path) in self.open_files:
+            return Writing.OPEN
+        return Writing.CLOSED if str(path) in self._local else Writing.UNSEEN
 
     def take(self) -> set[str]:
         with self._lock:
             touched, self._touched = self._touched, set()
+            recent = time.monotonic() - JUST_CLOSED_SECONDS
+            self._local = {path: moment for path, moment in self._local.items() if moment > recent}
         return touched
 
 
@@ -68,7 +78,7 @@ class Watcher(Service):
         super().__init__(f"watcher of {line}")
         self.watch = store.settings.watch
         self.changes = Changes(store.settings.inbox(line), self.woken)
-        self.inbox = Inbox(store, line, is_being_written=lambda path: str(path) in self.changes.open_files)
+        self.inbox = Inbox(store, line, writing=self.changes.writing)
         self.observer: BaseObserver | None = None
         self._observed: tuple[int, int] | None = None
         self._reachable = False

@@ -53,7 +53,7 @@ services:
   # A process of their own, so that no robot waits for a newspaper page.
   shelf-workers:
     <<: *folioline
-    command: [worker, --processes, "1", --steps, "intake,labels,arrange,order"]
+    command: [worker, --processes, "1", --shelves]
 
   # It starts once there is an account: docker compose run --rm line users add NAME --role admin
   desk:

@@ -38,6 +38,10 @@ def list_batches(
     return list(session.exec(query.where(Batch.id < before) if before else query))
 
 
+def newest_of_kind(session: Session, kind: str) -> Batch | None:
+    return session.exec(select(Batch).where(Batch.kind == kind).order_by(col(Batch.id).desc()).limit(1)).first()
+
+
 def stuck_batches(session: Session) -> list[int]:
     """The ids of batches with failed or waiting jobs."""
     return list(

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Iterable
+from enum import Enum, auto
 from functools import cache
 from typing import Any
 
@@ -15,6 +16,8 @@ from .tables import Batch, Job, JobState
 MAX_ATTEMPTS = 3
 RETRY_SECONDS = 2  # times the attempts made
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600  # for something unavailable, doubling each time
+HEAD_START_SECONDS = 1
+ROBOT_RANK, SCANNER_RANK = 0, 1  # a robot waits for its results; a scanner does not
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING, JobState.FAILED)
 FRESH: dict[str, Any] = {
     "state": JobState.QUEUED,
@@ -38,28 +41,38 @@ _MORE = select(
 )
 
 
+class Remit(Enum):
+    """Which jobs of its steps a worker takes."""
+
+    ALL = auto()
+    SHELVES = auto()  # only a robot's, so that it is free when the next photo comes
+    BESIDE_SHELVES = auto()  # a photo only after the shelf worker's head start: that one has its models loaded
+
+
 def enqueue(session: Session, batch: Batch, step: str, subjects: Iterable[int]) -> None:
     """Queue a job for each subject. One that exists starts afresh, and a worker that holds it loses its lease."""
-    rank = 0 if batch.kind == "shelves" else 1  # a robot waits for its results; a scanner does not
+    rank = ROBOT_RANK if batch.kind == "shelves" else SCANNER_RANK
     rows = [{"step": step, "subject": subject, "batch_id": batch.id, "rank": rank} for subject in subjects]
     if rows:
         insert = upsert(session, Job).values(FRESH)
         session.connection().execute(insert.on_conflict_do_update(index_elements=["step", "subject"], set_=FRESH), rows)
 
 
-def claim(session: Session, steps: tuple[str, ...], worker: str, seconds: float) -> Job | None:
+def claim(
+    session: Session, steps: tuple[str, ...], worker: str, seconds: float, remit: Remit = Remit.ALL
+) -> Job | None:
     """Lease the most urgent queued job of these steps. The attempt counts from now, in case it kills the worker."""
     values = {"new_lease": uuid.uuid4().hex, "holder": worker, "seconds": seconds}
-    row = session.connection().execute(_claim(steps), values).one_or_none()
+    row = session.connection().execute(_claim(steps, remit), values).one_or_none()
     return Job(**row._asdict()) if row else None
 
 
 @cache
-def _claim(steps: tuple[str, ...]) -> Update:
+def _claim(steps: tuple[str, ...], remit: Remit) -> Update:
     # One index probe per step, and COALESCE stops at the first that finds a job, however long the backlog.
     heads = [
         select(Job.id)
-        .where(Job.state == inline(JobState.QUEUED), Job.step == inline(step))
+        .where(Job.state == inline(JobState.QUEUED), Job.step == inline(step), *_within(remit, step))
         .order_by(col(Job.rank), col(Job.id))
         .limit(literal_column("1"))
         .with_for_update(skip_locked=True)
@@ -77,6 +90,14 @@ def _claim(steps: tuple[str, ...]) -> Update:
     }
     columns = Job.metadata.tables["job"].columns
     return update(Job).where(col(Job.id) == func.coalesce(*heads, null())).values(leased).returning(*columns)
+
+
+def _within(remit: Remit, step: str) -> list[ColumnElement[bool]]:
+    if remit is Remit.SHELVES:
+        return [col(Job.rank) == ROBOT_RANK]
+    if remit is Remit.BESIDE_SHELVES and step == "labels":
+        return [col(Job.queued) < Clock() - HEAD_START_SECONDS]
+    return []
 
 
 def _change(session: Session, *which: ColumnElement[bool], **values: Any) -> int:

@@ -10,6 +10,7 @@ from .database import Clock, upsert
 from .tables import Batch, Job, LineStatus, Worker
 
 LIVE_SECONDS = 30  # a worker not heard of for this long counts as gone
+SHELF_WORKER = "shelf-worker"  # begins the name of a worker that is kept for shelf photos
 PAUSED = "paused"  # the reason on the jobs of a paused line
 
 
@@ -45,6 +46,13 @@ def report_worker(session: Session, name: str, steps: Sequence[str], processes: 
 
 def forget_worker(session: Session, name: str) -> None:
     session.exec(delete(Worker).where((col(Worker.name) == name) | (col(Worker.seen) < Clock() - LIVE_SECONDS)))
+
+
+def remit_of(session: Session, worker: str) -> ledger.Remit:
+    if worker.startswith(SHELF_WORKER):
+        return ledger.Remit.SHELVES
+    beside = any(other.name.startswith(SHELF_WORKER) for other in live_workers(session))
+    return ledger.Remit.BESIDE_SHELVES if beside else ledger.Remit.ALL
 
 
 def live_workers(session: Session) -> list[Worker]:

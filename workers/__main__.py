@@ -3,4 +3,4 @@ import sys
 from .tasks import serve
 
 if __name__ == "__main__":
-    serve(int(sys.argv[1]))
+    serve(*map(int, sys.argv[1:]))

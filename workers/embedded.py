@@ -1,5 +1,6 @@
 """kombu's SQLite transport, made cheap to poll and kept from growing."""
 
+import threading
 from queue import Empty
 from typing import Any
 
@@ -13,6 +14,21 @@ WAITING_QUEUES = "SELECT DISTINCT name FROM kombu_message JOIN kombu_queue ON ko
 
 class Channel(transport.Channel):  # type: ignore[misc]
     _peek: Any = None  # a connection of the driver's own: SQLAlchemy would cost ten times the query
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        self._freed = threading.Event()
+
+    def basic_ack(self, *arguments: Any, **options: Any) -> None:
+        super().basic_ack(*arguments, **options)
+        self._freed.set()
+
+    def drain_events(self, timeout: float | None = None, callback: Any = None) -> Any:
+        """While every process is busy, wait for one to finish. Polling would leave it idle until the next look."""
+        self._freed.clear()
+        if not self.qos.can_consume():
+            self._freed.wait(timeout or 0)
+        return super().drain_events(timeout, callback)
 
     def _engine_from_config(self) -> Engine:
         engine: Engine = super()._engine_from_config()

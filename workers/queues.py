@@ -8,6 +8,7 @@ from kombu import Exchange, Queue
 from ..core.errors import BadSettings
 from ..core.steps import STEPS
 from ..store.counters import installation
+from ..store.lines import SHELF_WORKER
 from ..store.store import Store
 
 TASK = "folioline.drain"
@@ -16,9 +17,10 @@ SCHEMES = ("amqp", "amqps", "pyamqp", "redis", "rediss", "redis+socket")
 
 
 def queues(store: Store) -> dict[str, Queue]:
+    """The shelf worker has a queue to itself, or idle workers would take the messages that are to wake it."""
     with store.write() as session:
         prefix = f"folioline.{installation(session)}"
-    return {step: Queue(f"{prefix}.{step}", Exchange(""), f"{prefix}.{step}") for step in STEPS}
+    return {name: Queue(f"{prefix}.{name}", Exchange(""), f"{prefix}.{name}") for name in (*STEPS, SHELF_WORKER)}
 
 
 def celery_app(store: Store) -> Celery:

@@ -26,10 +26,10 @@ class Paused(Unavailable):
     reason = lines.PAUSED
 
 
-def run_next(store: Store, steps: tuple[str, ...], worker: str) -> bool:
+def run_next(store: Store, steps: tuple[str, ...], worker: str, remit: ledger.Remit = ledger.Remit.ALL) -> bool:
     """Run the most urgent job of these steps. False if there is none."""
     with store.write() as session:
-        job = ledger.claim(session, steps, worker, store.settings.workers.lease_seconds)
+        job = ledger.claim(session, steps, worker, store.settings.workers.lease_seconds, remit)
     if job is None:
         return False
     with _lease_kept(store, job):

@@ -1,8 +1,10 @@
+from collections import defaultdict
+
 import numpy as np
 import pytest
 from PIL import Image
 
-from folioline.daemon.inbox import Inbox
+from folioline.daemon.inbox import Inbox, Writing
 from folioline.store.batches import list_batches, pages_with_files
 from folioline.store.status import status
 from tests.support import batch_named, work_off
@@ -32,12 +34,12 @@ def scan(home):
 
 class Line:
     def __init__(self, store):
-        self.store, self.time, self.open_files = store, 0.0, set()
+        self.store, self.time, self.writing = store, 0.0, defaultdict(lambda: Writing.UNSEEN)
         self.path = store.settings.inbox("scans")
         self.restart()
 
     def restart(self):
-        self.inbox = Inbox(self.store, "scans", clock=lambda: self.time, is_being_written=self.open_files.__contains__)
+        self.inbox = Inbox(self.store, "scans", clock=lambda: self.time, writing=self.writing.__getitem__)
 
     def wait(self, seconds=60):
         for step in (0, seconds):

@@ -65,5 +65,6 @@ class Daemon:
 
 
 def group_is_gone(group):
-    listed = subprocess.run(["ps", "-o", "stat=", "-g", str(group)], capture_output=True, text=True).stdout
-    return all(state.startswith("Z") for state in listed.split())
+    return (
+        subprocess.run(["pgrep", "--pgroup", str(group), "--runstates", "R,S,D"], capture_output=True).returncode == 1
+    )

@@ -83,6 +83,36 @@ def test_a_separate_worker_takes_only_its_steps_even_after_the_queues_were_lost(
     assert ask(setup, lambda s: s.exec(select(Job.step).where(Job.state != "done")).all()) == ["preview"]
 
 
+@pytest.mark.parametrize("setup", ["embedded", "rabbitmq"], indirect=True)
+def test_two_daemons_on_one_database_do_each_job_once_and_either_goes_on_alone(setup, start, scan):
+    first, second = start(**ONE_WORKER), start(**ONE_WORKER)
+    eventually(lambda: ask(setup, status).workers == 2)
+    for batch in range(6):
+        for page in range(10):
+            scan(f"{batch}/{page}.tif")
+    eventually(lambda: states(setup) == dict.fromkeys("012345", "done"))
+    assert first.stop() == 0
+    scan("later/1.tif")
+    eventually(lambda: states(setup).get("later") == "done")
+    assert [batch.pages for batch in ask(setup, list_batches)] == [1] + [10] * 6
+    assert [ask(setup, jobs_done)[step] for step in ("intake", "preview")] == [61, 61]
+    assert not [record for record in first.records() + second.records() if record["level"] != "info"]
+
+
+def test_a_shelf_worker_takes_a_robots_photo_and_leaves_a_scanners_page(setup, start, scan, home):
+    with (home / "folioline.toml").open("a") as settings:
+        settings.write('[lines.robot]\nkind = "shelves"\nskip = ["labels"]\n')
+    scan("page.tif"), scan("../robot/photo.jpg")
+    start(FOLIOLINE_WORKERS__PROCESSES="0")
+    eventually(lambda: ask(setup, status).files == 2)
+    start("worker", "--shelves", "--processes", "1")
+    eventually(lambda: ask(setup, jobs_done)["arrange"])
+    assert sorted(ask(setup, lambda s: s.exec(select(Job.step).where(Job.state != "done")).all())) == [
+        "intake",
+        "preview",
+    ]
+
+
 def test_the_embedded_queue_does_not_keep_delivered_messages(setup, home):
     dispatcher = Dispatcher(setup)
     for _ in range(5):

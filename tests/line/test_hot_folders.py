@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 from sqlmodel import select
 
+from folioline.core.settings.lines import Line
 from folioline.daemon import listing
+from folioline.daemon.inbox import Writing
 from folioline.store import outcomes
 from folioline.store.lines import set_paused
 from folioline.store.status import jobs_done
@@ -45,12 +47,33 @@ def test_an_empty_file_that_is_filled_later_is_no_problem(line, scan):
 
 
 def test_a_preallocated_file_waits_while_its_writer_holds_it_open(line, scan):
-    line.open_files.add(scan("b/1.tif"))
+    line.writing[scan("b/1.tif")] = Writing.OPEN
     line.wait(5)
     assert line.status.files == 0
-    line.open_files.clear()
+    line.writing.clear()
     line.wait(1)
     assert line.status.files == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "writing", "spoil", "taken"),
+    [
+        ("1.JPG", Writing.CLOSED, lambda data: data, True),
+        ("1.jpg", Writing.CLOSED, lambda data: data[:600], False),
+        ("1.jpg", Writing.CLOSED, lambda data: data[:600].ljust(len(data), b"\0"), False),
+        ("1.jpg", Writing.OPEN, lambda data: data, False),
+        ("1.jpg", Writing.UNSEEN, lambda data: data, False),
+        ("1.tif", Writing.CLOSED, lambda data: data + b"\xff\xd9", False),
+    ],
+)
+def test_a_robots_jpeg_is_taken_at_once_if_it_was_closed_and_has_its_end(line, scan, name, writing, spoil, taken):
+    line.store.settings.lines["scans"] = Line(kind="shelves")
+    line.restart()
+    photo = scan(f"pass/{name}")
+    photo.write_bytes(spoil(photo.read_bytes()))
+    line.writing[photo] = writing
+    line.inbox.sweep()
+    assert line.status.files == taken
 
 
 @on_both_databases

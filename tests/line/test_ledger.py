@@ -6,12 +6,13 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
-from sqlmodel import select
+from sqlmodel import select, update
 
 from folioline.core.settings import Settings
 from folioline.daemon.dispatcher import fail_lost
 from folioline.migrations import migrate
-from folioline.store import counters, ledger, outcomes
+from folioline.store import counters, ledger, lines, outcomes
+from folioline.store.database import Clock
 from folioline.store.status import status
 from folioline.store.store import Store
 from folioline.store.tables import Batch, Job
@@ -32,7 +33,7 @@ def batch_with(store, jobs, kind="newspapers"):
 
 def claim(store, steps=STEPS, seconds=60, worker="w"):
     with store.write() as session:
-        return ledger.claim(session, steps, worker, seconds)
+        return ledger.claim(session, steps, worker, seconds, lines.remit_of(session, worker))
 
 
 def finish(store, job):
@@ -56,6 +57,24 @@ def test_quick_steps_go_before_slow_ones_and_robots_before_scanners(store):
     batch_with(store, {"classify": [4]}, kind="shelves")
     assert [claim(store).subject for _ in range(4)] == [4, 2, 3, 1]
     assert claim(store) is None
+
+
+@on_both_databases
+def test_the_shelf_worker_takes_only_a_robots_jobs_and_has_a_head_start_on_its_photos(store):
+    def queued_since(seconds):
+        with store.write() as session:
+            session.exec(update(Job).values(queued=Clock() - seconds))
+
+    batch_with(store, {"classify": [1]})
+    batch_with(store, {"labels": [2, 3, 4]}, kind="shelves")
+    queued_since(-600)
+    assert claim(store).subject == 2
+    with store.write() as session:
+        lines.report_worker(session, "shelf-worker-1", STEPS, 1)
+    assert claim(store, ("classify",), worker="shelf-worker-1") is None
+    assert (claim(store).subject, claim(store), claim(store, worker="shelf-worker-1").subject) == (1, None, 3)
+    queued_since(5)
+    assert claim(store).subject == 4
 
 
 @on_both_databases

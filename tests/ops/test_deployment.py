@@ -14,7 +14,6 @@ from typer.main import get_command
 
 from folioline.cli.main import app
 from folioline.core.settings import load_settings
-from folioline.daemon.line import ROBOT_STEPS
 from tests.ops.tools import OPS, ROOT, run, tool
 
 UNITS = ("folioline-line.service", "folioline-worker.service")
@@ -100,7 +99,6 @@ def test_the_containers_get_commands_and_settings_that_folioline_knows(services,
             monkeypatch.setenv(name, value)
     settings = load_settings(home)
     assert settings.database_url.endswith("@postgres/folioline") and settings.broker_url.endswith("@rabbitmq//")
-    assert services["shelf-workers"]["command"][-1] == ",".join(ROBOT_STEPS)
     (scrape,) = yaml.safe_load((OPS / "prometheus/prometheus.yml").read_text())["scrape_configs"]
     assert scrape["static_configs"] == [{"targets": [f"line:{settings.metrics.port}"]}]
 

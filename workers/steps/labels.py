@@ -7,8 +7,11 @@ from sqlmodel import Session
 from ...analysis.shelves.photos import analyse_photo, engine_if_any, version
 from ...analysis.shelves.taught import grader_of, light_of, scheme_of
 from ...core.images import shrunk
+from ...models.labels.drawn.stack import draw_stack
 from ...models.labels.features import MODEL
+from ...models.labels.samples import VOLUMES
 from ...store import counters
+from ...store.batches import newest_of_kind
 from ...store.shelves.labels import analysed_photos, save_labels
 from ...store.shelves.tables import ShelfPhoto
 from ...store.store import Save, Store
@@ -34,6 +37,15 @@ def run(store: Store, batch: Batch, page: Page) -> Save:
             counters.observe_confidence(session, "labels", sum(label.score for label in labels) / len(labels))
 
     return save
+
+
+def warm_up(store: Store) -> None:
+    """Load the models before a robot waits for them. A library that has sent no photo yet is spared that."""
+    with store.read() as session:
+        batch = newest_of_kind(session, "shelves")
+    if batch:
+        shelf, _ = draw_stack(VOLUMES[:3])
+        analyse_photo(shelf, grader_of(store), engine_if_any(store.settings, store.language(batch)))
 
 
 def outdated(store: Store) -> list[tuple[int, int | None]]:
