@@ -14,6 +14,7 @@ from torch.nn import functional
 from ....core.images import decode
 from ...detection.losses import box_loss, heat_loss
 from ...detection.maps import targets
+from ...precision import mixed_precision
 from ...runtime import Array
 from ...weights import Weights
 from ..drawn.lettering import Face
@@ -87,7 +88,7 @@ def _loss(network: FinderNetwork, crops: Sequence[Scene]) -> Tensor:
     wanted, counted, true_distances, weight, on_labels = (
         torch.from_numpy(np.stack(part)) for part in zip(*map(_wanted, crops), strict=True)
     )
-    with torch.autocast("cpu", torch.bfloat16):
+    with mixed_precision():
         logits, distances = network.maps(network.stem(torch.from_numpy(np.stack([crop.pixels for crop in crops]))))
     heats, traits = [LABEL, BARE], [TORN, WRITTEN]
     trait_errors = functional.binary_cross_entropy_with_logits(logits[:, traits], wanted[:, traits], reduction="none")

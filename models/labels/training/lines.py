@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ....core.images import Pixels
+from ...precision import mixed_precision
 from ...runtime import Array
 from ..drawn.label import Wear, any_style, draw_label
 from ..drawn.lettering import EM, Face, any_colour, has_han, paint, scaled, set_text
@@ -41,7 +42,7 @@ def _losses(network: LineNetwork, random: Random, faces: Sequence[Face]) -> Iter
     while True:
         samples = [_sample(random, random.choice(backdrops), faces) for _ in range(BATCH)]
         labels, cores, turns = (torch.from_numpy(np.stack(part)) for part in zip(*samples, strict=True))
-        with torch.autocast("cpu", torch.bfloat16):
+        with mixed_precision():
             logits, directions = network(labels)
         votes = (directions * cores[:, None]).sum((2, 3)) / (cores.sum((1, 2))[:, None] + 1)
         yield 10 * functional.binary_cross_entropy_with_logits(logits, cores) + 0.3 * functional.cross_entropy(

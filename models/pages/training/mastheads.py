@@ -10,6 +10,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from ... import runtime
+from ...precision import mixed_precision
 from ..drawn.cards import card
 from ..drawn.periodical import DrawnPage, Periodical
 from ..drawn.stock import HEIGHT, Stock
@@ -63,7 +64,7 @@ def train_head(lessons: Lessons, target: Path) -> None:
         offset = _NOISE * torch.randn(len(rows), 1, 1, noise.shape[-1])
         whole = head.standardised(lessons.whole[rows].float()) + offset
         top = head.standardised(lessons.top[rows].float()) + noise[random.integers(len(noise), size=len(rows))]
-        with torch.autocast("cpu", torch.bfloat16):
+        with mixed_precision():
             kinds, gate, signature, _ = head(whole, top + offset / 2)
         loss = _loss(kinds.float(), gate.float(), signature.float(), lessons.mastheads[rows], lessons.designs[rows])
         optimiser.zero_grad()

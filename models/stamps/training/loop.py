@@ -8,6 +8,8 @@ from rich.console import Console
 from rich.progress import track
 from torch import Tensor, nn
 
+from ...precision import mixed_precision
+
 WARM_UP = 0.05  # share of the steps
 REPORTS = 20
 
@@ -34,7 +36,7 @@ def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float,
 
 
 def quickly(network: nn.Module, inputs: Tensor) -> tuple[Tensor, ...]:
-    """The network's outputs, worked out in bfloat16."""
-    with torch.autocast("cpu", torch.bfloat16):
+    """The network's outputs, worked out in mixed precision."""
+    with mixed_precision():
         outputs = network(inputs.contiguous(memory_format=torch.channels_last))
     return tuple(output.float() for output in (outputs if isinstance(outputs, tuple) else (outputs,)))

@@ -10,6 +10,7 @@ from safetensors.torch import load_file
 from ...detection.losses import box_loss, heat_loss
 from ...detection.maps import targets
 from ...labels.training.finder import RESNET
+from ...precision import mixed_precision
 from ..crops import STRIDE, flattened
 from ..networks import Proposer
 from .collection import Collection
@@ -63,7 +64,7 @@ def train_proposer(network: Proposer, lessons: Lessons, steps: int, rate: float)
         edges = [np.array([(b.x, b.y, b.right, b.bottom) for b in t.boxes if _centred(b.centre)]) for _, t in made]
         truth = [targets(boxes, SIDE // STRIDE, SIDE // STRIDE, STRIDE)[:3] for boxes in edges]
         heat, distances, weight = (torch.from_numpy(np.stack(maps)) for maps in zip(*truth, strict=True))
-        with torch.autocast("cpu", torch.bfloat16):
+        with mixed_precision():
             logits, found = network.maps(
                 network.stem(torch.from_numpy(np.stack([flattened(t.pixels) for _, t in made])))
             )
