@@ -29,27 +29,34 @@ class Look(NamedTuple):
 
 SIDE = 320  # pixels to which a label's longer side is scaled
 BEYOND = 0.5  # capitals' heights looked at beyond each end of a line
-INKED, KEPT = (
-    0.3,
-    0.15,
-)  # of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one
+# Of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one.
+INKED, KEPT = 0.3, 0.15
 FIRST_LOOK, MORE_LOOKS = Look(1.6, 1.0, 0.4), (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
 FINE = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
 GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
 SURE_LINE = 0.95  # a line read less surely gets more looks
 GHOST = 0.2  # a line with less than this share of the label's strongest contrast shows through from below
-SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way, if it reads badly
+SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way,
+WELL_READ = 0.8  # unless it is read this surely
 WRAPPED = 0.85  # what is left of a reading's probability if its print reaches the label's side
+
+
+class Tones(NamedTuple):
+    """The grey levels of a line."""
+
+    ink: float
+    ground: float
 
 
 @dataclass(frozen=True)
 class Cut:
     grey: Pixels
     printed: Print
+    tones: tuple[Tones, ...]  # for each line
     zoom: float  # pixels here to one of the photo's
 
     def turned_over(self) -> "Cut":
-        return replace(self, printed=self.printed.turned_over())
+        return replace(self, printed=self.printed.turned_over(), tones=self.tones[::-1])
 
     @property
     def wraps(self) -> bool:
@@ -75,12 +82,12 @@ def cut(pixels: Pixels, corners: Array, lines: LineFinder) -> Cut:
     width, height = sides_of(corners)
     label = cut_out(pixels, corners, round(SIDE * height / max(width, height)), MARGIN)
     grey, printed = np.asarray(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY), np.uint8), lines.find(label)
-    strengths = np.array(
-        [min(1, 0.5 + line.score) * abs(np.subtract(*_ink_and_ground(grey, line))) for line in printed.lines]
-    )
-    scored = zip(printed.lines, (strengths / strengths.max(initial=1)).tolist(), strict=True)
-    kept = tuple(replace(line, score=strength) for line, strength in scored if strength > GHOST)
-    return Cut(grey, replace(printed, lines=kept), SIDE / max(width, height))
+    tones = [_tones(grey, line) for line in printed.lines]
+    strengths = np.array([min(1, 0.5 + line.score) for line in printed.lines]) * [abs(t.ink - t.ground) for t in tones]
+    strengths /= strengths.max(initial=1)
+    kept = np.flatnonzero(strengths > GHOST)
+    scored = tuple(replace(printed.lines[row], score=float(strengths[row])) for row in kept)
+    return Cut(grey, replace(printed, lines=scored), tuple(tones[row] for row in kept), SIDE / max(width, height))
 
 
 def recognised(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
@@ -88,15 +95,15 @@ def recognised(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
     doubtful = [
         (at, row) for at, lines in enumerate(read) for row, line in enumerate(lines) if line.sureness < SURE_LINE
     ]
-    crops = [_crop(cuts[at], cuts[at].printed.lines[row], look) for at, row in doubtful for look in MORE_LOOKS]
-    lattices = iter(engine.lattices(crops))
+    lattices = iter(engine.lattices([_crop(cuts[at], row, look) for at, row in doubtful for look in MORE_LOOKS]))
     for at, row in doubtful:
-        read[at][row] = Line([*read[at][row].looks, *(next(lattices) for _ in MORE_LOOKS)], read[at][row].strength)
+        read[at][row].add([next(lattices) for _ in MORE_LOOKS])
     return read
 
 
 def _first_looks(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
-    lattices = iter(engine.lattices([_crop(each, line, FIRST_LOOK) for each in cuts for line in each.printed.lines]))
+    crops = [_crop(each, row, FIRST_LOOK) for each in cuts for row in range(len(each.tones))]
+    lattices = iter(engine.lattices(crops))
     return [[Line([next(lattices)], line.score) for line in each.printed.lines] for each in cuts]
 
 
@@ -108,14 +115,17 @@ def _right_way_up(cuts: Sequence[Cut], read: list[list[Line]], engine: Engine) -
         for each, lines in zip(cuts, read, strict=True)
     )
     against = [each.printed.way * lead < 0 for each in cuts]
+    to_beat = [_sureness(lines) * (1 + abs(lead)) ** (-1 if against[at] else 1) for at, lines in enumerate(read)]
     unsure = [
         at
         for at, each in enumerate(cuts)
-        if (against[at] or each.printed.flipped > SURE_DIRECTION) and _sureness(read[at]) < 0.8
+        if (against[at] or each.printed.flipped > SURE_DIRECTION)
+        and _sureness(read[at]) < WELL_READ
+        and to_beat[at] < 1  # or else no reading could, and none is made
     ]
     turned = [cuts[at].turned_over() for at in unsure]
     for at, other, lines in zip(unsure, turned, _first_looks(turned, engine), strict=True):
-        if _sureness(lines) * (1 + abs(lead)) ** (1 if against[at] else -1) > _sureness(read[at]):
+        if _sureness(lines) > to_beat[at]:
             cuts[at], read[at] = other, lines
     return cuts, read
 
@@ -124,15 +134,15 @@ def _sureness(lines: Sequence[Line]) -> float:
     return geometric_mean([max(0.01, line.sureness) for line in lines] or [1])
 
 
-def _ink_and_ground(grey: Pixels, line: Region) -> tuple[float, float]:
+def _tones(grey: Pixels, line: Region) -> Tones:
     darkest, lightest = np.percentile(line.crop(grey), [1, 99])
     ground = float(np.median(replace(line, height=1.7 * line.height, length=line.length + line.height).crop(grey)))
-    return darkest if 1.5 * (ground - darkest) >= lightest - ground else lightest, ground
+    return Tones(darkest if 1.5 * (ground - darkest) >= lightest - ground else lightest, ground)
 
 
-def _crop(label: Cut, line: Region, look: Look) -> Pixels:
+def _crop(label: Cut, row: int, look: Look) -> Pixels:
     """Black on white, however faint the print and whatever it is written on."""
-    ink, ground = _ink_and_ground(label.grey, line)
+    line, (ink, ground) = label.printed.lines[row], label.tones[row]
     crop = replace(line, height=look.tall * line.height, length=line.length + 2 * BEYOND * line.height).crop(label.grey)
     depth = (crop - ground) / (ink - ground if abs(ink - ground) > 4 else -4)
     # The neighbouring lines fade out, or an engine may read them instead.

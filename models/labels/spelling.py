@@ -56,12 +56,18 @@ class Line:
 
     def __init__(self, looks: Sequence[Lattice], strength: float) -> None:
         """`strength` is the line's contrast as a share of that of the label's strongest."""
-        self.looks, self.strength = looks, strength
-        self._folded = [_without_end_marks(look.mapped(_plain)) for look in looks]
+        self.strength = strength
+        self._folded: list[Lattice] = []
+        self._read: list[str] = []
+        self.add(looks)
+
+    def add(self, looks: Sequence[Lattice]) -> None:
+        """Take further looks into account."""
+        self._folded += [_without_end_marks(look.mapped(_plain)) for look in looks]
         self._scores: dict[str, float] = {}
         read = (decode([look]) for look in looks)
-        texts = (text for each in read for text in (each.text, *(other.text for other in each.alternatives)))
-        tidy = list(dict.fromkeys(map(_tidied, texts)))
+        self._read += [_tidied(reading.text) for each in read for reading in (each, *each.alternatives)]
+        tidy = list(dict.fromkeys(self._read))
         scores = self.scores(tidy)
         self.texts = sorted(tidy, key=lambda text: -scores[_folded(text)])
         self.sureness = math.exp(scores[_folded(self.texts[0])])
@@ -189,6 +195,7 @@ def _tidied(text: str) -> str:
     return ",".join(CLUTTER.sub("", part.translate(SIGNS)) for part in re.split(r"(?<=[a-z]{2}),", text))
 
 
+@lru_cache(4096)  # mostly called on single characters
 def _plain(text: str) -> str:
     return re.sub(r"[^\w./:()=+<>-]", "", text.translate(SIGNS).upper())
 

@@ -81,23 +81,25 @@ class Lattice:
             return np.zeros(0)
         columns = {character: column for column, character in enumerate(self.alphabet)}
         lengths = np.array([len(text) for text in texts])
-        states = np.full((len(texts), 2 * lengths.max() + 1), BLANK)
-        for row, text in zip(states, texts, strict=True):
-            row[1 : 2 * len(text) : 2] = [columns.get(character, -1) for character in text]
-        may_skip = states[:, 2:] != states[:, :-2]
-        frames = np.pad(self.frames.astype(np.float64), ((0, 0), (0, 1))) + self.unseen
+        # A column for each text, so that every step works on whole rows.
+        states = np.full((2 * lengths.max() + 1, len(texts)), BLANK)
+        spelt = np.arange(lengths.max()) < lengths[:, None]
+        states[1::2].T[spelt] = [columns.get(character, -1) for character in "".join(texts)]
+        may_skip = (states[2:] != states[:-2]).astype(np.float64)
+        frames = np.full((len(self.frames), len(self.alphabet) + 1), self.unseen)
+        frames[:, :-1] += self.frames
         forward = np.zeros(states.shape)
-        forward[:, 0] = 1
+        forward[0] = 1
         scale = np.zeros(len(texts))
         for step, frame in enumerate(frames, 1):
             reached = forward.copy()
-            reached[:, 1:] += forward[:, :-1]
-            reached[:, 2:] += forward[:, :-2] * may_skip
+            reached[1:] += forward[:-1]
+            reached[2:] += forward[:-2] * may_skip
             forward = reached * frame[states]
             if step % 16 == 0:  # often enough that nothing underflows
-                peak = forward.max(1)
-                forward /= peak[:, None]
+                peak = forward.max(0)
+                forward /= peak
                 scale += np.log(peak)
-        rows = np.arange(len(texts))
-        ends = forward[rows, 2 * lengths] + forward[rows, 2 * lengths - 1] * (lengths > 0)
+        each = np.arange(len(texts))
+        ends = forward[2 * lengths, each] + forward[2 * lengths - 1, each] * (lengths > 0)
         return np.asarray(np.log(ends + 1e-300) + scale)

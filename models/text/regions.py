@@ -82,9 +82,7 @@ class Region:
         axes = self.axes
         # Starting on a whole pixel keeps a level line sharp.
         origin = (np.array([self.x, self.y]) - 0.5 - (np.array([length, height]) - 1) / 2 @ axes).round()
-        # Beyond the image lies paper. Repeating its last pixels would draw dashes.
-        nearby = pixels[self.box.slices][:: 1 + height // 8, :: 1 + length // 16]
-        paper = np.atleast_1d(np.median(nearby, axis=(0, 1))).tolist() if nearby.size else [255] * 3
+        paper = self._paper(pixels, length, height)
         if not self.bends:
             matrix, flags = np.column_stack([axes.T, origin]), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
             return np.asarray(cv2.warpAffine(pixels, matrix, (length, height), flags=flags, borderValue=paper))
@@ -93,3 +91,12 @@ class Region:
         down = np.arange(height, dtype=np.float32)[:, None] + sag.astype(np.float32)
         xs, ys = (start + a * along + d * down for start, a, d in zip(origin.tolist(), *axes.tolist(), strict=True))
         return np.asarray(cv2.remap(pixels, xs, ys, cv2.INTER_LINEAR, borderValue=paper))
+
+    def _paper(self, pixels: Pixels, length: int, height: int) -> list[float]:
+        """What lies beyond the image, where the line reaches that far. Repeating its last pixels would draw dashes."""
+        box = self.box
+        reach = box.grown(3 + self.height * max(map(abs, self.bends), default=0))
+        nearby = pixels[box.slices][:: 1 + height // 8, :: 1 + length // 16]
+        if reach.clipped(pixels.shape[1], pixels.shape[0]) == reach or not nearby.size:
+            return [255] * 3
+        return list(np.atleast_1d(np.median(nearby, axis=(0, 1))).tolist())
