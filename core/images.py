@@ -2,6 +2,7 @@
 
 import errno
 import math
+import sys
 import threading
 import warnings
 from collections.abc import Iterator
@@ -9,12 +10,12 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from itertools import count, islice
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pypdfium2 as pdfium
 from numpy.typing import NDArray
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
@@ -32,6 +33,7 @@ JPEG2000_LEVELS = 5  # halvings that encoders store by default
 NEW_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101  # the TIFF tag, and its bits for overviews and masks
 WHITE_IS_ZERO = 0  # Pillow honours it only up to 8 bits
 TIFF_EXTENTS = ((273, 279), (324, 325))  # tags with the offsets and lengths of strips, and of tiles
+OPPOSITE_ORDER = {"L": "B", "B": "L", "N": "B" if sys.byteorder == "little" else "L"}  # in Pillow's raw modes
 COPY_AGAIN = "Copy it again and it will be picked up."
 
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a message of our own
@@ -115,7 +117,7 @@ def _explained(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Image.Image]:
+def _opened(path: Path) -> Iterator[ImageFile.ImageFile]:
     # Given a path, Pillow maps an uncompressed TIFF into memory, and scrambles it if it has an orientation tag.
     with path.open("rb") as file, Image.open(file, formats=FORMATS) as image:
         yield image
@@ -182,11 +184,13 @@ def _decode_image(page: PageFile, at_least: int | None, mode: Mode, levels: int 
                 return _decode_image(page, at_least, mode, level - 1)
         else:
             image.draft(None, (math.ceil(width / factor), math.ceil(height / factor)))
-        stored = image.size
+        _widen_planes(image)
+        stored, deep_colour = image.size, _is_deep_colour(image)
         ImageOps.exif_transpose(image, in_place=True)
         if image.size != stored:
             width, height = height, width
-        plain = _eight_bit(image)
+        dim = deep_colour and np.max(image.getextrema()) < 128  # the top bit is not in use
+        plain = _with_lower_bytes(image, page.path) if dim else _eight_bit(image)
         if at_least and (rest := max(plain.size) // at_least) > 1:
             plain = Image.Image.reduce(plain, rest)
         pixels = np.asarray(plain if plain.mode == mode else plain.convert(mode))
@@ -201,15 +205,46 @@ def _load_reduced(image: Jpeg2KImageFile, level: int) -> None:
     image.load()
 
 
+def _levels(values: NDArray[np.number]) -> Pixels:
+    """Sensors put 10 to 14 bits in a 16-bit container, so white is the top of the bits in use."""
+    white = 2 ** max(1, math.ceil(float(values.max())).bit_length()) - 1
+    return (values * np.float32(255 / white) + np.float32(0.5)).clip(0, 255).astype(np.uint8)
+
+
+def _widen_planes(image: ImageFile.ImageFile) -> None:
+    """Where an uncompressed TIFF stores each colour apart, Pillow takes 16 bits for two pixels unless it is told."""
+    if isinstance(image, TiffImageFile) and 16 in image.tag_v2.get(BITSPERSAMPLE, ()):
+        depth = ";16B" if image.tag_v2.prefix == b"MM" else ";16L"
+        for place, tile in enumerate(image.tile):
+            if isinstance(tile.args, tuple) and tile.args[0] in ("R", "G", "B", "A"):
+                image.tile[place] = tile._replace(args=(tile.args[0] + depth, *tile.args[1:]))
+
+
+def _is_deep_colour(image: ImageFile.ImageFile) -> bool:
+    """Whether it has 16 bits to a colour. Ask before it is loaded."""
+    return image.mode == "RGB" and any(";16" in str(tile.args) for tile in image.tile)
+
+
+def _with_lower_bytes(upper: Image.Image, path: Path) -> Image.Image:
+    """Pillow keeps the upper byte of each colour. Told the opposite byte order, it gives the lower one."""
+
+    def swapped(args: Any) -> Any:
+        """A decoder's arguments are its raw mode, or start with it."""
+        return args[:-1] + OPPOSITE_ORDER[args[-1]] if isinstance(args, str) else (swapped(args[0]), *args[1:])
+
+    with _opened(path) as lower:
+        lower.seek(upper.tell())
+        _widen_planes(lower)
+        lower.tile = [tile._replace(args=swapped(tile.args)) for tile in lower.tile]
+        ImageOps.exif_transpose(lower, in_place=True)
+        return Image.fromarray(_levels(np.asarray(upper, np.uint16) << 8 | np.asarray(lower)))
+
+
 def _eight_bit(image: Image.Image) -> Image.Image:
     """Grey or RGB, with transparency laid on white."""
     tags = getattr(image, "tag_v2", {})
-    deep_colour = image.mode == "RGB" and 16 in tags.get(BITSPERSAMPLE, ())  # Pillow keeps its upper bytes
-    if image.mode.startswith(("I", "F")) or (deep_colour and np.max(image.getextrema()) < 128):
-        values = np.asarray(image)
-        # Sensors put 10 to 14 bits in a 16-bit container, so white is the top of the bits in use.
-        white = 2 ** max(1, math.ceil(float(values.max())).bit_length()) - 1
-        levels = (values * np.float32(255 / white) + np.float32(0.5)).clip(0, 255).astype(np.uint8)
+    if image.mode.startswith(("I", "F")):
+        levels = _levels(np.asarray(image))
         return Image.fromarray(~levels if tags.get(PHOTOMETRIC_INTERPRETATION) == WHITE_IS_ZERO else levels)
     if image.has_transparency_data:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
@@ -221,7 +256,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
 def _render_pdf(page: PageFile, at_least: int | None, mode: Mode) -> Picture:
     with pdfium_lock, closing(pdfium.PdfDocument(page.path)) as document:
         sheet = document[page.index]
-        dpi = _scan_resolution(sheet)
+        dpi = _scan_resolution(sheet, page.path)
         width, height = (math.ceil(points * dpi / 72) for points in sheet.get_size())
         _check_size(page.path, width, height)
         share = min(1.0, at_least / max(width, height)) if at_least else 1.0
@@ -229,10 +264,11 @@ def _render_pdf(page: PageFile, at_least: int | None, mode: Mode) -> Picture:
     return Picture(np.asarray(image), width, height, dpi)
 
 
-def _scan_resolution(sheet: pdfium.PdfPage) -> int:
+def _scan_resolution(sheet: pdfium.PdfPage, path: Path) -> int:
     """The dots per inch of the finest image that covers most of the page."""
     found = []
     for image in sheet.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
+        _check_size(path, *image.get_px_size())
         left, bottom, right, top = image.get_bounds()
         area = (right - left) * (top - bottom)
         if area > math.prod(sheet.get_size()) / 2:

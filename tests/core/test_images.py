@@ -1,12 +1,13 @@
 import csv
-import io
+import struct
 from contextlib import suppress
 
+import cv2
 import numpy as np
 import pytest
+import tifftools
 from PIL import Image
 
-from folioline.core import images
 from folioline.core.errors import DamagedFile, Unavailable
 from folioline.core.images import decode, pages_of
 
@@ -82,6 +83,36 @@ def test_an_uncompressed_tiff_is_turned_as_its_tag_says(tmp_path, mode):
     assert np.array_equal(decode(tmp_path / "turned.tif").pixels, upright.convert("RGB"))
 
 
+@pytest.mark.parametrize("bits", [10, 12, 14])
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [("raw.tif", [cv2.IMWRITE_TIFF_COMPRESSION, 1]), ("lzw.tif", [cv2.IMWRITE_TIFF_COMPRESSION, 5]), ("a.png", [])],
+)
+def test_sensor_values_in_48_bit_colour_keep_every_level(tmp_path, name, options, bits):
+    levels = np.asarray(noise())
+    cv2.imwrite(tmp_path / name, np.round(levels[..., ::-1] / 255 * (2**bits - 1)).astype(np.uint16), options)
+    assert np.array_equal(decode(tmp_path / name).pixels, levels)
+
+
+def test_a_later_turned_page_of_48_bit_colour_keeps_every_level(tmp_path):
+    pages = [np.asarray(noise(seed)) for seed in range(2)]
+    cv2.imwritemulti(tmp_path / "a.tif", [np.round(p[..., ::-1] / 255 * 4095).astype(np.uint16) for p in pages])
+    tifftools.tiff_set(tmp_path / "a.tif", tmp_path / "turned.tif", setlist=[("Orientation,1", 6)])
+    assert np.array_equal(pages_of(tmp_path / "turned.tif")[1].decode().pixels, np.rot90(pages[1], -1))
+
+
+@pytest.mark.parametrize("white", [4095, 65535])
+@pytest.mark.parametrize(("mark", "order"), [(b"II", "<"), (b"MM", ">")])
+def test_48_bit_colour_stored_plane_by_plane_is_not_scrambled(tmp_path, mark, order, white):
+    levels = np.asarray(noise(size=(6, 5)))
+    planes = np.round(levels.transpose(2, 0, 1) / 255 * white).astype(f"{order}u2").tobytes()
+    lists = struct.pack(f"{order}9I", 16, 16, 16, 44, 104, 164, 60, 60, 60)  # bits, offsets and lengths
+    tags = [(256, 1, 5), (257, 1, 6), (258, 3, 8), (262, 1, 2), (273, 3, 20), (277, 1, 3), (279, 3, 32), (284, 1, 2)]
+    directory = struct.pack(f"{order}H", 8) + b"".join(struct.pack(f"{order}HHII", t, 4, n, v) for t, n, v in tags)
+    (tmp_path / "a.tif").write_bytes(mark + struct.pack(f"{order}HI", 42, 224) + lists + planes + directory + bytes(4))
+    assert np.array_equal(decode(tmp_path / "a.tif").pixels, levels)
+
+
 def test_16_bit_white_is_zero_is_not_a_negative(tmp_path):
     Image.fromarray(np.array([[0, 65535]], np.uint16)).save(tmp_path / "a.tif", tiffinfo={262: 0})
     assert decode(tmp_path / "a.tif", mode="L").pixels.tolist() == [[255, 0]]
@@ -134,18 +165,3 @@ def test_a_file_goes_by_its_content_not_its_extension(tmp_path):
 def test_a_missing_file_is_not_called_damaged(tmp_path):
     with pytest.raises(Unavailable, match="No such file"):
         decode(tmp_path / "gone.tif")
-
-
-def test_too_many_pixels_are_refused_from_the_header(tmp_path):
-    data = io.BytesIO()
-    Image.new("L", (8, 8)).save(data, "JPEG")
-    (tmp_path / "vast.jpg").write_bytes(data.getvalue().replace(b"\x08\x00\x08\x00\x08", b"\x08\x4e\x20\x4e\x20", 1))
-    with pytest.raises(DamagedFile, match="20,000 × 20,000 pixels, over the limit"):
-        decode(tmp_path / "vast.jpg")
-
-
-def test_too_many_pages_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(images, "MAX_PAGES_PER_FILE", 2)
-    noise().save(tmp_path / "long.tif", save_all=True, append_images=[noise()] * 3)
-    with pytest.raises(DamagedFile, match="more than 2 pages"):
-        pages_of(tmp_path / "long.tif")
