@@ -82,10 +82,11 @@ def sort(
     prefixes: Annotated[bool, typer.Option(help="Give each prefix, such as REF, a sequence of its own.")] = True,
 ) -> None:
     """Print the call numbers on standard input, one to a line, in shelf order."""
-    from ..core.typed_files import as_text
+    from ..core.typed_files import as_text, read_stream
 
-    numbers = [line for line in as_text(sys.stdin.buffer.read(), "The input").splitlines() if line.strip()]
-    scheme = scheme or settings().shelves.scheme or guess_scheme(numbers[:: 1 + len(numbers) // 500])
+    text = as_text(read_stream(sys.stdin.buffer, "The input"), "The input")
+    numbers = [line for line in text.splitlines() if line.strip()]
+    scheme = scheme or settings().shelves.scheme or guess_scheme(numbers)
     if numbers:
         say("\n".join(shelf_sorted(numbers, scheme, prefixes=prefixes)))
 
@@ -123,7 +124,7 @@ def calibrate(camera: str, photos: Photos) -> None:
 
 @shelves.command()
 def correct(
-    label: Annotated[int, typer.Argument(help="The label's id, from `show --json`.", max=2**31 - 1)],
+    label: Annotated[int, typer.Argument(help="The label's id, from `show --json`.", min=1, max=2**31 - 1)],
     age: Annotated[str | None, typer.Option(help="none, slight or severe.")] = None,
     text: Annotated[str | None, typer.Option(help="The call number.")] = None,
 ) -> None:
@@ -141,7 +142,9 @@ def correct(
 
 @shelves.command()
 def close(
-    flags: Annotated[list[int], typer.Argument(metavar="FLAG...", help="From the replacement list.", max=2**31 - 1)],
+    flags: Annotated[
+        list[int], typer.Argument(metavar="FLAG...", help="From the replacement list.", min=1, max=2**31 - 1)
+    ],
     dismiss: Annotated[bool, typer.Option("--dismiss", help="The label was not replaced, and will do.")] = False,
 ) -> None:
     """Record that flagged labels have been replaced."""

@@ -3,13 +3,15 @@
 import datetime as dt
 import re
 from contextlib import suppress
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from .errors import BadInput
 from .folders import BATCH_SETTINGS, is_image, masters, page_key, visible_files
+from .limits import MAX_FILES_PER_BATCH
 from .typed_files import explain, read_toml
 
 if TYPE_CHECKING:
@@ -33,17 +35,38 @@ class BatchFacts(BaseModel):
     barcode: str | None = Field(None, description="That copy's barcode or other identifier.")
     record_id: str | None = Field(None, description="The control number of the copy's catalogue record.")
 
+    @field_validator("first_date", "last_date", mode="before")
+    @classmethod
+    def _is_a_date(cls, written: object) -> object:
+        """Pydantic would take 19200102 for a count of seconds."""
+        if isinstance(written, str | int):
+            try:
+                return dt.datetime.fromisoformat(str(written).strip()).date()
+            except ValueError as error:
+                raise ValueError(f"{written} is not a date in the form 1920-01-31") from error
+        return written
+
+    @field_validator("title", "location", "shelfmark", "barcode", "record_id", mode="before")
+    @classmethod
+    def _keeps_its_digits(cls, written: object) -> object:
+        if isinstance(written, float):  # 641.50 has become 641.5 by now
+            raise ValueError("put it in quotes, so that every digit is kept")
+        return written
+
 
 def batch_facts(path: Path, name_pattern: str = NAME_PATTERN) -> BatchFacts:
     """The facts in a batch's name, overridden by those in its batch.toml."""
     facts = _named_facts(page_key(path.name) if is_image(path.name) else path.resolve().name, name_pattern)
     written = next((f for f in path.iterdir() if f.name.lower() == BATCH_SETTINGS), None) if path.is_dir() else None
-    if written:
-        facts |= read_toml(written)
+    stated, file = read_toml(written) if written else {}, f"{path.name}/{BATCH_SETTINGS}"
     try:
-        return BatchFacts.model_validate(facts)
+        known = BatchFacts.model_validate(facts | stated)
     except ValidationError as error:
-        raise BadInput(f"{path.name}/{BATCH_SETTINGS}: {explain(error, BatchFacts)}") from error
+        raise BadInput(f"{file}: {explain(error, BatchFacts.model_fields)}") from error
+    first, last = known.first_date, known.last_date
+    if first and last and last < first and stated.keys() & {"first_date", "last_date"}:
+        raise BadInput(f"{file}: the last date, {last}, is before the first, {first}. Correct one of them.")
+    return known
 
 
 def _named_facts(name: str, pattern: str) -> dict[str, Any]:
@@ -51,8 +74,7 @@ def _named_facts(name: str, pattern: str) -> dict[str, Any]:
     facts: dict[str, Any] = {}
     for key, text in (match.groupdict() if match else {}).items():
         with suppress(ValueError):  # a name that only looks like the pattern says nothing
-            value = dt.date.fromisoformat(text) if text and key.endswith("_date") else text
-            facts[key] = getattr(BatchFacts.model_validate({key: value}), key)
+            facts[key] = getattr(BatchFacts.model_validate({key: text}), key)
     return facts
 
 
@@ -60,7 +82,11 @@ def batch_pages(path: Path) -> list["PageFile"]:
     """The pages of a folder, PDF or multi-page TIFF, in order."""
     from .images import pages_of  # NumPy and Pillow would slow the commands that decode nothing
 
-    files = [path / name for name in masters(name for name, _ in visible_files(path))] if path.is_dir() else [path]
-    if not files:
+    if not path.is_dir():
+        return pages_of(path)
+    names = list(islice((name for name, _ in visible_files(path) if is_image(name)), MAX_FILES_PER_BATCH + 1))
+    if not names:
         raise BadInput(f"{path} holds no TIFF, JPEG 2000, JPEG, PNG or PDF files.")
-    return [page for file in files for page in pages_of(file)]
+    if len(names) > MAX_FILES_PER_BATCH:
+        raise BadInput(f"{path} has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
+    return [page for name in masters(names) for page in pages_of(path / name)]

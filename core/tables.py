@@ -1,22 +1,22 @@
 """CSV and spreadsheet files as people save them."""
 
 import csv
-import io
 import re
 import unicodedata
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-
-from python_calamine import CalamineError, CalamineWorkbook
+from typing import NamedTuple
 
 from .errors import BadInput
+from .limits import MAX_ROW_LETTERS
 from .typed_files import as_text, read_bytes
+from .workbooks import is_workbook, visible_sheets
 
-WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xls", ".xlsb", ".ods"}
 SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows of titles and notes that may stand above the header
+AS_FORMULA = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from taking 00123 for a number
 
 Columns = Mapping[str, Collection[str]]  # a column's name, and the other headings that it goes by
 
@@ -27,77 +27,98 @@ class Row:
     cells: dict[str, str]  # by column name; columns that were not asked for keep their own heading
 
 
+class _Header(NamedTuple):
+    number: int  # of its row
+    separator: str
+    cells: list[str]
+    names: list[str]
+
+
 def read_table(path: Path, required: Columns, optional: Columns | None = None) -> list[Row]:
-    """The rows below the first header that has every required column. Empty rows are left out."""
+    return list(table_rows(path, required, optional))
+
+
+def table_rows(path: Path, required: Columns, optional: Columns | None = None) -> Iterator[Row]:
+    """The rows below the header, which has every required column. Empty rows are left out."""
     columns = {**required, **(optional or {})}
+    texts, separators = _sheets(path)
+    headers = {sheet: _header(path, text, separators, columns, required) for sheet, text in texts.items()}
+    tables = {sheet: (texts[sheet], header) for sheet, header in headers.items() if header}
+    if not tables:
+        raise BadInput(f"{path.name} has no header row with the columns {', '.join(required)}. Add one above the data.")
+    filled = [sheet for sheet, table in tables.items() if any(_rows(path, *table, columns))]
+    if len(filled) > 1:
+        raise BadInput(f"{path.name} has a table on the sheets {' and '.join(filled[:2])}. Join them, or hide one.")
+    if filled:
+        yield from _rows(path, *tables[filled[0]], columns)
+
+
+def _sheets(path: Path) -> tuple[dict[str, str], str]:
+    """Each sheet as text by its name, and the separators that it may have. Exports often have the wrong extension."""
     data = read_bytes(path)
+    if is_workbook(data):
+        return visible_sheets(data, path.name), ","
+    return {"": as_text(data, path.name)}, SEPARATORS
+
+
+def _split(path: Path, text: str, separator: str, *, strict: bool) -> Iterator[tuple[int, list[str]]]:
+    """Each row's number and cells."""
+
+    def lines() -> Iterator[str]:
+        for line in re.finditer(r".*\n|.+", text):
+            if line.end() - line.start() > MAX_ROW_LETTERS:
+                raise csv.Error(f"it is longer than {MAX_ROW_LETTERS:,} letters")
+            yield line[0]
+
+    number = 0
     try:
-        if path.suffix.lower() in WORKBOOK_SUFFIXES:
-            sheets = _sheets(data)
-        else:
-            sheets = _separated(as_text(data, path.name), columns, required)
-    except (CalamineError, csv.Error) as error:
-        raise BadInput(f"{path.name} cannot be read as a table: {error}. Save it again as CSV or XLSX.") from error
-    for sheet in sheets:
-        if (header := _header(sheet, columns, required)) is not None:
-            return _rows(path, sheet, header, columns)
-    raise BadInput(f"{path.name} has no header row with the columns {', '.join(required)}. Add one above the data.")
+        for number, row in enumerate(csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=strict), 1):
+            yield number, row
+    except csv.Error as error:
+        raise BadInput(
+            f"{path.name} cannot be read as a table: in row {number + 1}, {error}. "
+            "Look for a stray quotation mark, or save it again as CSV or XLSX."
+        ) from error
 
 
-def _sheets(data: bytes) -> list[list[list[str]]]:
-    workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheets = (workbook.get_sheet_by_name(name, load_merged_cells=False) for name in workbook.sheet_names)
-    return [[[_shown(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)] for sheet in sheets]
-
-
-def _shown(cell: object) -> str:
-    return str(int(cell)) if isinstance(cell, float) and cell.is_integer() else str(cell)
-
-
-def _separated(text: str, columns: Columns, required: Columns) -> list[list[list[str]]]:
-    """The text split at whichever separator gives it the widest header, if any does."""
-
-    def rows(separator: str, most: int | None = None) -> list[list[str]]:
-        reader = csv.reader(
-            io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True, strict=not most
-        )
-        return list(islice(reader, most))
-
-    def header_width(separator: str) -> int:
-        start = rows(separator, HEADER_WITHIN)
-        return 0 if (header := _header(start, columns, required)) is None else len(start[header])
-
-    separator = max(SEPARATORS, key=header_width)
-    return [rows(separator)] if header_width(separator) else []
+def _header(path: Path, text: str, separators: str, columns: Columns, required: Columns) -> _Header | None:
+    """The first row that names the most columns, since a title above it may name one too."""
+    headings = {column: [_folded(heading) for heading in (column, *others)] for column, others in columns.items()}
+    starts = (
+        _Header(number, separator, row, _names(row, headings))
+        for separator in separators
+        for number, row in islice(_split(path, text, separator, strict=False), HEADER_WITHIN)
+    )
+    return max(
+        (start for start in starts if set(required) <= set(start.names)),
+        key=lambda start: (len(set(start.names).intersection(columns)), -start.number, len(start.names)),
+        default=None,
+    )
 
 
 def _folded(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
-def _names(headings: Sequence[str], columns: Columns) -> list[str]:
-    names = [heading.strip() for heading in headings]
-    folded = [_folded(heading) for heading in headings]
-    for column, others in columns.items():
-        if places := [folded.index(h) for h in map(_folded, (column, *others)) if h in folded]:
-            names[places[0]] = column
-    return names
+def _names(row: Sequence[str], headings: Columns) -> list[str]:
+    """Of the headings that a column goes by, the first that the row has is taken."""
+    folded = [_folded(cell) for cell in row]
+    chosen = {next((h for h in its_own if h in folded), None): column for column, its_own in headings.items()}
+    return [chosen.get(heading) or _tidy(cell) for heading, cell in zip(folded, row, strict=True)]
 
 
-def _header(sheet: Sequence[Sequence[str]], columns: Columns, required: Columns) -> int | None:
-    return next((i for i, row in enumerate(sheet[:HEADER_WITHIN]) if set(required) <= set(_names(row, columns))), None)
+def _tidy(cell: str) -> str:
+    cell = unicodedata.normalize("NFC", cell).replace("\0", "").strip()
+    return formula[1] if cell[:1] == "=" and (formula := AS_FORMULA.fullmatch(cell)) else cell
 
 
-def _rows(path: Path, sheet: Sequence[Sequence[str]], header: int, columns: Columns) -> list[Row]:
-    names = _names(sheet[header], columns)
+def _rows(path: Path, text: str, header: _Header, columns: Columns) -> Iterator[Row]:
+    names, blank = header.names, dict.fromkeys(columns, "")
     if twice := [column for column in columns if names.count(column) > 1]:
         raise BadInput(f"{path.name} has two columns named {twice[0]}. Rename or remove one.")
-    blank = dict.fromkeys(filter(None, [*columns, *names]), "")
-    rows = []
-    for number, row in enumerate(sheet[header + 1 :], header + 2):
-        cells = [unicodedata.normalize("NFC", cell).strip() for cell in row]
+    for number, row in islice(_split(path, text, header.separator, strict=True), header.number, None):
+        cells = [cell and _tidy(cell) for cell in row]
         if any(cells[len(names) :]):
             raise BadInput(f"{path.name}, row {number}, has more cells than the header. Put quotes round its text.")
-        if any(cells) and row != sheet[header]:
-            rows.append(Row(number, blank | {name: cell for name, cell in zip(names, cells, strict=False) if name}))
-    return rows
+        if any(cells) and row != header.cells:
+            yield Row(number, blank | {name: cell for name, cell in zip(names, cells, strict=False) if name})

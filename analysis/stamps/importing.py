@@ -1,14 +1,14 @@
 """Imports a catalogue: a table with a row for each picture of a stamp."""
 
-import hashlib
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 from ...core.errors import BadInput, FoliolineError
-from ...core.folders import is_image, visible_files
+from ...core.folders import is_image, sha256, visible_files
 from ...core.images import decode, shrunk
 from ...core.tables import Row, read_table
 from ...store.stamps import catalogue, impressions
@@ -34,6 +34,7 @@ REQUIRED = {
     "label": ("stamp", "inscription", "印文", "蔵書印文", "ラベル", "stempel", "estampille"),
 }
 OPTIONAL = {"owner": ("former owner", "印主", "蔵書印主", "所蔵者", "旧蔵者", "vorbesitzer", "possesseur")}
+DETAILS: dict[str, tuple[str, ...]] = {"authority": ()}  # deliveries look for it under this very name
 ROWS_AT_ONCE = 100  # per transaction
 
 Watch = Callable[[Sequence[Row]], Iterable[Row]]  # wraps the rows in a progress bar
@@ -63,11 +64,12 @@ class Pictures:
         self.by_name: dict[str, list[str]] | None = None
 
     def find(self, cell: str) -> Path:
-        written = unquote(urlsplit(cell).path) if cell.lower().startswith("file://") else cell.strip('"')
+        address = re.match(r"(?i)file://[^/]*(.*)", cell)
+        written = unquote(address[1]) if address else cell.strip('"')
         if not written:
             raise BadInput("Its file cell is empty.")
         written = written.replace("\\", "/").replace("¥", "/")  # Japanese Windows shows the backslash as a yen sign
-        if len(written) < 4096 and "\0" not in written and _is_file(self.folder / written):
+        if _is_file(self.folder / written):
             return self.folder / written
         parts = _folded(written).split("/")
         found = self._named(parts[-1])
@@ -98,7 +100,9 @@ def _folded(name: str) -> str:
 
 
 def read_catalogue(table: Path) -> list[Row]:
-    return read_table(table, REQUIRED, OPTIONAL)
+    if not (rows := read_table(table, REQUIRED, OPTIONAL | DETAILS)):
+        raise BadInput(f"{table.name} lists no stamps. Add a row for each picture below the header.")
+    return rows
 
 
 def import_catalogue(store: Store, table: Path, watch: Watch = iter) -> Imported:
@@ -139,8 +143,7 @@ class _Importer:
         details = {name: cell for name, cell in row.cells.items() if cell and name not in (*REQUIRED, *OPTIONAL)}
         path = self.pictures.find(row.cells["file"])
         try:
-            with path.open("rb") as file:
-                source = hashlib.file_digest(file, "sha256").hexdigest()
+            source = sha256(path)
             crop = None if (label, source) in self.known else decode(path, at_least=KEPT_SIDE).pixels
         except (OSError, FoliolineError) as error:
             raise BadInput(str(error)) from error

@@ -1,17 +1,24 @@
 """Reads a catalogue's export of its holdings: a table, or MARC 21 as ISO 2709 or XML."""
 
 import io
+import logging
+import re
+import unicodedata
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
-from xml.sax import SAXException
+from xml.sax import SAXException, expatreader
 
 import pymarc
 
 from ..errors import BadInput
 from ..results.shelves import Holding
-from ..tables import read_table
-from ..typed_files import read_bytes
+from ..tables import table_rows
+from ..typed_files import CHUNK_BYTES, read_bytes
+from .schemes import guess_scheme
+
+log = logging.getLogger(__name__)
 
 CALL_NUMBER = {
     "call_number": (
@@ -37,35 +44,69 @@ class ItemField(NamedTuple):
 
 ITEM_FIELDS = (ItemField("952", "o", "p", "c"), ItemField("852", "khijm", "p", "c"))  # Koha's, and MARC 21's own
 RECORD_NUMBERS = ("099", "090", "092", "050", "086", "082", "080")  # for a record with no copies; local ones first
+ROUNDED = re.compile(r"\d[.,]\d+E\+\d+")  # how a spreadsheet saves a long number
+WITHOUT_ZEROS = re.compile(r"\d\d?\.\d+")  # what it makes of 005.133
 
 
 def read_holdings(path: Path) -> list[Holding]:
     """Copies with no call number are left out."""
-    if path.suffix.lower() in (".mrc", ".marc", ".xml", ".marcxml"):
-        holdings: Iterable[Holding] = (copy for record in _records(path) for copy in _copies(record))
+    reader = {".mrc": _iso_records, ".marc": _iso_records, ".xml": _xml_records, ".marcxml": _xml_records}
+    if records := reader.get(path.suffix.lower()):
+        holdings: Iterable[Holding] = (copy for record in records(path) for copy in _copies(record))
     else:
-        rows = read_table(path, CALL_NUMBER, DETAILS)
-        holdings = (Holding(*(_tidy(row.cells[name]) for name in (*CALL_NUMBER, *DETAILS))) for row in rows)
+        holdings = _tabled(path)
     # An export may list a copy twice; without a barcode, two equal rows are two copies.
     listed = {h if h.barcode else place: h for place, h in enumerate(holdings) if any(map(str.isalnum, h.call_number))}
     if not listed:
         raise BadInput(f"{path.name} lists no call numbers. Export the items with their call numbers.")
+    _warn_of_lost_zeros(path, [holding.call_number for holding in listed.values()])
     return list(listed.values())
 
 
+def _tabled(path: Path) -> Iterator[Holding]:
+    for row in table_rows(path, CALL_NUMBER, DETAILS):
+        holding = Holding(*(_tidy(row.cells[name]) for name in (*CALL_NUMBER, *DETAILS)))
+        if ROUNDED.fullmatch(holding.barcode):
+            raise BadInput(
+                f"{path.name}, row {row.number}: a spreadsheet has rounded the barcode to {holding.barcode}. "
+                "Use the export as it came, or format the column as text."
+            )
+        yield holding
+
+
+def _warn_of_lost_zeros(path: Path, numbers: list[str]) -> None:
+    """The zeros are not put back, since 53.08 is a proper number in UDC."""
+    short = next(filter(WITHOUT_ZEROS.fullmatch, numbers), None)
+    if short and guess_scheme(filterfalse(WITHOUT_ZEROS.fullmatch, numbers)) == "dewey":
+        log.warning(
+            "%s seems to have Dewey numbers without their zeros, such as %s. Format the column as text.",
+            path.name,
+            short,
+        )
+
+
 def _tidy(text: str) -> str:
-    return " ".join(text.replace("\0", "").split())
+    return " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
-def _records(path: Path) -> Iterator[pymarc.Record]:
-    file = io.BytesIO(read_bytes(path))
-    if path.suffix.lower().endswith("xml"):
-        try:
-            yield from pymarc.parse_xml_to_array(file, normalize_form="NFC")  # type: ignore[no-untyped-call]
-        except (SAXException, KeyError, pymarc.PymarcException) as error:
-            raise BadInput(f"{path.name} is not MARCXML: {error}. Export it again.") from error
-        return
-    reader = pymarc.MARCReader(io.BytesIO(file.getvalue().rstrip()), utf8_handling="replace", hide_utf8_warnings=True)
+def _xml_records(path: Path) -> Iterator[pymarc.Record]:
+    """A few at a time: the records of a whole export would take ten times its size."""
+    file, handler = io.BytesIO(read_bytes(path)), pymarc.XmlHandler()  # type: ignore[no-untyped-call]
+    parser = expatreader.create_parser(namespaceHandling=1)
+    parser.setContentHandler(handler)
+    try:
+        while chunk := file.read(CHUNK_BYTES):
+            parser.feed(chunk)
+            yield from handler.records
+            handler.records.clear()
+        parser.close()
+        yield from handler.records
+    except (SAXException, LookupError, ValueError, pymarc.PymarcException) as error:
+        raise BadInput(f"{path.name} is not MARCXML: {error}. Export it again, as UTF-8.") from error
+
+
+def _iso_records(path: Path) -> Iterator[pymarc.Record]:
+    reader = pymarc.MARCReader(io.BytesIO(read_bytes(path).rstrip()), utf8_handling="replace", hide_utf8_warnings=True)
     for number, record in enumerate(reader, 1):
         if record is None:
             raise BadInput(

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from ..typed_files import unquoted
 from . import keys
 from .tokens import END, LETTER, naturally, normalised
 
@@ -33,6 +34,7 @@ SCHEMES: dict[Scheme, Rules] = {
 }
 _PREFIX = re.compile(rf"{LETTER}+[ ./:-]*|[+*#\[\]] ?")  # one word, or a sign for an oversize shelf
 MOST_PREFIX_WORDS = 3
+GUESS_SAMPLE = 500  # call numbers, spread evenly, that are enough to tell their scheme
 
 
 def shelf_key(call_number: str, scheme: Scheme, *, prefixes: bool = True) -> str:
@@ -50,7 +52,7 @@ def shelf_key(call_number: str, scheme: Scheme, *, prefixes: bool = True) -> str
 
 def shelf_sorted(call_numbers: Iterable[str], scheme: Scheme, *, prefixes: bool = True) -> list[str]:
     """Spellings of one number are put in a fixed order, so the result does not depend on the order given."""
-    return sorted(call_numbers, key=lambda number: (shelf_key(number, scheme, prefixes=prefixes), number))
+    return sorted(call_numbers, key=lambda number: (shelf_key(unquoted(number), scheme, prefixes=prefixes), number))
 
 
 def without_prefix(call_number: str, scheme: Scheme) -> str:
@@ -66,7 +68,8 @@ def is_well_formed(call_number: str, scheme: Scheme) -> bool:
 
 def guess_scheme(call_numbers: Iterable[str]) -> Scheme:
     """The scheme that most of these numbers fit; of equals, the one named first in SCHEMES."""
-    numbers = [normalised(number) for number in call_numbers]
+    given = list(call_numbers)
+    numbers = [normalised(number) for number in given[:: 1 + len(given) // GUESS_SAMPLE]]
 
     def fit(scheme: Scheme) -> float:
         found = (_after_prefix(number, SCHEMES[scheme].proper.match) for number in numbers)

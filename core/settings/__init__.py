@@ -15,6 +15,8 @@ from ..typed_files import explain, read_toml
 from .delivery import DeliverySettings
 from .lines import Line
 from .pages import PageSettings
+from .reference import entries
+from .section import Place
 from .service import MetricsSettings, WatchSettings, WorkerSettings
 from .shelves import ShelfSettings
 from .stamps import StampSettings
@@ -32,8 +34,8 @@ class Settings(BaseSettings):
     home: Path = Field(description="The folder with `folioline.toml`. Relative paths in settings start here.")
     database_url: str | None = Field(None, description="PostgreSQL's URL. The default is SQLite in the home.")
     broker_url: str | None = Field(None, description="RabbitMQ's or Redis's URL. The default is SQLite in the home.")
-    outbox: Path = Field(Path("outbox"), description="Where deliveries appear.")
-    derived: Path = Field(Path("derived"), description="Where access copies and crops are kept.")
+    outbox: Place = Field(Path("outbox"), description="Where deliveries appear.")
+    derived: Place = Field(Path("derived"), description="Where access copies and crops are kept.")
     previews_limit_gb: float = Field(
         100, gt=0, description="Past this, the oldest access copies of finished batches go."
     )
@@ -84,17 +86,14 @@ def load_settings(home: Path | None = None) -> Settings:
         lines = {kind: {"kind": kind} for kind in get_args(Kind)}
         return Settings(**{"lines": lines, **written, "home": home}).model_copy(update={"home": home})
     except ValidationError as error:
-        raise BadSettings(f"{file} or the environment: {explain(error, Settings)}") from error
+        raise BadSettings(f"{file} or the environment: {explain(error, _names())}") from error
     except (BadInput, SettingsError) as error:
         raise BadSettings(str(error)) from error
 
 
 def _refuse_mistyped_variables() -> None:
     """A variable that is silently ignored could leave a production line on the embedded database."""
-    known = [name.upper() for name in Settings.model_fields]
-    known += [
-        f"{s.upper()}__{n.upper()}" for s, field in Settings.model_fields.items() for n in _names(field.annotation)
-    ]
+    known = [name.upper().replace(".", "__") for name in _names()]
     for variable in (variable for variable in os.environ if variable.startswith(PREFIX)):
         name = variable.removeprefix(PREFIX)
         if name in known or ("__" in name and name.partition("__")[0] in known):  # the section checks its own names
@@ -104,5 +103,6 @@ def _refuse_mistyped_variables() -> None:
             raise BadSettings(f"{variable} is not a setting. Did you mean {PREFIX}{near[0]}?")
 
 
-def _names(section: Any) -> list[str]:
-    return list(getattr(section, "model_fields", ()))
+def _names() -> list[str]:
+    """Every setting and section, as in `web.port` and `web`."""
+    return list(dict.fromkeys([*Settings.model_fields, *(entry.name for entry in entries(Settings))]))

@@ -1,7 +1,6 @@
 """Settings of one watched folder."""
 
 import re
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, field_validator, model_validator
@@ -9,7 +8,7 @@ from pydantic import Field, field_validator, model_validator
 from ..batches import NAME_PATTERN, BatchFacts
 from ..call_numbers import Scheme
 from ..steps import BY_KIND, Kind, plan
-from .section import Section
+from .section import Place, Section
 
 Format = Literal["mets", "alto", "text", "pdf", "iiif", "bagit", "marc"]
 Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
@@ -17,7 +16,7 @@ Weekday = Literal["mon", "tue", "wed", "thu", "fri", "sat", "sun"]
 
 class Line(Section):
     kind: Kind = Field(description="What arrives in the folder.")
-    inbox: Path | None = Field(None, description="The folder to watch. The default is `inbox/<line>` in the home.")
+    inbox: Place | None = Field(None, description="The folder to watch. The default is `inbox/<line>` in the home.")
     skip: tuple[str, ...] = Field((), description="Steps to switch off.")
     language: str | None = Field(None, description="The language of the text, as a BCP 47 tag such as `de-Latf`.")
     name_pattern: str = Field(

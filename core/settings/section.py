@@ -1,7 +1,24 @@
 """What every group of settings has in common."""
 
-from pydantic import BaseModel, ConfigDict
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict
 
 
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+def _names_a_place(written: object) -> object:
+    if isinstance(written, str):
+        if not written.strip():  # it would mean the home itself
+            raise ValueError("is empty; give a path, or leave the setting out")
+        try:
+            Path(written).expanduser()
+        except RuntimeError as error:
+            raise ValueError("starts with ~ and no user's name; write ~/ for your own folder") from error
+    return written
+
+
+Place = Annotated[Path, BeforeValidator(_names_a_place)]  # of a file or folder

@@ -1,13 +1,12 @@
 """Settings for shelf photos."""
 
-from pathlib import Path
 from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
 from ..call_numbers import Scheme
 from ..results.shelves import Defect
-from .section import Section
+from .section import Place, Section
 
 
 class LabelStock(Section):
@@ -37,5 +36,5 @@ class ShelfSettings(Section):
     )
     flag_age: Literal["slight", "severe"] = Field("severe", description="The age from which a label is flagged.")
     flag_defects: tuple[Defect, ...] = Field(("torn", "faded", "no label"), description="The defects that are flagged.")
-    font: Path | None = Field(None, description="A TrueType font for lists and labels, beyond Latin-1 and CJK.")
+    font: Place | None = Field(None, description="A TrueType font for lists and labels, beyond Latin-1 and CJK.")
     stock: LabelStock = LabelStock()

@@ -1,11 +1,9 @@
 """Settings for the review desk."""
 
-from pathlib import Path
-
 from pydantic import Field
 
 from ..limits import MAX_UPLOAD_BYTES
-from .section import Section
+from .section import Place, Section
 
 
 class WebSettings(Section):
@@ -17,7 +15,7 @@ class WebSettings(Section):
     proxies: tuple[str, ...] = Field(
         (), description="Addresses of proxies whose `X-Forwarded-For` and `X-Forwarded-Proto` are believed."
     )
-    certificate: Path | None = Field(None, description="A PEM file with the certificate and its key, to serve HTTPS.")
+    certificate: Place | None = Field(None, description="A PEM file with the certificate and its key, to serve HTTPS.")
     session_hours: float = Field(12, gt=0, le=24 * 366, description="How long a login lasts.")
     max_upload_bytes: int = Field(MAX_UPLOAD_BYTES, ge=1, description="The largest picture that may be uploaded.")
 

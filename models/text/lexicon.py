@@ -1,5 +1,6 @@
 """A user's list of the words that are expected."""
 
+import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -10,10 +11,11 @@ from rapidfuzz.distance import Indel
 from rapidfuzz.process import cdist
 
 from ...core.errors import BadInput
-from ...core.typed_files import read_text
+from ...core.typed_files import read_text, unquoted
 from .lattice import folded
 
 SHORTLIST = 200  # entries scored against the pixels; the rest are too far from anything that was read
+LONGEST_ENTRY = 1000  # letters; more is a list or a text with no line ends
 
 
 class Lexicon:
@@ -29,7 +31,9 @@ class Lexicon:
     @classmethod
     def from_file(cls, path: Path, *, closed: bool = False) -> Self:
         """One entry a line."""
-        lexicon = cls(read_text(path).splitlines(), closed=closed)
+        entries = [unquoted(line) for line in read_text(path).splitlines()]
+        _check_one_a_line(entries, path.name)
+        lexicon = cls(entries, closed=closed)
         if not lexicon.spellings:
             raise BadInput(f"{path.name} holds no words. Write one on each line.")
         return lexicon
@@ -40,3 +44,15 @@ class Lexicon:
             return self._keys
         distances = cdist(keys, self._keys, scorer=Indel.normalized_distance).min(0)
         return [self._keys[place] for place in np.argpartition(distances, SHORTLIST)[:SHORTLIST]]
+
+
+def _check_one_a_line(entries: Sequence[str], name: str) -> None:
+    """A name may hold a comma, as in "Müller, Hans", so commas count only where they shape the whole file."""
+    filled = [entry for entry in entries if entry]
+    if filled and filled[0].startswith("{\\rtf"):
+        raise BadInput(f"{name} is rich text. Save it as plain text.")
+    in_columns = all(re.search(r";|,(?! )", entry) for entry in filled)
+    in_a_row = len(filled) == 1 and filled[0].count(",") > 1
+    for number, entry in enumerate(entries, 1):
+        if entry and (in_columns or in_a_row or "\t" in entry or len(entry) > LONGEST_ENTRY):
+            raise BadInput(f"{name}, line {number}, holds more than one entry. Write one word or name on each line.")

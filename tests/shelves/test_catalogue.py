@@ -56,6 +56,8 @@ def test_a_record_with_no_copies_gives_its_own_number(tmp_path):
     [
         ("cut.mrc", EXPORTS["koha.mrc"][:-40], "cut.mrc, record 2"),
         ("cut.xml", XML[:-40], "cut.xml is not MARCXML"),
+        ("ansi.xml", b'<?xml version="1.0" encoding="ANSI"?>' + XML, "ansi.xml is not MARCXML"),
+        ("rounded.csv", b"call number,barcode\nQA1,3.1234E+13\n", "row 2: a spreadsheet has rounded the barcode"),
         ("titles.csv", b"title,barcode\nSoups,1\n", "call_number"),
         ("empty.csv", b"call number,title\n,Soups\n", "lists no call numbers"),
     ],
@@ -63,3 +65,13 @@ def test_a_record_with_no_copies_gives_its_own_number(tmp_path):
 def test_a_bad_export_is_refused_with_the_cause(tmp_path, name, data, cause):
     with pytest.raises(BadInput, match=cause):
         read_holdings(written(tmp_path, name, data))
+
+
+def test_a_title_that_names_the_column_is_not_taken_for_the_header(tmp_path):
+    assert read_holdings(written(tmp_path, "a.csv", f"Call number;000-999\n{EXCEL}".encode())) == HOLDINGS
+
+
+def test_dewey_numbers_that_a_spreadsheet_has_shortened_are_pointed_out(tmp_path, caplog):
+    table = as_xlsx(Sheet("Items", ("Call number",), [(5.133,), (641.5,), (823.914,)]))
+    assert [h.call_number for h in read_holdings(written(tmp_path, "a.xlsx", table))] == ["5.133", "641.5", "823.914"]
+    assert "without their zeros, such as 5.133" in caplog.text

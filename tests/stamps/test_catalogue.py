@@ -140,3 +140,19 @@ def test_a_removed_stamp_is_no_longer_a_candidate(store, tmp_path):
     assert [candidate.label for candidate in lookup.identify(store, draw_crop(HARBOUR, 50)).candidates] == [ABBEY.label]
     with pytest.raises(NotFound):
         review.remove_mark(store, HARBOUR.label)
+
+
+def test_the_authority_column_is_known_in_any_letter_case(store, pictures):
+    import_catalogue(store, table(pictures, [("File", "Label", "Authority"), ("gift.png", "Gift", "(DE-588)1")]))
+    with store.read() as session:
+        assert catalogue.find_mark(session, "Gift").details == {"authority": "(DE-588)1"}
+
+
+def test_a_file_address_is_followed_whatever_its_host(store, pictures):
+    path = table(pictures, [("file", "label"), ("file://[pc 2/scans/gift%2Epng", "Gift")])
+    assert import_catalogue(store, path).added == 1
+
+
+def test_a_table_with_no_rows_is_refused(store, pictures):
+    with pytest.raises(BadInput, match="lists no stamps"):
+        import_catalogue(store, table(pictures, [("file", "label")]))
