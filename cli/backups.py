@@ -28,6 +28,8 @@ def backup(
     from ..store.transfer import copy_database
 
     store = open_store()
+    if folder.resolve() == store.settings.home.resolve():
+        raise BadInput(f"{folder} is the home itself. Name another folder.")
     with store.write() as session:
         ours = installation(session)
     if (folder / DATABASE).exists() and _installation_of(folder / DATABASE) != ours:

@@ -8,6 +8,7 @@ import typer
 app = typer.Typer(
     help="Splits newspaper bundles, reads text, grades shelf labels and identifies ownership stamps.",
     no_args_is_help=True,
+    context_settings={"max_content_width": 120},  # at 80, the list of commands cuts their descriptions short
     add_completion=False,
     pretty_exceptions_enable=False,
     rich_markup_mode=None,

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from ..core.errors import BadInput
 from .groups import Json, app
 from .home import open_store
 from .output import Fields, each, print_json, say, table
@@ -43,15 +44,20 @@ def print_status(store: "Store", *, as_json: bool = False) -> None:
 def batches(
     line: Annotated[str | None, typer.Option(help="Only this line's.")] = None,
     state: Annotated[str | None, typer.Option(help="receiving, working, held, waiting or done.")] = None,
-    most: Annotated[int, typer.Option(min=1, help="How many to list.")] = 50,
+    most: Annotated[int, typer.Option(min=1, max=2**31 - 1, help="How many to list.")] = 50,
     as_json: Json = False,
 ) -> None:
     """List batches, newest first."""
     from ..store.batches import list_batches
+    from ..store.tables import BatchState
 
+    if state and (state := state.lower()) not in list(BatchState):
+        raise BadInput(f"There is no state named {state}. The states are {', '.join(BatchState)}.")
     columns = ["id", "line", "name", "pages", "state"]
     with open_store().read() as session:
         found = list_batches(session, line=line, state=state, most=most)
+        if line and not list_batches(session, line=line, most=1):  # a line may have left the settings since
+            open_store().settings.line(line)
     rows = [[getattr(batch, column) for column in columns] for batch in found]
     if not as_json:
         table(None, columns, rows)

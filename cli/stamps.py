@@ -74,7 +74,7 @@ def print_result(name: str, fields: Fields) -> None:
     for stamp in found:
         best = stamp["candidates"][0] if stamp["candidates"] else {}
         box = "{2} × {3} at {0}, {1}".format(*stamp["box"])
-        rows.append((stamp.get("page"), box, _outcome(stamp), best.get("label"), best.get("score")))
+        rows.append((stamp.get("page", fields.get("page")), box, _outcome(stamp), best.get("label"), best.get("score")))
     table(name, ("Page", "Box", "Stamp", "Best candidate", "Score"), rows)
 
 
@@ -211,7 +211,10 @@ def train_stamps(
 
     if reset:
         adaptation.reset(open_store(), who=person())
-        say("The shipped embedding is in use.")
+        if as_json:
+            print_json({"reset": True})
+        else:
+            say("The shipped embedding is in use.")
         return
     done = adaptation.adapt(open_store(), steps, who=person(), watch=lambda marks: progress(marks, "Preparing"))
     _print_rows([vars(done)], "", as_json=as_json)

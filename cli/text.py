@@ -38,6 +38,8 @@ def read(
         only_listed=only_listed or None,
         language_model=False if plain else None,
     )
+    if only_listed and not chosen.text.lexicon:
+        raise BadInput("--only-listed needs a lexicon. Name one with --lexicon.")
     expected = expected_for(chosen, language, pattern)
 
     def read_file(path: Path) -> Fields:
