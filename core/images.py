@@ -92,6 +92,8 @@ def pages_of(path: Path) -> list[PageFile]:
 
 def shrunk(pixels: Pixels, longest: int) -> Pixels:
     """The picture with its longer side at most this long."""
+    if max(pixels.shape[:2]) <= longest:
+        return pixels
     image = Image.fromarray(pixels)
     image.thumbnail((longest, longest))
     return np.asarray(image)

@@ -11,10 +11,18 @@ from .tables import Counter
 
 
 def add(session: Session, amounts: Mapping[tuple[str, str], float]) -> None:
-    """Add to counters, each given by name and label."""
-    # Always in one order, so that two transactions cannot deadlock on them.
-    rows = [{"name": name, "label": label, "value": value} for (name, label), value in sorted(amounts.items())]
-    session.connection().execute(_adding(upsert(session, Counter)), rows)
+    """Add to counters, each given by name and label, as the transaction ends."""
+    pending = session.info.setdefault("counters", {})
+    for key, amount in amounts.items():
+        pending[key] = pending.get(key, 0) + amount
+
+
+def flush(session: Session) -> None:
+    """All at once and in one order, so that transactions neither deadlock on these rows nor hold them long."""
+    pending = sorted(session.info.pop("counters", {}).items())
+    if rows := [{"name": name, "label": label, "value": value} for (name, label), value in pending]:
+        session.flush()
+        session.connection().execute(_adding(upsert(session, Counter)), rows)
 
 
 @cache
@@ -24,6 +32,7 @@ def _adding(insert: Upsert) -> Upsert:
 
 
 def totals(session: Session, name: str) -> dict[str, float]:
+    flush(session)
     return dict(session.exec(select(Counter.label, Counter.value).where(Counter.name == name)).all())
 
 

@@ -4,12 +4,14 @@ import uuid
 from collections.abc import Iterable
 from enum import Enum, auto
 from functools import cache
+from itertools import islice
 from typing import Any
 
-from sqlalchemy import ColumnElement, Update, bindparam, func, literal_column, null, update
+from sqlalchemy import ColumnElement, Update, bindparam, delete, func, literal_column, null, update
 from sqlmodel import Session, col, select
 
 from ..core.steps import STEPS
+from . import counters
 from .database import Clock, inline, upsert
 from .tables import Batch, Job, JobState
 
@@ -17,6 +19,7 @@ MAX_ATTEMPTS = 3
 RETRY_SECONDS = 2  # times the attempts made
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600  # for something unavailable, doubling each time
 HEAD_START_SECONDS = 1
+QUEUED_AT_ONCE = 10_000  # a statement takes only so many parameters
 ROBOT_RANK, SCANNER_RANK = 0, 1  # a robot waits for its results; a scanner does not
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING, JobState.FAILED)
 FRESH: dict[str, Any] = {
@@ -33,6 +36,12 @@ _DONE = (
     update(Job)
     .where(col(Job.id) == bindparam("job"), col(Job.lease) == bindparam("held"))
     .values(state=JobState.DONE, lease=None, reason=None, message=None)
+)
+_STATES = select(Job.state).where(
+    Job.step == bindparam("step"), col(Job.subject).in_(bindparam("subjects", expanding=True))
+)
+_LONGEST_WAIT = select(Clock() - func.min(Job.queued)).where(
+    Job.state == inline(JobState.QUEUED), Job.line == bindparam("line"), Job.step == bindparam("step")
 )
 _MORE = select(
     select(Job.id)
@@ -52,10 +61,38 @@ class Remit(Enum):
 def enqueue(session: Session, batch: Batch, step: str, subjects: Iterable[int]) -> None:
     """Queue a job for each subject. One that exists starts afresh, and a worker that holds it loses its lease."""
     rank = ROBOT_RANK if batch.kind == "shelves" else SCANNER_RANK
-    rows = [{"step": step, "subject": subject, "batch_id": batch.id, "rank": rank} for subject in subjects]
-    if rows:
-        insert = upsert(session, Job).values(FRESH)
-        session.connection().execute(insert.on_conflict_do_update(index_elements=["step", "subject"], set_=FRESH), rows)
+    fresh, remaining = FRESH | {"line": batch.line}, iter(dict.fromkeys(subjects))
+    insert = upsert(session, Job).values(fresh).on_conflict_do_update(index_elements=["step", "subject"], set_=fresh)
+    while some := list(islice(remaining, QUEUED_AT_ONCE)):
+        states = session.connection().scalars(_STATES, {"step": step, "subjects": some})
+        count_unfinished(session, batch.line, step, len(some) - sum(state != JobState.DONE for state in states))
+        session.connection().execute(
+            insert, [{"step": step, "subject": s, "batch_id": batch.id, "rank": rank} for s in some]
+        )
+
+
+def drop(session: Session, *which: ColumnElement[bool]) -> None:
+    """The one way to delete jobs."""
+    dropped = delete(Job).where(*which).returning(col(Job.line), col(Job.step), col(Job.state))
+    for line, step, state in session.connection().execute(dropped).all():
+        if state != JobState.DONE:
+            count_unfinished(session, line, step, -1)
+
+
+def count_unfinished(session: Session, line: str | None, step: str, change: int) -> None:
+    """A running count of the jobs that are not done, since counting a backlog of millions takes seconds."""
+    counters.add(session, {("jobs_unfinished", f"{step} {line}"): change})
+
+
+def unfinished(session: Session) -> dict[tuple[str, str], int]:
+    """By line and step."""
+    totals = counters.totals(session, "jobs_unfinished").items()
+    return {(label.partition(" ")[2], label.partition(" ")[0]): int(count) for label, count in totals if count}
+
+
+def longest_wait(session: Session, line: str, step: str) -> float | None:
+    """The seconds since the oldest queued job of this line and step was queued."""
+    return session.connection().scalar(_LONGEST_WAIT, {"line": line, "step": step})
 
 
 def claim(
@@ -114,7 +151,16 @@ def renew(session: Session, job: Job, seconds: float) -> bool:
 
 def mark_done(session: Session, job: Job) -> bool:
     """False if the lease has been lost, and then nothing of the job's may be saved."""
-    return bool(session.connection().execute(_DONE, {"job": job.id, "held": job.lease}).rowcount)
+    done = session.connection().execute(_DONE, {"job": job.id, "held": job.lease}).rowcount
+    count_unfinished(session, job.line, job.step, -done)
+    return bool(done)
+
+
+def revoke(session: Session, batch: Batch, step: str, subject: int, reason: str, message: str) -> None:
+    """Turn a done job into a failed one."""
+    which = col(Job.step) == step, col(Job.subject) == subject, col(Job.state) == JobState.DONE
+    failed = _change(session, *which, state=JobState.FAILED, line=batch.line, reason=reason, message=message)
+    count_unfinished(session, batch.line, step, failed)
 
 
 def has_more(session: Session, job: Job) -> bool:

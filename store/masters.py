@@ -40,7 +40,7 @@ def withdraw(session: Session, batch: Batch, files: Sequence[File]) -> None:
     """Forget files that a person took out of an open batch."""
     for file in files:
         _drop_pages(session, session.exec(select(Page.id).where(Page.file_id == file.id)).all())
-        session.exec(delete(Job).where(col(Job.step) == "intake", col(Job.subject) == file.id))
+        ledger.drop(session, col(Job.step) == "intake", col(Job.subject) == file.id)
         session.delete(file)
     if files:
         session.flush()
@@ -66,6 +66,7 @@ def discard(session: Session, batch_id: int) -> None:
         raise BadInput(f"{batch.name} was finished, so other records may rest on it. It cannot be discarded.")
     withdraw(session, batch, files_of(session, batch.id))
     session.exec(update(Decision).where(col(Decision.batch_id) == batch.id).values(batch_id=None))
+    ledger.drop(session, col(Job.batch_id) == batch.id)
     session.delete(batch)
 
 

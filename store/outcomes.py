@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import delete, update
 from sqlmodel import Session, col, select
 
 from ..core.errors import DamagedFile
@@ -39,7 +38,7 @@ def fail(session: Session, job: Job, reason: str, message: str, *, hopeless: boo
         file = file_of(session, job)
         announce(session, "failed", batch, step=job.step, file=file and file.name, reason=reason, message=message)
         if file and (reason == DamagedFile.reason or job.step == "intake"):
-            _set_aside(session, file, reason, message)
+            _set_aside(session, batch, file, reason, message)
             progress.forget(session, batch, "intake")  # what is queued for the batch would go ahead without the file
     progress.advance(session, batch)
     counters.add(session, {("failures", f"{job.step} {reason}"): 1})
@@ -54,19 +53,16 @@ def file_of(session: Session, job: Job) -> File | None:
     return None
 
 
-def _set_aside(session: Session, file: File, reason: str, message: str) -> None:
+def _set_aside(session: Session, batch: Batch, file: File, reason: str, message: str) -> None:
     """Whichever step met the damage, the file's intake job carries it: one problem, and one thing to retry."""
     file.damaged = True
     drop_page_jobs(session, session.exec(select(Page.id).where(Page.file_id == file.id)).all())
-    intake = update(Job).where(col(Job.step) == "intake", col(Job.subject) == file.id)
     # An intake that is already queued again means that a new copy has arrived.
-    session.exec(
-        intake.where(col(Job.state) == JobState.DONE).values(state=JobState.FAILED, reason=reason, message=message)
-    )
+    ledger.revoke(session, batch, "intake", file.id, reason, message)
 
 
 def drop_page_jobs(session: Session, pages: Sequence[int]) -> None:
-    session.exec(delete(Job).where(col(Job.step).in_(PAGE_STEPS), col(Job.subject).in_(pages)))
+    ledger.drop(session, col(Job.step).in_(PAGE_STEPS), col(Job.subject).in_(pages))
 
 
 def retry(session: Session, batch_id: int) -> int:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Any
 
-from sqlalchemy import bindparam, delete, union_all
+from sqlalchemy import bindparam, union_all
 from sqlmodel import Session, col, select
 
 from ..core.steps import STEPS, Step, with_followers
@@ -43,7 +43,7 @@ def redo(session: Session, batch_id: int, *steps: str, pages: Iterable[int] | No
 def forget(session: Session, batch: Batch, *steps: str) -> None:
     """Drop the batch jobs that these steps feed, so that `advance` queues them anew when their turn comes."""
     stale = [step for step in with_followers(steps) if STEPS[step].scope == "batch"]
-    session.exec(delete(Job).where(col(Job.step).in_(stale), col(Job.subject) == batch.id))
+    ledger.drop(session, col(Job.step).in_(stale), col(Job.subject) == batch.id)
 
 
 def ask_for_review(session: Session, batch_id: int, reason: str | None) -> None:

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from . import counters
-from .database import Clock
-from .ledger import UNFINISHED
+from . import counters, ledger
+from .database import Clock, inline
 from .lines import PAUSED, line_statuses, live_workers
 from .outcomes import file_of
 from .tables import Batch, BatchState, Job, JobState
@@ -73,10 +72,16 @@ def jobs_done(session: Session) -> Counter[str]:
 
 
 def backlog(session: Session) -> list[Backlog]:
-    groups = (col(Batch.line), col(Job.step), col(Job.state))
-    query = select(*groups, func.count()).add_columns(Clock() - func.min(Job.queued)).join_from(Job, Batch)
-    rows = session.connection().execute(query.where(col(Job.state).in_(UNFINISHED)).group_by(*groups))
-    return [Backlog(*row) for row in rows]
+    """Queued jobs may be millions, so they are not counted: they are the unfinished ones in no other state."""
+    groups = (col(Job.line), col(Job.step), col(Job.state))
+    query = select(*groups, func.count()).add_columns(Clock() - func.min(Job.queued)).group_by(*groups)
+    others = col(Job.state).in_([inline(state) for state in (JobState.RUNNING, JobState.WAITING, JobState.FAILED)])
+    parts = [Backlog(*row) for row in session.connection().execute(query.where(others))]
+    for (line, step), jobs in ledger.unfinished(session).items():
+        queued = jobs - sum(part.jobs for part in parts if (part.line, part.step) == (line, step))
+        if queued > 0 and (seconds := ledger.longest_wait(session, line, step)) is not None:
+            parts.append(Backlog(line, step, JobState.QUEUED, queued, seconds))
+    return parts
 
 
 def batch_counts(session: Session) -> dict[tuple[str, str], int]:

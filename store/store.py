@@ -11,6 +11,7 @@ from sqlmodel import Session
 
 from ..core.errors import DamagedFile
 from ..core.settings import Settings
+from . import counters
 from .batches import files_of
 from .database import connect
 from .derived import Derived
@@ -50,6 +51,7 @@ class Store:
         """One transaction. Keep it short: on SQLite every other writer waits for it."""
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
+            counters.flush(session)
 
     def batch_path(self, batch: Batch) -> Path:
         return self.settings.inbox(batch.line) / os.fsdecode(batch.entry)

@@ -15,6 +15,7 @@ SQLModel.metadata.naming_convention = {
     "fk": "fk_%(table_name)s_%(column_0_name)s",
     "pk": "pk_%(table_name)s",
 }
+IS_QUEUED = "state = 'queued'"
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
 
 
@@ -124,12 +125,14 @@ class Job(Row, table=True):
         UniqueConstraint("step", "subject"),
         Index(None, "state", "step", "rank", "id"),
         Index(None, "batch_id", "state", "step"),
+        Index(None, "line", "step", "queued", sqlite_where=text(IS_QUEUED), postgresql_where=text(IS_QUEUED)),
         NEVER_REUSE_IDS,
     )
 
     step: str
     subject: int  # the id of a file, page or batch, as the step's scope says
     batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
+    line: str | None = None  # the batch's, so that one probe finds a line's oldest job. A done job may lack it
     rank: int = 1  # within a step, lower goes first
     state: JobState = Field(default=JobState.QUEUED, sa_type=AutoString)
     attempts: int = 0

@@ -17,6 +17,7 @@ from folioline.core.settings import load_settings
 from folioline.migrations import migrate
 from folioline.store.store import Store
 from tests.line.daemons import RABBITMQ, REDIS, Daemon, drop_queues
+from tests.support import assert_backlog_is_exact
 
 silence_telemetry()
 
@@ -94,6 +95,7 @@ def store(request, home, monkeypatch):
     store = Store(load_settings(home))
     migrate(store)
     yield store
+    assert_backlog_is_exact(store)
     store.engine.dispose()
 
 

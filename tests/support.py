@@ -5,10 +5,13 @@ import time
 from pathlib import Path
 
 import pytest
+from sqlmodel import func, select
 
 from folioline.core.steps import STEPS
 from folioline.daemon.inbox import Inbox
+from folioline.store import ledger
 from folioline.store.batches import find_batch
+from folioline.store.tables import Batch, Job
 from folioline.workers.runner import run_next
 
 on_both_databases = pytest.mark.parametrize("store", ["sqlite", "postgresql"], indirect=True)
@@ -52,6 +55,14 @@ def process(store, line, name, files, skip=()):
 def batch_named(store, name):
     with store.read() as session:
         return find_batch(session, name)
+
+
+def assert_backlog_is_exact(store):
+    """The running counts equal the jobs. Every test's store is checked at its end, whatever was done to it."""
+    jobs = select(Batch.line, Job.step, func.count()).join_from(Job, Batch).where(Job.state != "done")
+    with store.snapshot() as session:
+        counted = {(line, step): count for line, step, count in session.exec(jobs.group_by(Batch.line, Job.step))}
+        assert ledger.unfinished(session) == counted
 
 
 def eventually(condition, seconds=180):

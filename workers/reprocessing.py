@@ -3,11 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import delete
 from sqlmodel import col, select
 
 from ..core.steps import ALWAYS, STEPS
-from ..store import progress
+from ..store import ledger, progress
 from ..store.batches import find_batch, pages_with_files
 from ..store.delivery.deliveries import ask_again
 from ..store.store import Store
@@ -44,7 +43,7 @@ def _queue(store: Store, batch_id: int, work: Work, deliver_anew: bool) -> bool:
         if (line := store.settings.lines.get(batch.line)) and line.kind == batch.kind:
             work = work | dict.fromkeys(set(line.steps) - set(batch.steps))
             batch.steps = line.steps
-            session.exec(delete(Job).where(col(Job.batch_id) == batch_id, col(Job.step).not_in(batch.steps)))
+            ledger.drop(session, col(Job.batch_id) == batch_id, col(Job.step).not_in(batch.steps))
         # Without their masters, page steps could only wait, and would hold up the results that stand.
         missing = {file.id for file in store.missing_files(session, batch)}
         at_hand = [page.id for page, file in pages_with_files(session, batch_id) if file.id not in missing]

@@ -1,6 +1,8 @@
 """The ledger alone: jobs per second, and what claiming, `status` and /metrics cost as files pile up.
 
 python -m bench.line.ledger [--files 10000 1000000]
+
+Each size is measured twice: with all but 4,000 jobs done, and with a job queued for every file.
 """
 
 import argparse
@@ -12,6 +14,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from sqlalchemy import text
+from sqlmodel import select
 
 from bench.line.servers import Postgres
 from folioline.core.settings import load_settings
@@ -21,7 +24,7 @@ from folioline.migrations import migrate
 from folioline.store import ledger, outcomes
 from folioline.store.status import status
 from folioline.store.store import Store
-from folioline.store.tables import Batch
+from folioline.store.tables import Batch, Page
 
 FILES_PER_BATCH = 400
 BACKLOG = 4000
@@ -41,10 +44,10 @@ def numbers(first, last):
     return f"WITH RECURSIVE n(i) AS (SELECT {first} UNION ALL SELECT i + 1 FROM n WHERE i < {last}) "
 
 
-def add_history(store, known, files):
-    """Finished bundles up to this many files, each with its page and five done jobs."""
-    batches = numbers(known // FILES_PER_BATCH + 1, files // FILES_PER_BATCH)
-    rows, batch = numbers(known + 1, files), f"{files} + (i - 1) / {FILES_PER_BATCH} + 1"
+def add_history(store, files):
+    """Finished bundles of this many files, each with its page and five done jobs."""
+    batches = numbers(1, files // FILES_PER_BATCH)
+    rows, batch = numbers(1, files), f"{files} + (i - 1) / {FILES_PER_BATCH} + 1"
     statements = [
         batches + "INSERT INTO batch (id, line, kind, name, entry, single_file, steps, stated, state, present, quiet,"
         f" complete, listing, pages, created_at) SELECT {files} + i, 'newspapers', 'newspapers', 'b' || i, :entry,"
@@ -58,12 +61,12 @@ def add_history(store, known, files):
             f" SELECT '{step}', i, {batch}, 1, 'done', 1, 0, 0, 0 FROM n"
             for step in ("intake", *PAGE_STEPS)
         ),
-        "ANALYZE" if store.engine.dialect.name != "sqlite" else "SELECT 1",  # as autovacuum would have
     ]
     with store.write() as session:
         for statement in statements:
             statement = statement.replace("{bytes}", "blob" if store.engine.dialect.name == "sqlite" else "bytea")
             session.connection().execute(text(statement), {"entry": b"gone"})
+    analyse(store)
 
 
 def add_backlog(store):
@@ -78,6 +81,21 @@ def add_backlog(store):
             ledger.enqueue(session, batch, "read", range(first, first + FILES_PER_BATCH))
 
 
+def queue_everything(store):
+    """Every page that was read is to be read again, and its batch is open."""
+    with store.write() as session:
+        for batch in session.exec(select(Batch).where(~Batch.present)).all():
+            batch.steps, batch.state = plan("newspapers"), "working"
+            ledger.enqueue(session, batch, "read", session.exec(select(Page.id).where(Page.batch_id == batch.id)).all())
+    analyse(store)
+
+
+def analyse(store):
+    if store.engine.dialect.name != "sqlite":  # as autovacuum would have
+        with store.read() as session:
+            session.connection().execute(text("VACUUM ANALYZE"))
+
+
 def claim(store):
     with store.write() as session:
         return ledger.claim(session, tuple(STEPS), "bench", 60)
@@ -85,7 +103,7 @@ def claim(store):
 
 def work_off(settings):
     store, count = Store(settings), 0
-    while job := claim(store):
+    while count < BACKLOG / 2 and (job := claim(store)):
         with store.write() as session:
             count += outcomes.finish(session, job, lambda _: None, 0)
     return count
@@ -100,34 +118,34 @@ def milliseconds(call):
     return statistics.median(times)
 
 
-def measure(name, store, sizes):
+def measure(name, store):
     def ask_status():
         with store.read() as session:
             status(session)
 
-    for known, files in zip([0, *sizes], sizes, strict=False):
-        add_history(store, known, files)
+    costs = [milliseconds(c) for c in (lambda: claim(store), ask_status, lambda: list(LineCollector(store).collect()))]
+    with store.write() as session:
+        ledger.give_back(session, "bench")
+    store.engine.dispose()
+    started = time.perf_counter()
+    with multiprocessing.get_context("fork").Pool(2) as pool:
+        rate = sum(pool.map(work_off, [store.settings] * 2)) / (time.perf_counter() - started)
+    print(f"{name:45} {rate:5.0f} jobs/s;", "claim {:.2f}, status {:.1f}, metrics {:.1f} ms".format(*costs), flush=True)
+
+
+def measure_both(database, url, files):
+    with new_store(url) as store:
+        add_history(store, files)
         add_backlog(store)
-        costs = [
-            milliseconds(c) for c in (lambda: claim(store), ask_status, lambda: list(LineCollector(store).collect()))
-        ]
-        with store.write() as session:
-            ledger.give_back(session, "bench")
-        store.engine.dispose()
-        started = time.perf_counter()
-        with multiprocessing.get_context("fork").Pool(2) as pool:
-            rate = sum(pool.map(work_off, [store.settings] * 2)) / (time.perf_counter() - started)
-        print(
-            f"{name:10} {files:>9,} files: {rate:5.0f} jobs/s;",
-            "claim {:.2f}, status {:.1f}, metrics {:.1f} ms".format(*costs),
-        )
+        measure(f"{database}, {files:,} files", store)
+        queue_everything(store)
+        measure(f"{database}, {files:,} files, all queued", store)
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--files", type=int, nargs="+", default=[10_000, 1_000_000])
-    sizes = parser.parse_args().files
-    with new_store(None) as embedded:
-        measure("SQLite", embedded, sizes)
-    with Postgres() as server, new_store(server.url) as served:
-        measure("PostgreSQL", served, sizes)
+    for size in parser.parse_args().files:
+        measure_both("SQLite", None, size)
+        with Postgres() as server:
+            measure_both("PostgreSQL", server.url, size)

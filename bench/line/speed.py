@@ -5,6 +5,7 @@
 These are wall-clock figures, so the machine must be otherwise idle.
 """
 
+import multiprocessing
 import os
 import shutil
 import statistics
@@ -33,20 +34,32 @@ from tests.line.daemons import Daemon
 from tests.support import drop, eventually
 
 BOOK_PAGES = sorted(DATA.glob("text/nubis_*.jpg")) * 6 + sorted(DATA.glob("stamps/pages/*"))[::6]
+WARM_UP, VOLUMES = BOOK_PAGES[:4] + BOOK_PAGES[-2:], 3
 USUAL_WAITS = {"FOLIOLINE_WATCH__SETTLE_SECONDS": "1", "FOLIOLINE_WATCH__QUIET_SECONDS": "15"}
 
 
 @contextmanager
-def running(**variables):
+def new_store():
     with tempfile.TemporaryDirectory() as home:
         store = Store(load_settings(Path(home)))
         migrate(store)
-        daemon = Daemon(Path(home), **USUAL_WAITS | variables)
-        try:
-            eventually(daemon.workers)
-            yield store, daemon
-        finally:
-            daemon.stop()
+        yield store
+
+
+@contextmanager
+def started(store, **variables):
+    daemon = Daemon(store.settings.home, **USUAL_WAITS | variables)
+    try:
+        eventually(daemon.workers)
+        yield daemon
+    finally:
+        daemon.stop()
+
+
+@contextmanager
+def running(**variables):
+    with new_store() as store, started(store, **variables) as daemon:
+        yield store, daemon
 
 
 def ask(store, query):
@@ -54,49 +67,72 @@ def ask(store, query):
         return query(session)
 
 
-def seconds_for(store, line, name, files):
-    """From the first file's registration until the batch is done."""
-    known = ask(store, status).files
-    (drop(store, line, name, files) / "COMPLETE").touch()
-    eventually(lambda: ask(store, status).files > known)
-    started = time.perf_counter()
-    eventually(lambda: ask(store, list_batches)[0].state == "done", 3600)
-    return time.perf_counter() - started
-
-
 def family(daemon):
     parent = psutil.Process(daemon.process.pid)
     return [parent, *parent.children(recursive=True)]
 
 
-def throughput():
+def line_rate(processes):
+    """Pages a second, from the first volume's registration until the last is delivered, by the store's own times."""
+
+    def seconds_for(name, volumes):
+        for number, files in enumerate(volumes):
+            (drop(store, "books", f"{name} {number}", files) / "COMPLETE").touch()
+        while True:
+            time.sleep(2)  # looking costs the workers time
+            own = [batch for batch in ask(store, list_batches) if batch.name.startswith(name)]
+            if [batch.state for batch in own] == ["done"] * len(volumes):
+                return (max(b.finished_at for b in own) - min(b.created_at for b in own)).total_seconds()
+
+    with running(FOLIOLINE_WORKERS__PROCESSES=str(processes), FOLIOLINE_THREADS="1") as (store, _):
+        seconds_for("warm-up", [WARM_UP * processes])
+        return len(BOOK_PAGES) / seconds_for("volume", [BOOK_PAGES[first::VOLUMES] for first in range(VOLUMES)])
+
+
+def loop_rate(_):
     runtime.use_threads(1)
-    rates = []
-    for processes in ("1", "2"):
-        with running(FOLIOLINE_WORKERS__PROCESSES=processes, FOLIOLINE_THREADS="1") as (store, _):
-            seconds_for(store, "books", "warm-up", BOOK_PAGES[-10:])
-            rates.append(len(BOOK_PAGES) / seconds_for(store, "books", "volume", BOOK_PAGES))
-            for pages in (BOOK_PAGES[-3:], BOOK_PAGES) if processes == "1" else ():
-                started = time.perf_counter()
-                for page in map(PageFile, pages):
-                    read_page(store.settings, page), lookup.find(store, page)
-                loop = len(pages) / (time.perf_counter() - started)
-    print(f"pages/s: loop {loop:.2f}, line {rates[0]:.2f} ({rates[0] / loop:.0%}),", end=" ")
-    print(f"two workers {rates[1]:.2f} ({rates[1] / rates[0]:.2f} times one)")
+    with new_store() as store:
+        for pages in (WARM_UP, BOOK_PAGES):
+            begun = time.perf_counter()
+            for page in map(PageFile, pages):
+                read_page(store.settings, page), lookup.find(store, page)
+    return len(BOOK_PAGES) / (time.perf_counter() - begun)
+
+
+def throughput():
+    """Two plain loops side by side show how much the machine's second core can give at all."""
+    loops, lines = [], []
+    for count in (1, 2):
+        with multiprocessing.get_context("spawn").Pool(count) as pool:
+            loops.append(sum(pool.map(loop_rate, range(count), 1)))
+        lines.append(line_rate(count))
+    print(f"pages/s: loop {loops[0]:.2f}, line {lines[0]:.2f} ({lines[0] / loops[0]:.1%});", end=" ")
+    print(f"two loops {loops[1] / loops[0]:.2f} times one, two workers {lines[1] / lines[0]:.2f} times one")
 
 
 def latency():
-    with running() as (store, _):
-        drop(store, "scenes", "backlog", sorted(DATA.glob("masters/*.jp2")) * 30)
-        waits, folder = [], drop(store, "shelves", "pass", [])
-        for count, photo in enumerate(sorted(DATA.glob("shelves/photos/*"))[::7], 1):
-            shutil.copy(photo, folder)
-            started = time.perf_counter()
-            eventually(lambda count=count: ask(store, jobs_done)["labels"] == count)
-            waits.append(time.perf_counter() - started)
-        assert ask(store, status).jobs["queued"], "the backlog ran out"
-    print(f"shelf photo stored after: first {waits[0]:.1f} s,", end=" ")
-    print(f"then median {statistics.median(waits[1:]):.2f} s, worst {max(waits[1:]):.2f} s")
+    """The line is started again after one photo, as in a library that has used it before."""
+
+    def seconds_for(photo):
+        before = ask(store, jobs_done)["labels"]
+        shutil.copy(photo, folder)
+        begun = time.perf_counter()
+        while ask(store, jobs_done)["labels"] == before:
+            time.sleep(0.05)
+        return time.perf_counter() - begun
+
+    first, *photos = sorted(DATA.glob("shelves/photos/*"))
+    with new_store() as store:
+        folder = drop(store, "shelves", "pass", [])
+        with started(store):
+            seconds_for(first)
+        with started(store):
+            drop(store, "scenes", "backlog", sorted(DATA.glob("masters/*.jp2")) * 30)
+            eventually(lambda: ask(store, jobs_done)["read"])
+            waits = [time.sleep(1) or seconds_for(photo) for photo in photos]
+            assert ask(store, status).jobs["queued"], "the backlog ran out"
+    print(f"{len(waits)} shelf photos stored after: first {waits[0]:.2f} s,", end=" ")
+    print(f"median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s; {sum(w > 2 for w in waits)} over 2 s")
 
 
 def idle():
@@ -121,11 +157,11 @@ def commands():
         for call in calls:
             times = []
             for _ in range(4):
-                started = time.perf_counter()
+                begun = time.perf_counter()
                 subprocess.run(
                     [sys.executable, "-m", "folioline.cli", "--home", home, *call], check=True, capture_output=True
                 )
-                times.append(time.perf_counter() - started)
+                times.append(time.perf_counter() - begun)
             print(f"{call[0]}: {statistics.median(times[1:]):.2f} s")
 
 
@@ -137,11 +173,11 @@ def small_pages(folder, count):
 
 def burst(count=50_000):
     with running(FOLIOLINE_WORKERS__PROCESSES="1") as (store, _):
-        started, folder = time.perf_counter(), drop(store, "scenes", "burst", [])
+        begun, folder = time.perf_counter(), drop(store, "scenes", "burst", [])
         for number in range(count):
             (folder / f"{number}.png").write_bytes(b"being registered is all that is timed")
         eventually(lambda: ask(store, status).files == count, 600)
-        print(f"{count:,} files written and registered in {time.perf_counter() - started:.0f} s")
+        print(f"{count:,} files written and registered in {time.perf_counter() - begun:.0f} s")
 
 
 def memory(count=20_000, parts=10):

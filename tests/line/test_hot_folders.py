@@ -3,11 +3,11 @@
 import errno
 import os
 import shutil
-from pathlib import Path
 
 import pytest
 from sqlmodel import select
 
+from folioline.core import typed_files
 from folioline.core.settings.lines import Line
 from folioline.daemon import listing
 from folioline.daemon.inbox import Writing
@@ -157,13 +157,13 @@ def test_a_page_taken_out_of_an_open_batch_is_dropped(line, scan):
 
 
 def test_a_batch_toml_that_is_locked_for_a_while_is_read_later(line, scan, monkeypatch):
-    def refuse(path):
+    def refuse(*_):
         raise OSError(errno.EBUSY, os.strerror(errno.EBUSY))
 
     scan("b/1.tif")
     (line.path / "b/batch.toml").write_text("issues = 5")
     with monkeypatch.context() as patch:
-        patch.setattr(Path, "read_bytes", refuse)
+        patch.setattr(typed_files, "read_stream", refuse)
         line.wait()
     assert line.state() == "held"
     line.wait()

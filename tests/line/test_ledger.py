@@ -1,4 +1,5 @@
 import tempfile
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -188,6 +189,11 @@ class Ledger(RuleBasedStateMachine):
     def time_passes(self):
         fail_lost(self.store)
         wake(self.store)
+
+    @invariant()
+    def status_counts_every_job(self):
+        with self.store.read() as session:
+            assert Counter(status(session).jobs) == Counter(session.exec(select(Job.state)).all())
 
     @invariant()
     def done_means_saved_once(self):
