@@ -1,15 +1,17 @@
 """Storing and fetching what was read."""
 
-from dataclasses import asdict
 from functools import cache
 
 from pydantic import TypeAdapter
+from sqlalchemy import Text, cast
 from sqlmodel import Session, col, delete, select
 
 from ...core.results.text import Reading
 from ..tables import Batch, Page
 from .tables import PageText
 from .terms import packed, placed_terms
+
+_UNPARSED = cast(col(PageText.reading), Text)  # pydantic parses it in half the time that `json` and validating take
 
 
 @cache
@@ -31,7 +33,7 @@ def row_for(page: Page, reading: Reading) -> PageText:
         words="\n".join(word.text for word in words),
         boxes=packed([number for word in words for number in word.box]),
         spans=packed([number for _, *span in placed for number in span]),
-        reading=asdict(reading),
+        reading=_adapter().dump_python(reading),
     )
 
 
@@ -41,14 +43,14 @@ def save(session: Session, row: PageText) -> None:
 
 
 def reading_of(session: Session, page_id: int) -> Reading | None:
-    stored = session.exec(select(PageText.reading).where(PageText.page_id == page_id)).first()
-    return None if stored is None else _adapter().validate_python(stored)
+    stored = session.exec(select(_UNPARSED).where(PageText.page_id == page_id)).first()
+    return None if stored is None else _adapter().validate_json(stored)
 
 
 def readings_of(session: Session, batch_id: int) -> dict[int, Reading]:
     """By page id."""
-    rows = session.exec(select(PageText.page_id, PageText.reading).where(PageText.batch_id == batch_id))
-    return {page_id: _adapter().validate_python(stored) for page_id, stored in rows}
+    rows = session.exec(select(PageText.page_id, _UNPARSED).where(PageText.batch_id == batch_id))
+    return {page_id: _adapter().validate_json(stored) for page_id, stored in rows}
 
 
 def batches_read(session: Session) -> list[Batch]:

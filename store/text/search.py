@@ -71,8 +71,9 @@ def search(
     found = found.where(holds_words, *(col(PageText.terms).contains(p.needle) for p in phrases if len(p.terms) > 1))
     if line:
         found = found.where(Batch.line == line)
-    if batch_id:
-        found = found.where(PageText.batch_id == batch_id)
+    if batch_id:  # the word index knows no batches, but it can keep to a range of pages
+        ends = select(func.min(PageText.page_id), func.max(PageText.page_id)).where(PageText.batch_id == batch_id)
+        found = found.where(PageText.batch_id == batch_id, key.between(*session.exec(ends).one()))
     found = (found.where(key < before) if before else found).limit(most).options(_without_reading())
     newest_first = found.order_by(key.desc())
     if is_sqlite(session):

@@ -18,7 +18,7 @@ class PageText(SQLModel, table=True):
     confidence: float
     legible: bool = Field(index=True)
     terms: str  # the words as they are searched, with a space before and after each
-    # These three let a search show its hits without parsing the reading, which takes 100 ms for a broadsheet.
+    # These three let a search show its hits without parsing the reading, which is over 1 MB for a broadsheet.
     words: str  # as printed, one on each line
     boxes: bytes  # four integers for each word
     spans: bytes  # two for each term: the first word that it is made of, and the one after the last
