@@ -7,9 +7,11 @@ import socket
 import sys
 
 import uvicorn
+from threadpoolctl import threadpool_limits
 
 from ..core.errors import BadSettings
 from ..core.settings.web import WebSettings
+from ..models.runtime import use_threads
 from ..store.store import Store
 from .address import check_address, is_loopback
 from .app import create_app
@@ -19,8 +21,15 @@ log = logging.getLogger(__name__)
 GRACE_SECONDS = 3  # for requests in hand, at a stop
 
 
+def keep_to_one_thread() -> None:
+    """For each request's sums. The workers fill the cores, and threads that wait for each other there take longer."""
+    threadpool_limits(1)
+    use_threads(1)
+
+
 def serve(store: Store, web: WebSettings) -> None:
     check_address(store, web)
+    keep_to_one_thread()
     config = uvicorn.Config(
         create_app(store, web),
         log_config=None,

@@ -121,6 +121,16 @@ def labels(session: Session, mark_ids: Iterable[int]) -> dict[int, str]:
     return dict(session.exec(select(Mark.id, Mark.label).where(col(Mark.id).in_(list(mark_ids)))).all())
 
 
+def pictures_of(session: Session, mark_ids: Iterable[int]) -> dict[int, tuple[str, str | None, dict[int, str]]]:
+    """By mark: its label, its owner's name, and the crop of each reference by id."""
+    query = select(Mark, Owner.name, Reference.id, Reference.crop).select_from(Mark).join(Reference).outerjoin(Owner)
+    found: dict[int, tuple[str, str | None, dict[int, str]]] = {}
+    for mark, owner, reference_id, crop in session.exec(query.where(col(Mark.id).in_(list(mark_ids)))):
+        *_, crops = found.setdefault(mark.id, (mark.label, owner, {}))
+        crops[reference_id] = crop
+    return found
+
+
 def outdated_references(session: Session, version: str, most: int) -> list[Reference]:
     other = or_(Reference.version < version, Reference.version > version)  # unlike !=, this uses the index
     return list(session.exec(select(Reference).where(other).limit(most)))
@@ -146,7 +156,7 @@ def list_marks(
     session: Session,
     *,
     owner_id: int | None = None,
-    ids: Iterable[int] | None = None,
+    mark_id: int | None = None,
     text: str = "",
     after: str = "",
     most: int | None = 50,
@@ -168,8 +178,8 @@ def list_marks(
     query = select(*columns, *counted).outerjoin(Owner).where(Mark.label > after)  # type: ignore[call-overload]
     if owner_id is not None:
         query = query.where(Mark.owner_id == owner_id)
-    if ids is not None:
-        query = query.where(col(Mark.id).in_(list(ids)))
+    if mark_id is not None:
+        query = query.where(Mark.id == mark_id)
     if text.strip():
         wanted = f"(?i){re.escape(tidied(text, 'search'))}"  # SQLite's LIKE knows the case of ASCII letters only
         query = query.where(or_(*(col(name).regexp_match(wanted) for name in (Mark.label, Owner.name))))

@@ -8,7 +8,9 @@ import shutil
 import pytest
 from PIL import Image
 
+from folioline.analysis.stamps.importing import import_catalogue
 from folioline.core.geometry import Box
+from folioline.models.stamps.samples import ABBEY, write_catalogue
 from folioline.store.stamps import catalogue, impressions
 from folioline.store.stamps.tables import Impression, State
 from tests.delivery.batches import SIZE, Results, analyse, arrive, configure, state_of
@@ -105,3 +107,12 @@ def test_a_box_is_never_cut_from_another_book_that_took_the_name(store, client, 
     drawn = client.post("/api/pages/1/stamps", json={"box": [300, 600, 100, 100]}).json()
     with store.read() as session:
         assert store.derived.pixels(impressions.get_impression(session, drawn["id"]).crop).min() > 200
+
+
+def test_a_picture_is_looked_up_with_or_without_its_overlay(store, client, tmp_path):
+    table = write_catalogue(tmp_path / "catalogue", (ABBEY,))
+    import_catalogue(store, table)
+    picture = next(table.parent.glob("*.png")).read_bytes()
+    [whole], [brief] = (client.post(f"/api/stamps/lookup{q}", content=picture).json() for q in ("", "?overlays=false"))
+    assert (whole["candidates"][0]["owner"], whole["overlay"][:11]) == (ABBEY.owner, "data:image/")
+    assert brief == whole | {"overlay": None}

@@ -60,17 +60,13 @@ class CandidateView:
 
 def candidate_views(session: Session, candidates: Sequence[Candidate]) -> list[CandidateView]:
     """Without those that have left the catalogue since they were matched."""
-    marks = {entry.id: entry for entry in catalogue.list_marks(session, ids=[c.mark_id for c in candidates])}
-    return [
-        CandidateView(mark.label, mark.owner, c.score, mark.id, reference.id, _picture(reference.id, reference.crop))
-        for c in candidates
-        if (mark := marks.get(c.mark_id)) and (reference := _reference(session, c.reference_id, mark))
-    ]
-
-
-def _reference(session: Session, best: int, mark: catalogue.Entry) -> Reference | None:
-    """The one that fitted best may have been a confirmation that was taken back."""
-    return session.get(Reference, best) or session.get(Reference, mark.reference_id or 0)
+    pictured, views = catalogue.pictures_of(session, [candidate.mark_id for candidate in candidates]), []
+    for candidate in (candidate for candidate in candidates if candidate.mark_id in pictured):
+        label, owner, crops = pictured[candidate.mark_id]
+        # The one that fitted best may have been a confirmation that was taken back.
+        best = candidate.reference_id if candidate.reference_id in crops else min(crops)
+        views.append(CandidateView(label, owner, candidate.score, candidate.mark_id, best, _picture(best, crops[best])))
+    return views
 
 
 def _picture(reference_id: int, crop: str) -> str:
@@ -104,7 +100,7 @@ def list_marks(
 def get_mark(store: TheStore, mark_id: Id) -> MarkDetail:
     """A mark with all its reference pictures."""
     with store.read() as session:
-        [entry] = catalogue.list_marks(session, ids=[fetch(session, Mark, mark_id).id])
+        [entry] = catalogue.list_marks(session, mark_id=fetch(session, Mark, mark_id).id)
         return MarkDetail(
             _mark_view(entry), [_picture(r.id, r.crop) for r in catalogue.references_of(session, mark_id)]
         )

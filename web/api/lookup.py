@@ -15,7 +15,8 @@ from ...analysis.stamps import lookup
 from ...analysis.stamps.overlay import overlay
 from ...core.geometry import Box
 from ...core.images import PageFile, Pixels, shrunk
-from ...core.results.stamps import Identification, Verdict
+from ...core.results.stamps import Verdict
+from ...models.stamps.finding import PAGE_SIDE
 from ...store.derived import JPEG_QUALITY
 from ...store.store import Store
 from ..access import TheStore
@@ -26,7 +27,6 @@ from .uploads import TAKES_PICTURE, as_upload, receive
 
 router = APIRouter(prefix="/stamps", tags=["Stamps"])
 
-SHOWN_PAGE_PIXELS = 3000  # the longer side from which a looked-up page's crops are shown
 BRIEFLY = {"Cache-Control": "private, max-age=600"}
 
 
@@ -46,29 +46,29 @@ def overlay_picture(store: TheStore, impression_id: Id, reference_id: Id) -> Res
 
 
 @router.post("/lookup", **TAKES_PICTURE)
-async def look_up(store: TheStore, request: Request, whole_page: bool = False) -> list[Found]:
+async def look_up(store: TheStore, request: Request, whole_page: bool = False, overlays: bool = True) -> list[Found]:
     """Identify a picture of one stamp, or with `whole_page` every stamp on a page. Nothing is stored."""
     with TemporaryDirectory() as folder, as_upload():
         await receive(store, request, path := Path(folder, "The picture"))
-        return await run_in_threadpool(_on_page if whole_page else _of_crop, store, PageFile(path))
+        crops = await run_in_threadpool(_on_page if whole_page else _of_crop, store, PageFile(path))
+    return [await run_in_threadpool(_found, store, box, crop, overlays) for box, crop in crops]
 
 
-def _of_crop(store: Store, file: PageFile) -> list[Found]:
-    crop = shrunk(file.decode(at_least=lookup.KEPT_SIDE).pixels, lookup.KEPT_SIDE)
-    return [_found(store, None, crop, lookup.identify(store, crop))]
+def _of_crop(_: Store, file: PageFile) -> list[tuple[Box | None, Pixels]]:
+    return [(None, shrunk(file.decode(at_least=lookup.KEPT_SIDE).pixels, lookup.KEPT_SIDE))]
 
 
-def _on_page(store: Store, file: PageFile) -> list[Found]:
-    picture = file.decode(at_least=SHOWN_PAGE_PIXELS)
-    return [
-        _found(store, seen.box, lookup.crop_of(picture, seen.box), named) for seen, named in lookup.find(store, file)
-    ]
+def _on_page(store: Store, file: PageFile) -> list[tuple[Box | None, Pixels]]:
+    picture = file.decode(at_least=PAGE_SIDE)
+    boxes = [sighting.box for sighting in lookup.sight(store, picture)]
+    return list(zip(boxes, lookup.cut_out(file, picture, boxes), strict=True))
 
 
-def _found(store: Store, box: Box | None, crop: Pixels, named: Identification) -> Found:
+def _found(store: Store, box: Box | None, crop: Pixels, overlaid: bool) -> Found:
+    named = lookup.identify(store, crop)
     with store.read() as session:
         candidates = candidate_views(session, named.candidates)
-    compared = _data_url(_in_a_row(store, crop, candidates[0].reference_id)) if candidates else None
+    compared = _data_url(_in_a_row(store, crop, candidates[0].reference_id)) if overlaid and candidates else None
     return Found(box, _data_url(crop), named.verdict, candidates, compared)
 
 
