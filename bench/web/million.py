@@ -10,6 +10,7 @@ from folioline.core.images import Picture
 from folioline.core.results.pages import Split
 from folioline.core.results.text import Reading, TextLine, Word
 from folioline.models.pages.samples import draw_issue
+from folioline.store import ledger
 from folioline.store.batches import pages_of
 from folioline.store.pages.bundles import save_split
 from folioline.store.pages.tables import BundleSplit
@@ -38,13 +39,13 @@ def fill(store):
     with store.write() as session:
         for add in (_pages, _shelves, _stamps, _bundles):
             add(session)
-        _broadsheets(store, session)
+        furnish_bundle(store, session, BROADSHEETS)
     if store.engine.dialect.name == "postgresql":  # as autovacuum would have done by now
         with store.read() as session:
             session.connection().exec_driver_sql("VACUUM ANALYZE")
 
 
-def _copy(session, model, count, changes, first=FIRST):
+def copy_rows(session, model, count, changes, first=FIRST):
     """Adds copies of the table's first row. `changes(n)` gives the columns in which copy number n differs."""
     table, database = model.__table__, session.connection()
     numbers = select(literal(0).label("n")).cte(recursive=True)
@@ -55,7 +56,7 @@ def _copy(session, model, count, changes, first=FIRST):
     database.execute(insert(table).from_select(list(values), select(*columns)))
 
 
-def _named(prefix, number):
+def named(prefix, number):
     return literal(prefix) + cast(number, String)
 
 
@@ -65,10 +66,10 @@ def _batch_of(page):
 
 def _pages(session):
     def batch(n):
-        return {"name": _named("Bundle ", n), "present": False, "state": "done", "review": None, "pages": BUNDLE_PAGES}
+        return {"name": named("Bundle ", n), "present": False, "state": "done", "review": None, "pages": BUNDLE_PAGES}
 
     def file(n):
-        return {"batch_id": _batch_of(n), "entry": cast(_named("", n), LargeBinary)}
+        return {"batch_id": _batch_of(n), "entry": cast(named("", n), LargeBinary)}
 
     def page(n):
         return {"batch_id": _batch_of(n), "file_id": n + FIRST, "number": n % BUNDLE_PAGES + 1}
@@ -76,33 +77,37 @@ def _pages(session):
     def job(n):
         step = case((n % 2 == 0, "preview"), else_="read")
         state = case(((n % 2 == 1) & (n >= 2 * (PAGES - QUEUED)), "queued"), else_="done")
-        return {"step": step, "subject": n // 2 + FIRST, "batch_id": _batch_of(n // 2), "state": state}
+        return {"step": step, "subject": n // 2 + FIRST, "batch_id": _batch_of(n // 2), "state": state, "line": line}
 
     def text(n):
         """Three words to a page, or the copies would take gigabytes."""
         words = tuple(Word(word, Box(9, 9, 90, 30), 1) for word in ("the", "harbour", "word"))
         reading = Reading((TextLine("the harbour word", words[0].box, 1, words),), 900, 1280, "ppocr", "")
         short = readings.row_for(session.get_one(Page, FIRST), reading).model_dump(exclude={"page_id"})
-        return short | {"batch_id": _batch_of(n), "terms": _named(" the harbour word", n % 50_000) + " "}
+        return short | {"batch_id": _batch_of(n), "terms": named(" the harbour word", n % 50_000) + " "}
 
-    _copy(session, Batch, BATCHES, batch)
-    _copy(session, File, PAGES, file)
-    _copy(session, Page, PAGES, page)
-    _copy(session, Job, 2 * PAGES, job)
-    _copy(session, PageText, PAGES - BROADSHEETS, text)
+    line = session.get_one(Batch, 1).line
+    copy_rows(session, Batch, BATCHES, batch)
+    copy_rows(session, File, PAGES, file)
+    copy_rows(session, Page, PAGES, page)
+    copy_rows(session, Job, 2 * PAGES, job)
+    ledger.count_unfinished(session, line, "read", QUEUED)
+    copy_rows(session, PageText, PAGES - BROADSHEETS, text)
 
 
 def _shelves(session):
     def where(n):
-        place = {"location": _named("Aisle ", n % LOCATIONS), "walk": cast(_named("~", n), LargeBinary)}
+        place = {"location": named("Aisle ", n % LOCATIONS), "walk": cast(named("~", n), LargeBinary)}
         return {"book_id": n + FIRST, "batch_id": _batch_of(n), **place}
 
-    _copy(session, Book, BOOKS, lambda n: {"sighting_id": n + FIRST, "number": _named("n", n), "slot": _named("s", n)})
-    _copy(session, Sighting, BOOKS, where)
-    _copy(
+    copy_rows(
+        session, Book, BOOKS, lambda n: {"sighting_id": n + FIRST, "number": named("n", n), "slot": named("s", n)}
+    )
+    copy_rows(session, Sighting, BOOKS, where)
+    copy_rows(
         session, ShelfLabel, BOOKS, lambda n: {"page_id": n + FIRST, "batch_id": _batch_of(n), "sighting_id": n + FIRST}
     )
-    _copy(session, Flag, FLAGS, where)
+    copy_rows(session, Flag, FLAGS, where)
 
 
 def _stamps(session):
@@ -114,34 +119,34 @@ def _stamps(session):
         return {"page_id": page + FIRST, "batch_id": _batch_of(page), "group_id": None, **verdict, **light}
 
     def decision(n):
-        said = {"kind": "stamp", "subject": _named("", n), "version": 1, "value": {}, "who": "bench"}
+        said = {"kind": "stamp", "subject": named("", n), "version": 1, "value": {}, "who": "bench"}
         return {**said, "batch_id": cast(n % BATCHES + FIRST, Integer), "at": session.get_one(Batch, 1).created_at}
 
-    _copy(session, Owner, OWNERS, lambda n: {"name": _named("Owner ", n)})
-    _copy(session, Mark, MARKS, lambda n: {"label": _named("Mark ", n), "owner_id": n % OWNERS + FIRST})
-    _copy(session, Reference, MARKS, lambda n: {"mark_id": n + FIRST, **light})
-    _copy(session, Impression, IMPRESSIONS, impression)
-    _copy(session, Decision, IMPRESSIONS, decision)
+    copy_rows(session, Owner, OWNERS, lambda n: {"name": named("Owner ", n)})
+    copy_rows(session, Mark, MARKS, lambda n: {"label": named("Mark ", n), "owner_id": n % OWNERS + FIRST})
+    copy_rows(session, Reference, MARKS, lambda n: {"mark_id": n + FIRST, **light})
+    copy_rows(session, Impression, IMPRESSIONS, impression)
+    copy_rows(session, Decision, IMPRESSIONS, decision)
 
 
 def _bundles(session):
-    _copy(session, BundleSplit, HELD, lambda n: {"batch_id": n + FIRST, "needs_review": True})
+    copy_rows(session, BundleSplit, HELD, lambda n: {"batch_id": n + FIRST, "needs_review": True})
     held = update(Batch).where(Batch.id.between(FIRST, FIRST + HELD - 1))
     session.exec(held.values(state="held", review="The split is 74% sure."))
+
+
+def furnish_bundle(store, session, broadsheets):
+    """Splits the last bundle, and gives it access copies of full size and its last pages a whole broadsheet's text."""
+    pages = pages_of(session, BUNDLE)
     fronts = tuple(range(1, BUNDLE_PAGES, 16))
     chances = tuple(float(page in fronts) for page in range(1, BUNDLE_PAGES + 1))
     split = Split(fronts, chances, 0.74, {}, (209, 305), ("The split is 74% sure.",))
-    save_split(session, session.get_one(Batch, BUNDLE), pages_of(session, BUNDLE), split, "bench", "0")
-
-
-def _broadsheets(store, session):
-    """Gives the last bundle access copies of full size, and its last pages the text of a whole broadsheet."""
-    pages = pages_of(session, BUNDLE)
+    save_split(session, session.get_one(Batch, BUNDLE), pages, split, "bench", "0")
     pixels = np.tile(np.asarray(next(draw_issue(*desk.ISSUES[0]))), (3, 3, 1))
     preview, thumbnail = store.derived.put_previews(Picture(pixels, *pixels.shape[1::-1]))
     session.exec(update(Page).where(Page.batch_id == BUNDLE).values(preview=preview, thumbnail=thumbnail))
     samples = session.scalars(select(PageText.page_id).where(PageText.page_id < FIRST)).all()
     sample = max((readings.reading_of(session, page_id) for page_id in samples), key=lambda reading: len(reading.text))
     broadsheet = replace(sample, lines=(sample.lines * BROADSHEET_LINES)[:BROADSHEET_LINES])
-    for page in pages[-BROADSHEETS:]:
+    for page in pages[-broadsheets:]:
         readings.save(session, readings.row_for(page, broadsheet))

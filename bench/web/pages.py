@@ -10,13 +10,11 @@ import os
 import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
-
-import psutil
 
 import bench.common  # noqa: F401
 from bench.web import million
+from bench.web.timing import timed
 from folioline.store.tables import Batch
 from tests.web import desk
 
@@ -48,20 +46,6 @@ USABLE = """() => {
     document.querySelector("[data-toggle=front]").click();
     return !document.getElementById("unsaved").hidden;
 }"""
-
-
-def cpu_ms():
-    """All that the desk and the browser have used. Unlike the wall clock, it says something on a busy machine too."""
-    # Node is Playwright's driver.
-    ours = [process for process in psutil.Process().children(recursive=True) if "node" not in process.name()]
-    return {process.pid: 1000 * sum(process.cpu_times()[:2]) for process in ours}
-
-
-def timed(action):
-    before, started = cpu_ms(), time.perf_counter()
-    action()
-    wall = 1000 * (time.perf_counter() - started)
-    return wall, sum(used - before.get(pid, 0) for pid, used in cpu_ms().items())
 
 
 def open_bundle(page):
