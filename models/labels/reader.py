@@ -39,6 +39,11 @@ GHOST = 0.2  # a line with less than this share of the label's strongest contras
 SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way,
 WELL_READ = 0.8  # unless it is read this surely
 WRAPPED = 0.85  # what is left of a reading's probability if its print reaches the label's side
+PARTLY_READ = 0.5  # and if some of it gave no character
+# In capitals' heights. Of 134 real labels that were read surely and rightly, none has more than 0.27 unread.
+HALF_LETTER, LOST_LETTER = 0.7, 0.45
+NO_SMUDGE = 0.6  # the strength from which a line must be accounted for
+DARK, SPECKS = 150, 0.05  # the grey level of print in a crop, and the share of a column that may have it by chance
 
 
 class Tones(NamedTuple):
@@ -71,10 +76,11 @@ def read_labels(
 ) -> list[tuple[Guess, ...]]:
     """The likeliest readings of each label. `labels` are their corners, in shelf order."""
     cuts = [cut(pixels, corners, lines) for corners in labels]
-    spelt = spell(recognised(cuts, engine), scheme)
+    cuts, read = recognised(cuts, engine)
+    trusts = [_trust(each, lines, engine) for each, lines in zip(cuts, read, strict=True)]
     return [
-        tuple(Guess(guess.text, guess.probability * (WRAPPED if each.wraps else 1)) for guess in guesses)
-        for each, guesses in zip(cuts, spelt, strict=True)
+        tuple(Guess(guess.text, guess.probability * trust) for guess in guesses)
+        for trust, guesses in zip(trusts, spell(read, scheme), strict=True)
     ]
 
 
@@ -90,7 +96,8 @@ def cut(pixels: Pixels, corners: Array, lines: LineFinder) -> Cut:
     return Cut(grey, replace(printed, lines=scored), tuple(tones[row] for row in kept), SIDE / max(width, height))
 
 
-def recognised(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
+def recognised(cuts: Sequence[Cut], engine: Engine) -> tuple[list[Cut], list[list[Line]]]:
+    """The labels the right way up, and their lines."""
     cuts, read = _right_way_up(cuts, _first_looks(cuts, engine), engine)
     doubtful = [
         (at, row) for at, lines in enumerate(read) for row, line in enumerate(lines) if line.sureness < SURE_LINE
@@ -98,7 +105,23 @@ def recognised(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:
     lattices = iter(engine.lattices([_crop(cuts[at], row, look) for at, row in doubtful for look in MORE_LOOKS]))
     for at, row in doubtful:
         read[at][row].add([next(lattices) for _ in MORE_LOOKS])
-    return read
+    return cuts, read
+
+
+def _trust(label: Cut, lines: Sequence[Line], engine: Engine) -> float:
+    """An engine passes over the letters of a script that it lacks, and is sure of the rest."""
+    strong = (row for row, line in enumerate(lines) if line.strength > NO_SMUDGE)
+    skips = engine.tag.suits_ppocr and any(_unread(label, row, lines[row]) > LOST_LETTER for row in strong)
+    return (WRAPPED if label.wraps else 1.0) * (PARTLY_READ if skips else 1.0)
+
+
+def _unread(label: Cut, row: int, line: Line) -> float:
+    """The length of a line's print that lies far from every character seen, in capitals' heights."""
+    crop, capital = _crop(label, row, FIRST_LOOK), label.printed.lines[row].height
+    margin = round((len(crop) - capital) / 2)
+    inked = np.flatnonzero((crop[margin : len(crop) - margin] < DARK).mean(0) > SPECKS)
+    distances = np.abs(inked[:, None] - line.places * crop.shape[1]).min(1, initial=np.inf)
+    return float((distances > HALF_LETTER * capital).sum() / capital)
 
 
 def _first_looks(cuts: Sequence[Cut], engine: Engine) -> list[list[Line]]:

@@ -19,7 +19,7 @@ from rapidfuzz.distance import Prefix
 from ...core.call_numbers import SCHEMES, Scheme, compact, is_well_formed, without_prefix
 from ...core.results.shelves import Guess
 from ..text.decoder import decode
-from ..text.lattice import BLANK, Lattice
+from ..text.lattice import BLANK, Floats, Lattice
 
 # Costs are in nats, set on the labelled photos.
 SWAP_COSTS = {"0O": 3.5, "1I": 3.8, "l1": 2.0, "7/": 4.5, "5S": 6.0, "8B": 6.0, "2Z": 6.0, "6G": 6.0, "4A": 6.0}
@@ -65,12 +65,17 @@ class Line:
         """Take further looks into account."""
         self._folded += [_without_end_marks(look.mapped(_plain)) for look in looks]
         self._scores: dict[str, float] = {}
-        read = (decode([look]) for look in looks)
-        self._read += [_tidied(reading.text) for each in read for reading in (each, *each.alternatives)]
+        for read in (decode([look]) for look in looks):
+            self._read += map(_tidied, [read.text, *(other.text for other in read.alternatives)])
         tidy = list(dict.fromkeys(self._read))
         scores = self.scores(tidy)
         self.texts = sorted(tidy, key=lambda text: -scores[_folded(text)])
         self.sureness = math.exp(scores[_folded(self.texts[0])])
+
+    @property
+    def places(self) -> Floats:
+        """Where the first look saw characters, as shares of its length."""
+        return np.compress(self._folded[0].path != BLANK, self._folded[0].places)
 
     def scores(self, texts: Sequence[str]) -> dict[str, float]:
         """Log-likelihoods by folded text, averaged over the looks."""

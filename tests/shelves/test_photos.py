@@ -93,6 +93,13 @@ def test_sideways_labels_on_leaning_books_are_read(settings, turns):
     assert read == [compact(" ".join(volume.lines)) for volume in FRESH[:4]]
 
 
+def test_real_labels_whose_hangul_is_passed_over_are_not_sure(data, settings):
+    pixels = decode(data / "shelves/photos/kr_pub_17.jpg").pixels
+    labels = analyse_photo(pixels, Grader(), engine_for(settings))
+    confidences = [label.confidence for label in labels if label.text == "166.8 875"]
+    assert confidences and max(confidences) <= 0.5
+
+
 def test_several_shelves_come_top_down_and_left_to_right():
     shelves = [photo(VOLUMES[start : start + 12])[:, :1500] for start in (0, 1, 2)]
     labels = graded(np.vstack(shelves))
