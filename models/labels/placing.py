@@ -1,5 +1,6 @@
 """Which book each label of a shelf belongs to, and which books are misplaced."""
 
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -56,8 +57,8 @@ def _with_misplaced(verdicts: list[Verdict], readings: Sequence[Sequence[Guess]]
     formed = [at for at, verdict in enumerate(verdicts) if verdict.sure or is_well_formed(verdict.call_number, scheme)]
     backed = {formed[at] for at in in_order([shelf_key(verdicts[at].call_number, scheme) for at in formed])}
     for out in sorted(set(range(len(sure))) - set(kept)):
-        left = next((numbers[other] for other in reversed(kept) if other < out), None)
-        right = next((numbers[other] for other in kept if other > out), None)
+        gap = bisect_left(kept, out)
+        left, right = (numbers[kept[at]] if 0 <= at < len(kept) else None for at in (gap - 1, gap))
         verdict = verdicts[sure[out]]
         others = [g.text for g in readings[sure[out]] if g.probability >= PLAUSIBLE and verdict.source != "person"]
         if sure[out] not in backed and not any(_might_fit(text, left, right, scheme) for text in others):

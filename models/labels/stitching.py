@@ -1,7 +1,7 @@
 """Joins the overlapping frames of a pass into shelves on which each book stands once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
@@ -21,12 +21,14 @@ OVERLAP = 2.5  # the least score of a true overlap: one book read alike, or thre
 
 @dataclass
 class _Run:
-    books: list[Book] = field(default_factory=list)
+    books: list[Book]
+    window: slice  # the stretch that the last frame showed
 
-    def window(self, frame: int) -> slice:
-        """The stretch that a frame showed."""
-        places = [place for place, book in enumerate(self.books) if book[-1][0] == frame]
-        return slice(places[0], places[-1] + 1)
+    def join(self, merged: list[Book], frame: int) -> None:
+        """Put the window's books, merged with a frame's, in its place."""
+        self.books[self.window] = merged
+        places = [place for place, book in enumerate(merged, self.window.start) if book[-1][0] == frame]
+        self.window = slice(places[0], places[-1] + 1)
 
 
 def stitch(frames: Sequence[Sequence[Label]]) -> list[list[Book]]:
@@ -37,13 +39,13 @@ def stitch(frames: Sequence[Sequence[Label]]) -> list[list[Book]]:
         open_runs, last = last, []
         for _, places in groupby(range(len(labels)), key=lambda place: labels[place].row):
             row = [[(frame, place)] for place in places]
-            joins = [_aligned(run.books[run.window(frame - 1)], row, frames) for run in open_runs]
+            joins = [_aligned(run.books[run.window], row, frames) for run in open_runs]
             best = max(range(len(joins)), key=lambda which: joins[which][0], default=None)
             if best is not None and joins[best][0] >= OVERLAP:
                 run = open_runs.pop(best)
-                run.books[run.window(frame - 1)] = joins[best][1]
+                run.join(joins[best][1], frame)
             else:
-                runs.append(run := _Run(row))
+                runs.append(run := _Run(row, slice(0, len(row))))
             last.append(run)
     return [run.books for run in runs]
 
