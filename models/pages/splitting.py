@@ -10,7 +10,7 @@ from ...core.results.pages import Mark, Split
 from .cues import Looks
 from .dating.fronts import Heading
 from .decoder import Decoded, decode
-from .doubts import doubtful_pages, find_doubts
+from .doubts import Doubt, doubtful_pages, find_doubts
 from .evidence import Evidence
 from .marks import View, find_marks
 from .memory import Memory
@@ -55,6 +55,8 @@ def split(bundle: Bundle, splitter: Splitter, least_confidence: float) -> Split:
     chances[kept] = decoded.chances
     named = [place for place, verdict in verdicts.items() if verdict.named]
     doubts = list(find_doubts(decoded, looks, bundle.count, named, least_confidence))
+    if kept[0] in marks and not bundle.decided.get(kept[0]):  # there was no printed page to begin with
+        doubts = [Doubt("Every page is blank or a target.")]
     return Split(
         fronts=tuple(numbers[list(decoded.fronts)].tolist()),
         chances=tuple(chances.tolist()),

@@ -79,6 +79,12 @@ def test_cards_and_blank_pages_are_marked_and_are_never_fronts(pages, card):
     assert found.classes[4:7] == ["back", "middle", "front"]
 
 
+def test_a_bundle_with_no_printed_page_is_held_until_a_person_names_its_front(card):
+    blank = seen(Image.new("RGB", samples.SIZE, samples.PAPER))
+    assert split_pages([card, blank], 1).reasons == ("Every page is blank or a target.",)
+    assert not split_pages([blank, blank], 1, decided={0: True}).needs_review
+
+
 def test_a_real_microfilm_card_is_marked(pages, data):
     film = seen(decode(data / "formats/jp2_grey_microfilm_target.jp2", at_least=400).pixels)
     assert split_pages([*pages[:4], film, *pages[4:]]).marks == {5: "target"}
