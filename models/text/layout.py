@@ -12,7 +12,7 @@ from ...core.images import Pixels
 from .pixels import grey, ink, scaled
 from .regions import Region
 
-Numbers = NDArray[np.float64]
+Numbers = NDArray[np.float32]  # every two lines are compared, and a page of tables has thousands
 Relation = NDArray[np.bool_]  # [a, b] says something of line or block a and line or block b
 
 # All in line heights.
@@ -44,7 +44,8 @@ class Frame:
         width, tall = abs(length * cos) + abs(height * sin), abs(length * sin) + abs(height * cos)
         level = cos > math.cos(math.radians(ASKEW))
         half = np.maximum(width / 2 - INSET * height, width / 4)
-        return cls(along - half, along + half, down, np.where(level, height, tall), level)
+        left, right, middle, height = np.array([along - half, along + half, down, np.where(level, height, tall)], "f4")
+        return cls(left, right, middle, height, level)
 
     @property
     def overlaps(self) -> Numbers:
@@ -156,19 +157,23 @@ def _blocks(frame: Frame) -> list[list[int]]:
     next_down, next_up = drop < drop.min(1, keepdims=True) + smaller / 2, drop < drop.min(0) + smaller / 2
     links = next_down & next_up & np.outer(next_down.sum(1) == 1, next_up.sum(0) == 1) & (larger < SAME_SIZE * smaller)
     links &= np.outer(frame.level, frame.level)
-    return [sorted(group, key=frame.middle.tolist().__getitem__) for group in _groups(links)]
+    return [sorted(group, key=frame.middle.item) for group in _groups(links)]
 
 
 def _precedence(blocks: Frame) -> Relation:
     widths = blocks.right - blocks.left
     shared = blocks.overlaps > np.minimum(1.5 * blocks.height, np.minimum.outer(widths, widths) / 2)
     above = shared & (blocks.middle[:, None] < blocks.middle)
-    leads_to = above
-    for _ in range(len(widths).bit_length()):
-        steps = leads_to.astype(np.float32)
-        leads_to = leads_to | (steps @ steps > 0)
     left_of = ~shared & (blocks.left[:, None] + blocks.right[:, None] < blocks.left + blocks.right)
-    return np.asarray(above | (left_of & ~leads_to.T))
+    return np.asarray(above | (left_of & ~_leads_to(above, blocks).T))
+
+
+def _leads_to(above: Relation, blocks: Frame) -> Relation:
+    """Whether one block is above another by way of any number of others. The lowest are settled first."""
+    reached = np.packbits(above, 1)
+    for block in blocks.middle.argsort()[::-1]:
+        reached[block] |= np.bitwise_or.reduce(reached[above[block]])
+    return np.unpackbits(reached, 1, len(above)).view(np.bool_)
 
 
 def _sorted(precedes: Relation, blocks: Frame) -> list[int]:

@@ -1,9 +1,13 @@
 """Small conversions that several engines need."""
 
+import math
+
 import cv2
 import numpy as np
 
 from ...core.images import Pixels
+
+SLIMMEST = 3  # length / width; no page or photograph is slimmer, and anything that is counts as a strip
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -24,6 +28,12 @@ def resized(pixels: Pixels, width: float, height: float) -> Pixels:
 
 def scaled(pixels: Pixels, factor: float) -> Pixels:
     return resized(pixels, pixels.shape[1] * factor, pixels.shape[0] * factor)
+
+
+def extent(pixels: Pixels) -> float:
+    """The longer side, or for a strip that of a page of its area: being long does not make its print large."""
+    height, width = pixels.shape[:2]
+    return min(max(height, width), math.sqrt(SLIMMEST * height * width))
 
 
 def ink(pixels: Pixels) -> Pixels:

@@ -89,14 +89,20 @@ class Region:
         along = np.arange(length, dtype=np.float32)
         sag = self.height * np.interp(along, np.linspace(0, length - 1, len(self.bends)), self.bends)
         down = np.arange(height, dtype=np.float32)[:, None] + sag.astype(np.float32)
-        xs, ys = (start + a * along + d * down for start, a, d in zip(origin.tolist(), *axes.tolist(), strict=True))
-        return np.asarray(cv2.remap(pixels, xs, ys, cv2.INTER_LINEAR, borderValue=paper))
+        # OpenCV remaps no image with a side over 32,767 pixels, so it is given the line's surroundings only.
+        around = self._reach.clipped(pixels.shape[1], pixels.shape[0])
+        starts = (origin - around[:2]).tolist()
+        xs, ys = (start + a * along + d * down for start, a, d in zip(starts, *axes.tolist(), strict=True))
+        return np.asarray(cv2.remap(pixels[around.slices], xs, ys, cv2.INTER_LINEAR, borderValue=paper))
+
+    @property
+    def _reach(self) -> Box:
+        """All that a crop looks at, with room for its rounding."""
+        return self.box.grown(3 + self.height * max(map(abs, self.bends), default=0))
 
     def _paper(self, pixels: Pixels, length: int, height: int) -> list[float]:
         """What lies beyond the image, where the line reaches that far. Repeating its last pixels would draw dashes."""
-        box = self.box
-        reach = box.grown(3 + self.height * max(map(abs, self.bends), default=0))
-        nearby = pixels[box.slices][:: 1 + height // 8, :: 1 + length // 16]
+        reach, nearby = self._reach, pixels[self.box.slices][:: 1 + height // 8, :: 1 + length // 16]
         if reach.clipped(pixels.shape[1], pixels.shape[0]) == reach or not nearby.size:
             return [255] * 3
         return list(np.atleast_1d(np.median(nearby, axis=(0, 1))).tolist())

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ...core.images import Pixels
-from .pixels import grey, ink, scaled
+from .pixels import extent, grey, ink, scaled
 
 SURVEY_PIXELS = 2_000_000  # looked at, as evenly spaced bands
 BAND_ROWS = 256
@@ -15,7 +15,7 @@ SMALL_PRINT = 30  # the percentile of letter heights that stands for the x-heigh
 
 def letter_height(pixels: Pixels) -> float | None:
     """The x-height of the running text in pixels, whichever way it runs. None where there is little print."""
-    factor = 0.5 ** max(0, np.ceil(np.log2(max(pixels.shape) / LONGEST_SIDE)))
+    factor = 0.5 ** max(0, np.ceil(np.log2(extent(pixels) / LONGEST_SIDE)))
     page = scaled(grey(pixels), factor)
     step = max(BAND_ROWS, round(BAND_ROWS * page.size / SURVEY_PIXELS))
     survey = np.vstack([page[top : top + BAND_ROWS] for top in range(0, len(page), step)])

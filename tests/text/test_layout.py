@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 
 from folioline.core.geometry import Box
 from folioline.models.text.layout import joined, reading_order
@@ -27,6 +28,12 @@ def test_a_rule_across_the_page_ends_the_columns_above_it():
     assert in_order(upper + lower) == upper[:5] + lower[:5] + upper[5:] + lower[5:]
 
 
+def test_a_staircase_of_blocks_is_read_downwards_although_it_leads_to_the_left():
+    """Steps that share no columns are ordered only by way of the steps between them."""
+    page = [Region.of(Box(-200 * step, 100 * step, 400, 40)) for step in range(30)]
+    assert in_order(page) == page
+
+
 def test_the_order_holds_on_a_turned_page():
     sheet = Region(0, 0, 2000, 2000, 97)
     page = [sheet.placed(line) for line in column(0, 0, 30) + column(420, 0, 30)]
@@ -44,8 +51,9 @@ def test_a_line_broken_at_a_wide_space_is_mended_but_a_gutter_is_kept():
     assert len(lines) == 22 and {round(line.length) for line in lines} == {400}
 
 
-def test_a_curved_line_is_straightened_by_its_crop():
-    page = np.full((100, 400), 255, np.uint8)
+@pytest.mark.parametrize("width", [400, 33_000])
+def test_a_curved_line_is_straightened_by_its_crop(width):
+    page = np.full((100, width), 255, np.uint8)
     bends = np.array([0.5, 0, -0.25, 0, 0.5])
     page[np.interp(range(400), np.linspace(0, 399, 5), 50 + 30 * bends).astype(int), range(400)] = 0
     crop = Region(200, 50, 400, 30, bends=tuple(bends)).crop(page)
