@@ -44,9 +44,8 @@ def expected_for(settings: Settings, language: str | None = None, pattern: str |
         own = dict.fromkeys([language_file(settings, language), language_file(settings, None)])
         languages += [_language(file, _changed(file)) for file in own if file.exists()]
     file = settings.path(settings.text.lexicon) if settings.text.lexicon else None
-    return Expected(
-        pattern, None, tuple(languages), _lexicon(file, _changed(file), settings.text.only_listed) if file else None
-    )
+    lexicon = _lexicon(file, _changed(file), settings.text.only_listed) if file else None
+    return Expected(pattern, tuple(languages), lexicon)
 
 
 def language_file(settings: Settings, language: str | None) -> Path:

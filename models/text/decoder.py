@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 
@@ -15,7 +15,7 @@ from ...core.errors import BadInput
 from ...core.results.text import Alternative
 from .beam import likeliest
 from .language import LanguageModel
-from .lattice import Lattice, folded
+from .lattice import Lattice
 from .lexicon import Lexicon
 from .posterior import weigh
 
@@ -31,7 +31,6 @@ class Expected:
     """What is known of a text before it is seen. Everything is optional."""
 
     pattern: str | None = None  # a regular expression that a whole line should match
-    characters: str | None = None  # the only ones that occur, besides the space
     languages: tuple[LanguageModel, ...] = ()  # the text is in one of these
     lexicon: Lexicon | None = None
     one_word: bool = False  # a line is one word or name, even where it seems to have gaps
@@ -64,19 +63,10 @@ class Recognition:
     confidence: float  # the probability that all of `text` is right
     words: tuple[Span, ...]
     alternatives: tuple[Alternative, ...]  # other readings, likeliest first
-    lattice: Lattice = field(repr=False, compare=False)
-
-    def score(self, candidates: Sequence[str], *, loosely: bool = False) -> list[float]:
-        """The log-likelihood of each string given the pixels. `loosely` ignores case, spaces and punctuation."""
-        if loosely:
-            return [*map(float, self.lattice.mapped(folded).log_likelihoods([folded(text) for text in candidates]))]
-        return [*map(float, self.lattice.log_likelihoods(candidates))]
 
 
 def decode(views: Sequence[Lattice], expected: Expected = ANYTHING) -> Recognition:
     """Read one line from one or more looks at it. The first look decides where the words are."""
-    if expected.characters:
-        views = [_restricted(view, expected.characters) for view in views]
     line = views[0]
     if expected.pattern and (fitting := _fitting(views, expected.pattern)):
         stretches = [(line, fitting)]
@@ -86,21 +76,16 @@ def decode(views: Sequence[Lattice], expected: Expected = ANYTHING) -> Recogniti
         stretches = [(looks[0], weigh(looks, expected.languages, expected.lexicon)) for looks in _by_word(views)]
     stretches = [(stretch, ranked) for stretch, ranked in stretches if ranked[0].text]
     if not stretches:
-        return Recognition("", 0.0, (), (), line)
+        return Recognition("", 0.0, (), ())
     words = tuple(span for stretch, ranked in stretches for span in _spans(stretch, ranked[0]))
     confidence = math.prod(calibrated(ranked[0].probability) for _, ranked in stretches)
     alternatives = _alternatives([ranked for _, ranked in stretches], confidence)
-    return Recognition(" ".join(word.text for word in words), confidence, words, alternatives, line)
+    return Recognition(" ".join(word.text for word in words), confidence, words, alternatives)
 
 
 def calibrated(posterior: float) -> float:
     bounded = min(max(posterior, 1e-6), 1 - 1e-4)
     return 1 / (1 + math.exp(-CALIBRATION_SLOPE * math.log(bounded / (1 - bounded)) - CALIBRATION_SHIFT))
-
-
-def _restricted(lattice: Lattice, characters: str) -> Lattice:
-    allowed = np.array([character in characters or character in " " for character in lattice.alphabet])
-    return replace(lattice, frames=lattice.frames * allowed)
 
 
 def _fitting(views: Sequence[Lattice], pattern: str) -> list[Alternative]:

@@ -70,7 +70,6 @@ def test_a_pattern_chooses_among_readings_but_does_not_invent_one():
     call_number = Expected(pattern=r"[A-Z]{2}\d+")
     assert decode([seen("QA7", {"G": 0.8, "6": 0.2})], call_number).text == "QA76"
     assert decode([seen("Atlas")], call_number).text == "Atlas"
-    assert decode([seen({"O": 0.8, "0": 0.2}, "7")], Expected(characters=string.digits)).text == "07"
 
 
 def test_a_second_look_outweighs_a_doubtful_first():
@@ -82,11 +81,6 @@ def test_only_the_doubtful_word_has_low_confidence_and_words_lie_in_order():
     first, second = decode([seen("reading ", {"c": 0.5, "b": 0.5}, "at")], ENGLISH).words
     assert first.confidence > 0.99 and second.confidence < 0.8
     assert 0 <= first.start < first.end <= second.start < second.end <= 1
-
-
-def test_candidates_are_scored_without_reading_again():
-    right, wrong = decode([seen("QA 76.5")]).score(["qa765", "qa865"], loosely=True)
-    assert right == pytest.approx(0, abs=0.01) and wrong < -10
 
 
 def test_a_model_trained_on_a_text_knows_its_words(tmp_path):
