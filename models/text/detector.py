@@ -11,11 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ...core.images import Pixels
-from ..pretrained import PPOCR_DETECTOR
 from ..runtime import Network, Recipe, load
 from ..weights import fingerprint
 from .gutters import gutters
-from .pixels import bgr, scaled
+from .pixels import bgr, extent, scaled
 from .regions import Region
 from .text_size import letter_height
 
@@ -43,8 +42,8 @@ RAGGED = 0.5  # pixels by which a core's outline exceeds its mean thickness
 
 
 class Detector:
-    def __init__(self, model_dir: Path | None = None) -> None:
-        self._file = PPOCR_DETECTOR.folder(model_dir) / "inference.onnx"
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / "inference.onnx"
         self.version = fingerprint(self._file)
 
     @cached_property
@@ -98,7 +97,7 @@ def _mended(regions: list[Region], large: list[Region], whole: list[Region]) -> 
 
 def _scale_for(pixels: Pixels) -> float:
     letter, side = letter_height(pixels), max(pixels.shape[:2])
-    return max(LETTER_PIXELS / letter if letter else min(1, PHOTO_PIXELS / side), SMALLEST_PIXELS / side)
+    return max(LETTER_PIXELS / letter if letter else min(1, PHOTO_PIXELS / extent(pixels)), SMALLEST_PIXELS / side)
 
 
 def _tiling(length: int) -> tuple[int, list[int]]:

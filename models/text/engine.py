@@ -48,6 +48,10 @@ class Engine(ABC):
         """The same for the doubtful lines of a page, where it must be worth the time that so many take."""
         return [[] for _ in crops]
 
+    def trust(self, lattices: Sequence[Lattice]) -> float:
+        """The share of its confidence that the engine deserves on a page with these scores."""
+        return 1.0
+
     def scan(self, pixels: Pixels, text_height: float | None) -> Scan:
         return scan(pixels, self.detect(pixels, text_height=text_height), self.lattices)
 
@@ -84,6 +88,8 @@ class Engine(ABC):
                 unread += region.length * region.height
         dividers = rules(pixels, regions, found.angle) if len(regions) > 1 else []
         blocks = reading_order(regions, found.angle, dividers, right_to_left=self.tag.right_to_left)
+        if (trust := self.trust(found.lattices)) < 1:
+            lines = [_doubted(line, trust) for line in lines]
         ordered = [replace(lines[place], block=number) for number, block in enumerate(blocks) for place in block]
         ordered = with_page_number(ordered, [regions[place] for block in blocks for place in block], found.angle)
         rotation = 90 * round(found.angle / 90)
@@ -122,6 +128,11 @@ def _suited(expected: Expected, lattices: Sequence[Lattice]) -> Expected:
     return replace(
         expected, languages=tuple(m for m, share in zip(expected.languages, shares, strict=True) if share >= least)
     )
+
+
+def _doubted(line: TextLine, trust: float) -> TextLine:
+    words = tuple(replace(word, confidence=round(trust * word.confidence, 4)) for word in line.words)
+    return replace(line, confidence=round(trust * line.confidence, 4), words=words)
 
 
 def _text_line(region: Region, line: Recognition, pixels: Pixels) -> TextLine:

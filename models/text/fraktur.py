@@ -17,6 +17,22 @@ TESSERACT = [("<", "ch", 1.0), (">", "ck", 1.0), *EITHER]
 PPOCR = [("f", "s", 0.5), ("ß", "s", 0.2), ("R", "K", 0.4), ("B", "V", 0.3), ("B", "P", 0.2), ("b", "d", 0.2), *EITHER]
 PPOCR_UNSEEN = 1e-3  # the probability of any other mistake
 
+# PP-OCR wavers between s and f on 0.29 to 0.51 of those letters in seven samples of Fraktur, on none in modern roman
+# type, and on 0.18 at most in seven of roman type with the long s.
+WAVERING, RIVAL = 0.22, 0.02  # that share, and the other letter's probability, beside the best, that counts as wavering
+FEWEST_LETTERS = 20
+
+
+def betrays_fraktur(lattices: Sequence[Lattice]) -> bool:
+    """Whether PP-OCR's scores for a page are those that it gives to Fraktur, in whatever language."""
+    letters = wavering = 0
+    for lattice in lattices:
+        columns = [column for column, letter in enumerate(lattice.alphabet) if letter in ("s", "f")]
+        chances = lattice.frames[lattice.starts[np.isin(lattice.path[lattice.starts], columns)]][:, columns]
+        letters += len(chances)
+        wavering += int((chances.min(1) > RIVAL * chances.max(1)).sum()) if len(columns) == 2 else 0
+    return letters >= FEWEST_LETTERS and wavering > WAVERING * letters
+
 
 def from_tesseract(lattice: Lattice) -> Lattice:
     return _corrected(lattice, TESSERACT)

@@ -18,7 +18,7 @@ MOSTLY = 0.7  # the share of all line length that must agree on a direction
 NEARLY_ALL = 0.85  # and of the lines themselves, before an image is taken to lie on its side
 PAGE_LINES = 8  # with so many parallel lines an image is a page, and its short lines follow the long ones
 SHORT = 4.0  # length / height below which a line's own angle is not trusted on a page
-PROBES, PROBE_LENGTH = 3, 10  # lines, and heights of each, that are read to tell which way is up
+PROBES = 3  # lines that are read first, to tell which way is up
 PLAIN = 0.92  # clarity at which a level line is not tried the other way up
 READABLE = 0.8  # clarity; upside-down print and foreign scripts stay below it
 SKEWS = np.arange(-15, 15.1, 0.5)  # degrees
@@ -45,11 +45,15 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
     is_page = sum(long) >= max(PAGE_LINES, NEARLY_ALL * len(long), len(regions) / 2)
     if is_page:
         regions = [_levelled(region, angle) if _is_short(region) else region for region in regions]
-    if _is_upside_down(pixels, [region for region in regions if _follows(region, angle)], angle, score):
-        regions, angle = [region.turned(2) for region in regions], (angle + 360) % 360 - 180
     regions = joined(regions, angle)
     crops = [region.crop(pixels) for region in regions]
-    lattices = score(crops)
+    probes = _probes(regions, angle)
+    read = score([crops[place] for place in probes])
+    if flipped_read := _upside_down([crops[place] for place in probes], read, angle, score):
+        regions, angle = [region.turned(2) for region in regions], (angle + 360) % 360 - 180
+        crops, read = list(map(_flipped, crops)), flipped_read
+    others = iter(score([crop for place, crop in enumerate(crops) if place not in probes]))
+    lattices = [read[probes.index(place)] if place in probes else next(others) for place in range(len(crops))]
 
     unsure = [
         place
@@ -58,7 +62,7 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
         and not _is_squat(region)
         and not (_follows(region, angle) and (is_page or abs(angle) < 45))
     ]
-    flipped = [np.ascontiguousarray(crops[place][::-1, ::-1]) for place in unsure]
+    flipped = [_flipped(crops[place]) for place in unsure]
     for place, crop, lattice in zip(unsure, flipped, score(flipped), strict=True):
         if merit([lattice]) > merit([lattices[place]]):
             regions[place], crops[place], lattices[place] = regions[place].turned(2), crop, lattice
@@ -115,18 +119,27 @@ def _levelled(region: Region, angle: float) -> Region:
     return replace(region.turned(quarters), angle=angle, bends=())
 
 
-def _is_upside_down(pixels: Pixels, regions: Sequence[Region], angle: float, score: Scorer) -> bool:
-    longest = sorted(regions, key=lambda region: region.height / region.length)[: (len(regions) + 1) // 2]
-    chosen = longest[:: max(1, len(longest) // PROBES)][:PROBES]
-    probes = [region.part(0, min(1.0, PROBE_LENGTH * region.height / region.length)) for region in chosen]
-    as_found = score([probe.crop(pixels) for probe in probes])
-    if not probes or (abs(angle) < 45 and median(line.clarity for line in as_found) >= PLAIN):
-        return False
-    flipped = score([probe.turned(2).crop(pixels) for probe in probes])
+def _flipped(crop: Pixels) -> Pixels:
+    return np.ascontiguousarray(crop[::-1, ::-1])
+
+
+def _probes(regions: Sequence[Region], angle: float) -> list[int]:
+    """The places of a few of the longer lines that follow the page."""
+    places = [place for place, region in enumerate(regions) if _follows(region, angle)]
+    longest = sorted(places, key=lambda place: regions[place].height / regions[place].length)[: (len(places) + 1) // 2]
+    return longest[:: max(1, len(longest) // PROBES)][:PROBES]
+
+
+def _upside_down(crops: Sequence[Pixels], as_found: Sequence[Lattice], angle: float, score: Scorer) -> list[Lattice]:
+    """The lines as they read the other way up, if that is the right way."""
+    if not crops or (abs(angle) < 45 and median(line.clarity for line in as_found) >= PLAIN):
+        return []
+    flipped = score(list(map(_flipped, crops)))
     if abs(angle) >= 45:
-        return merit(flipped) > merit(as_found)
+        return flipped if merit(flipped) > merit(as_found) else []
     # A script that the engine does not know reads badly either way, and is left as it lies.
-    return merit(flipped) > CLEARLY * merit(as_found) and median(line.clarity for line in flipped) >= READABLE
+    clearer = merit(flipped) > CLEARLY * merit(as_found) and median(line.clarity for line in flipped) >= READABLE
+    return flipped if clearer else []
 
 
 def ink_direction(pixels: Pixels) -> float:

@@ -1,14 +1,17 @@
 """The engine `ppocr`: PP-OCRv6's detector and recogniser."""
 
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import cv2
 import numpy as np
 
 from ...core.images import Pixels
+from ..pretrained import PPOCR_DETECTOR, PPOCR_RECOGNISER
 from .detector import Detector
 from .engine import Engine
+from .fraktur import betrays_fraktur
 from .lattice import Lattice
 from .pixels import resized
 from .recogniser import Recogniser
@@ -17,6 +20,9 @@ from .regions import Region
 ZOOM = 0.09  # of a crop's height, taken off or added at its edges for a second look
 LONGEST_WORD = 10  # heights; looking again at whole lines of print gains nothing
 STRETCH, NARROWEST = 1.4, 3.0  # of its width, and the least width in heights: condensed letters need more slices
+IN_FRAKTUR = 0.5  # of its confidence; it is sure of many wrong words there, and such a page must not count as legible
+
+_detector, _recogniser = cache(Detector), cache(Recogniser)  # the engines of all languages share them
 
 
 class PPOCR(Engine):
@@ -24,15 +30,18 @@ class PPOCR(Engine):
 
     def __init__(self, model_dir: Path | None = None, language: str | None = None) -> None:
         super().__init__(language)
-        self._detector = Detector(model_dir)
-        self._recogniser = Recogniser(model_dir, latin_only=self.tag.script == "Latn")
+        self._detector = _detector(PPOCR_DETECTOR.folder(model_dir))
+        self._recogniser = _recogniser(PPOCR_RECOGNISER.folder(model_dir))
         self.version = f"v6-small-{self._detector.version[:6]}{self._recogniser.version[:6]}"
 
     def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
         return self._detector.detect(pixels, text_height)
 
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
-        return self._recogniser.lattices(crops)
+        return self._recogniser.lattices(crops, latin_only=self.tag.script == "Latn")
+
+    def trust(self, lattices: Sequence[Lattice]) -> float:
+        return IN_FRAKTUR if betrays_fraktur(lattices) else 1.0
 
     def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
         """Closer, further off and in negative: the network errs differently on each."""

@@ -18,7 +18,6 @@ from numpy.typing import NDArray
 
 from ...core.errors import Unavailable
 from ...core.images import Pixels
-from ..pretrained import PPOCR_RECOGNISER
 from ..runtime import Array, Network, Recipe, has_cuda, load
 from ..weights import fingerprint
 from .lattice import BLANK, Floats, Lattice
@@ -42,8 +41,7 @@ RIVALS = 3  # characters of other scripts that are kept for such a slice
 
 
 class Recogniser:
-    def __init__(self, model_dir: Path | None = None, *, latin_only: bool = False) -> None:
-        folder = PPOCR_RECOGNISER.folder(model_dir)
+    def __init__(self, folder: Path) -> None:
         self._file = folder / "inference.onnx"
         self.version = fingerprint(self._file)
         # The base loader takes every entry as the text that it is, digits and spaces included.
@@ -51,9 +49,8 @@ class Recogniser:
         classes = ["", *settings["PostProcess"]["character_dict"], " "]
         self._alphabet = np.array(classes, dtype=object)
         self._latin = np.flatnonzero([c < LATIN_ENDS or c in COMMON_SIGNS for c in classes])
-        self._latin_only = latin_only
 
-    def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
+    def lattices(self, crops: Sequence[Pixels], *, latin_only: bool) -> list[Lattice]:
         if not crops:
             return []
         by_width = defaultdict(list)
@@ -65,7 +62,8 @@ class Recogniser:
             for batch in _batches(places, max(1, BATCH_PIXELS // width)):
                 outputs |= dict(zip(batch, network(_tensor([crops[p] for p in batch], width))[0], strict=True))
         lines = [outputs[place] for place in range(len(crops))]
-        return [self._lattice(*pair) for pair in (self._published(lines) if has_cuda() else self._logits(lines))]
+        logits = self._published if has_cuda() else self._logits
+        return [self._lattice(*pair) for pair in logits(lines, latin_only)]
 
     def _lattice(self, columns: Columns, logits: Floats) -> Lattice:
         logits -= logits.max(1, keepdims=True)
@@ -76,18 +74,18 @@ class Recogniser:
         reach = len(frames) / (len(frames) - MARGIN / SLICE)
         return Lattice.even(self._alphabet[columns[kept]].tolist(), frames, reach)
 
-    def _published(self, lines: Sequence[Floats]) -> Iterator[tuple[Columns, Floats]]:
+    def _published(self, lines: Sequence[Floats], latin_only: bool) -> Iterator[tuple[Columns, Floats]]:
         """On a GPU the whole network runs, and gives probabilities."""
-        columns = self._latin if self._latin_only else np.arange(len(self._alphabet))
+        columns = self._latin if latin_only else np.arange(len(self._alphabet))
         return ((columns, np.log(line[:, columns] + 1e-30)) for line in lines)
 
-    def _logits(self, lines: Sequence[Floats]) -> Iterator[tuple[Columns, Floats]]:
+    def _logits(self, lines: Sequence[Floats], latin_only: bool) -> Iterator[tuple[Columns, Floats]]:
         """For each line's features, the classes that matter on it and their logits by slice."""
         weights, bias = self._output_layer
         latin = self._latin_layer
         logits = [line @ latin + bias[self._latin] for line in lines]
         odd = [
-            line[:0] if self._latin_only else line[scores.max(1) < SURELY_LATIN]
+            line[:0] if latin_only else line[scores.max(1) < SURELY_LATIN]
             for line, scores in zip(lines, logits, strict=True)
         ]
         rivals = chain.from_iterable(map(self._rivals, _batches_of_rows(odd)))

@@ -12,7 +12,7 @@ from folioline.analysis import text as analysis
 from folioline.core.errors import BadInput, Unavailable
 from folioline.core.geometry import Box
 from folioline.core.images import PageFile
-from folioline.models import weights
+from folioline.models import runtime, weights
 from folioline.models.pretrained import PPOCR_RECOGNISER
 from folioline.models.text import samples
 from folioline.models.text.ppocr import PPOCR
@@ -68,6 +68,14 @@ def test_blank_and_tiny_images_give_no_text(engine):
         assert engine.read_words([blank])[0].width == shape[1]
 
 
+@pytest.mark.parametrize("size", [(20_000, 160), (700, 16_000)])
+def test_a_few_lines_on_a_long_strip_are_found(settings, size):
+    lines = Image.fromarray(samples.draw_lines(PROSE[:2], 32))
+    strip = Image.new("RGB", size, lines.getpixel((0, 0)))
+    strip.paste(lines)
+    assert analysis.engine_for(settings).read(np.asarray(strip)).text.splitlines() == PROSE[:2]
+
+
 def test_spines_are_read_whichever_way_they_run(settings):
     down, up = (samples.draw_lines([title], 40)[:, :460] for title in ("History of the Alps  ", "Gardens of Provence "))
     shelf = np.full((560, 400, 3), down[0, 0], np.uint8)
@@ -104,6 +112,17 @@ def test_columns_with_a_narrow_gutter_are_not_read_across(settings):
 def test_a_page_in_another_script_is_marked(engine):
     """Mirrored print stands in for one, since the project's own font has only Latin letters."""
     assert not engine.read(samples.draw_lines(PROSE, 32)[:, ::-1].copy()).legible
+
+
+def test_fraktur_is_legible_only_when_it_is_read_as_fraktur(data, settings):
+    page = PageFile(data / "text/bnl_block3.tif")
+    assert [analysis.read_page(settings, page, tag).legible for tag in (None, "de", "de-Latf")] == [False, False, True]
+
+
+def test_a_further_language_loads_no_further_network(settings, monkeypatch):
+    analysis.engine_for(settings).read(samples.sign())
+    monkeypatch.setattr(runtime, "_on_cpu", lambda recipe: pytest.fail(f"{recipe.name} is loaded again"))
+    assert tuple(analysis.engine_for(settings, "en-NZ").read(samples.sign()).text.splitlines()) == samples.SIGN
 
 
 def test_the_recogniser_is_rewritten_whatever_its_nodes_are_called(settings, tmp_path, monkeypatch):
@@ -193,8 +212,6 @@ def test_the_part_models_read_real_signs_from_fifty_words(data):
 
 @pytest.mark.parametrize(("kind", "which", "most"), [("roman", slice(None), 0.006), ("fraktur", slice(0, 1), 0.03)])
 def test_real_pages_are_read_in_order(data, settings, kind, which, most):
-    rates = [
-        material.character_error_rate(analysis.read_page(settings, PageFile(path), tag).text, truth)
-        for path, tag, truth in material.pages(kind)[which]
-    ]
-    assert mean(rates) <= most
+    read = [(analysis.read_page(settings, PageFile(p), tag), truth) for p, tag, truth in material.pages(kind)[which]]
+    assert mean(material.character_error_rate(reading.text, truth) for reading, truth in read) <= most
+    assert all(reading.legible for reading, _ in read)
