@@ -14,6 +14,7 @@ from . import counters, ledger, progress
 from .batches import files_of, pages_with_files
 from .desk import activity
 from .outcomes import drop_page_jobs
+from .shelves import books, labels
 from .tables import Batch, Decision, File, Job, Page, now
 
 
@@ -64,6 +65,8 @@ def discard(session: Session, batch_id: int) -> None:
         raise BadInput(f"{batch.name} is still in the inbox, and would be taken again. Move it out first.")
     if batch.finished_at and batch.pages:
         raise BadInput(f"{batch.name} was finished, so other records may rest on it. It cannot be discarded.")
+    if "order" in batch.steps:  # flags that only this pass raised are closed, and its books fall back on earlier ones
+        books.save_pass(session, batch, {}, [])
     withdraw(session, batch, files_of(session, batch.id))
     session.exec(update(Decision).where(col(Decision.batch_id) == batch.id).values(batch_id=None))
     ledger.drop(session, col(Job.batch_id) == batch.id)
@@ -92,6 +95,7 @@ def save_contents(session: Session, file_id: int, sha256: str, count: int) -> No
 def _drop_pages(session: Session, pages: Sequence[int]) -> None:
     if pages:
         drop_page_jobs(session, pages)
+        labels.uncount_labels(session, pages)
         session.exec(delete(Page).where(col(Page.id).in_(pages)))
 
 

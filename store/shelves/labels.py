@@ -68,6 +68,12 @@ def save_labels(session: Session, page: Page, photo: ShelfPhoto, labels: Sequenc
             _teach(session, reviewed.row, reviewed.confirmed)
 
 
+def uncount_labels(session: Session, pages: Sequence[int]) -> None:
+    """For pages that are about to be deleted."""
+    rows = session.exec(select(ShelfLabel).where(col(ShelfLabel.page_id).in_(pages)))
+    _count(session, gone=[row.found for row in rows], new=[])
+
+
 def _count(session: Session, gone: Iterable[Label], new: Iterable[Label]) -> None:
     changes = Counter(label.age for label in new)
     changes.subtract(label.age for label in gone)

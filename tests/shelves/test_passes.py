@@ -15,9 +15,10 @@ from folioline.core.tables import read_table
 from folioline.models.labels.drawn.stack import draw_stack
 from folioline.models.labels.samples import MISPLACED, VOLUMES, frames_of, write_demo, write_frames
 from folioline.models.text.tesseract import Tesseract
-from folioline.store import progress
+from folioline.store import masters, progress
 from folioline.store.shelves import books, flags, report
 from folioline.store.shelves.labels import correct_grade, correct_reading, get_label
+from folioline.store.tables import Batch
 from folioline.workers.steps import labels as labels_step
 from tests.support import on_both_databases, process, work_off
 
@@ -126,6 +127,17 @@ def test_corrections_teach_the_grader_and_outlive_reprocessing(store, walk):
     assert (book["call_number"], book["source"], book["age"]) == ("QA76 .K41", "person", "slight")
     decide(store, correct_grade, book["label_id"], None)
     assert grader_of(store).graded(label).age == "severe"
+
+
+@on_both_databases
+def test_discarding_a_pass_closes_the_flags_that_it_raised(store, walk):
+    batch = walk("mistake", VOLUMES[:3])
+    with store.write() as session:
+        assert report.gauges(session)["labels_flagged"] == 1
+        session.get(Batch, batch.id).sqlmodel_update({"present": False, "finished_at": None})
+        masters.discard(session, batch.id)
+    with store.read() as session:
+        assert set(report.gauges(session).values()) == {0}
 
 
 def test_a_pass_with_no_labels_is_done(store, tmp_path):
