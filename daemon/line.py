@@ -35,7 +35,9 @@ MOST_EARLY_DEATHS = 4
 def run_line(store: Store) -> None:
     """Watch, dispatch and work until SIGTERM or Ctrl-C."""
     settings = store.settings
-    services: list[Service] = [_dispatcher(store), Evictor(store), *(Watcher(store, line) for line in settings.lines)]
+    dispatcher = _dispatcher(store)
+    watchers = [Watcher(store, line, after_glance=dispatcher.woken.set) for line in settings.lines]
+    services: list[Service] = [dispatcher, Evictor(store), *watchers]
     if settings.workers.processes:
         shelves = any(line.kind == "shelves" for line in settings.lines.values())
         niceness = NICENESS if shelves else 0

@@ -4,6 +4,7 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from pathlib import Path
 
 from watchdog import events
@@ -16,7 +17,7 @@ from .services import Service
 
 log = logging.getLogger(__name__)
 
-GLANCE_SECONDS = 0.2  # between looks at a batch that is arriving
+GLANCE_SECONDS = 0.1  # between looks at a batch that is arriving
 SWEEP_SHARE = 0.01  # of a core, at most, however large the inbox
 GLANCE_SHARE = 0.2
 JUST_CLOSED_SECONDS = 5
@@ -74,9 +75,9 @@ class Changes(events.FileSystemEventHandler):
 
 
 class Watcher(Service):
-    def __init__(self, store: Store, line: str) -> None:
+    def __init__(self, store: Store, line: str, after_glance: Callable[[], None]) -> None:
         super().__init__(f"watcher of {line}")
-        self.watch = store.settings.watch
+        self.watch, self.after_glance = store.settings.watch, after_glance
         self.changes = Changes(store.settings.inbox(line), self.woken)
         self.inbox = Inbox(store, line, writing=self.changes.writing)
         self.observer: BaseObserver | None = None
@@ -108,6 +109,7 @@ class Watcher(Service):
         used, touched = time.thread_time(), self.changes.take()
         if self._reachable and (names := touched | self.inbox.arrivals.keys()):
             self.inbox.look_at(names)
+            self.after_glance()
             self._next_glance = time.monotonic() + max(GLANCE_SECONDS, (time.thread_time() - used) / GLANCE_SHARE)
 
     def _observe(self) -> None:
