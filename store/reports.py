@@ -4,7 +4,6 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
-from pydantic_core import to_jsonable_python
 from sqlmodel import Session
 
 from .batches import pages_with_files
@@ -61,5 +60,5 @@ def _joined(results: list[dict[str, Any]]) -> dict[str, Any]:
         joined["text"] = "\n\n".join(texts)
     for key in ("lines", "labels", "stamps"):
         if having := [result for result in results if key in result]:
-            joined[key] = [{**to_jsonable_python(item), "page": r["page"]} for r in having for item in r[key]]
+            joined[key] = [{**item, "page": r["page"]} for r in having for item in r[key]]
     return joined

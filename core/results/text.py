@@ -1,6 +1,6 @@
 """What was read on a page or photograph."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from itertools import groupby
 from typing import Any
 
@@ -34,6 +34,11 @@ class TextLine:
     angle: float = 0.0  # of the direction of writing, in degrees clockwise
     alternatives: tuple[Alternative, ...] = ()  # other readings, likeliest first
     is_page_number: bool = False
+
+    def as_fields(self) -> dict[str, Any]:
+        """What `dataclasses.asdict` gives, without its deep copies: a broadsheet has ten thousand words."""
+        parts = {"words": self.words, "alternatives": self.alternatives}
+        return vars(self) | {name: [dict(vars(part)) for part in some] for name, some in parts.items()}
 
     def runs_into(self, following: "TextLine") -> bool:
         """Whether the last word is broken and ends on that line. In Alsace-|Lorraine the hyphen is the word's own."""
@@ -85,7 +90,7 @@ class Reading:
         """As `read` and `show` print it."""
         return {
             "text": self.text,
-            "lines": [asdict(line) for line in self.lines],
+            "lines": [line.as_fields() for line in self.lines],
             "text_confidence": round(self.confidence, 4),
             "legible": self.legible,
             "engine": self.engine,
