@@ -28,6 +28,7 @@ from folioline.migrations import migrate
 from folioline.models import runtime
 from folioline.models.text.samples import draw_lines
 from folioline.store.batches import list_batches
+from folioline.store.ledger import is_idle
 from folioline.store.status import jobs_done, status
 from folioline.store.store import Store
 from tests.line.daemons import Daemon
@@ -121,7 +122,7 @@ def latency():
             time.sleep(0.05)
         return time.perf_counter() - begun
 
-    first, *photos = sorted(DATA.glob("shelves/photos/*"))
+    first, *photos = sorted(DATA.glob("shelves/photos/*"))[::5]
     with new_store() as store:
         folder = drop(store, "shelves", "pass", [])
         with started(store):
@@ -165,10 +166,13 @@ def commands():
             print(f"{call[0]}: {statistics.median(times[1:]):.2f} s")
 
 
-def small_pages(folder, count):
+def small_pages(folder, numbers):
+    """Of many sizes, since a network keeps something for each shape that it has met."""
     folder.mkdir(parents=True)
-    for number in range(count):
-        Image.fromarray(draw_lines([f"Page {number}"], 24)).save(folder / f"{number}.png")
+    for number in numbers:
+        pixels = draw_lines([f"Page {number}" + " of" * (number % 5)], 18 + number % 23, margin=1 + number % 3 / 2)
+        Image.fromarray(pixels).save(folder / f"{number}.png")
+    (folder / "COMPLETE").touch()
 
 
 def burst(count=50_000):
@@ -181,13 +185,18 @@ def burst(count=50_000):
 
 
 def memory(count=20_000, parts=10):
+    """Most pages are only read, or the run would take hours. The rest go through every other step."""
+    shares = {"scenes": 0.95, "books": 0.025, "newspapers": 0.02, "shelves": 0.005}
     with running() as (store, daemon):
-        sizes = []
+        sent = 0
         for part in range(parts):
-            small_pages(store.settings.inbox("scenes") / str(part), count // parts)
-            eventually(lambda part=part: ask(store, jobs_done)["read"] == (part + 1) * count // parts, 3600)
-            sizes.append(sum(process.memory_full_info().pss for process in family(daemon)) // 2**20)
-    print(f"MB in all processes after each {count // parts:,} pages:", *sizes)
+            for line, share in shares.items():
+                numbers = range(sent, sent := sent + round(share * count / parts))
+                small_pages(store.settings.inbox(line) / str(part), numbers)
+            while not (ask(store, jobs_done)["preview"] == sent and ask(store, is_idle)):
+                time.sleep(2)
+            sizes = [process.memory_full_info().pss // 2**20 for process in family(daemon)]
+            print(f"after {sent:,} pages: {sum(sizes):,} MB in all processes:", *sizes, flush=True)
 
 
 if __name__ == "__main__":
