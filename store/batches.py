@@ -26,20 +26,11 @@ def find_batch(session: Session, name: str) -> Batch:
     return next((batch for batch in found if batch.name == name), found[0])
 
 
-def list_batches(
-    session: Session, *, line: str | None = None, state: str | None = None, before: int | None = None, most: int = 50
-) -> list[Batch]:
-    """Newest first. For the next page, pass the last id as `before`."""
-    query = select(Batch).order_by(col(Batch.id).desc()).limit(most)
-    if line:
-        query = query.where(Batch.line == line)
-    if state:
-        query = query.where(Batch.state == state)
-    return list(session.exec(query.where(Batch.id < before) if before else query))
-
-
-def newest_of_kind(session: Session, kind: str) -> Batch | None:
-    return session.exec(select(Batch).where(Batch.kind == kind).order_by(col(Batch.id).desc()).limit(1)).first()
+def list_batches(session: Session, *, before: int = 0, most: int = 50, **wanted: str | None) -> list[Batch]:
+    """Newest first, from below the id `before`. `wanted` gives values for columns; an empty one asks for nothing."""
+    query = select(Batch).filter_by(**{column: value for column, value in wanted.items() if value})
+    query = query.where(Batch.id < before) if before else query
+    return list(session.exec(query.order_by(col(Batch.id).desc()).limit(most)))
 
 
 def stuck_batches(session: Session) -> list[int]:

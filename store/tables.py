@@ -48,6 +48,7 @@ class Batch(Row, table=True):
             postgresql_where=text("present"),
         ),
         Index(None, "state", "line"),
+        *(Index(None, column, "id") for column in ("kind", "line", "state")),  # for lists, newest first
         NEVER_REUSE_IDS,
     )
 

@@ -15,7 +15,8 @@ from ..core.batches import BatchFacts
 from ..core.errors import BadInput, Conflict, NotFound, Unavailable
 from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, page_key, sha256
 from ..core.images import pages_of
-from ..store.desk.queries import newest_batches, was_taken_in
+from ..store.batches import list_batches
+from ..store.desk.queries import was_taken_in
 from ..store.lines import lock_line
 from ..store.store import Store
 
@@ -93,7 +94,7 @@ def mark_complete(store: Store, line: str, batch: str) -> None:
         if (folder := _folder(store, line, batch)).exists():
             draft.touch()
             draft.replace(folder / COMPLETE_MARKER)
-        elif not newest_batches(session, before=0, most=1, line=line, name=batch):
+        elif not list_batches(session, most=1, line=line, name=batch):
             raise NotFound(f"The inbox of {line} has no batch named {batch}. Send its pictures first.")
 
 

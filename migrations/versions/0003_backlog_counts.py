@@ -1,4 +1,4 @@
-"""Each unfinished job names its line, and a counter holds how many there are."""
+"""Each unfinished job names its line, and a counter holds how many there are. Lists of batches get indexes."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -16,6 +16,8 @@ def upgrade() -> None:
     op.create_index(
         "ix_job_line_step_queued", "job", ["line", "step", "queued"], sqlite_where=queued, postgresql_where=queued
     )
+    for column in ("kind", "line", "state"):
+        op.create_index(f"ix_batch_{column}_id", "batch", [column, "id"])
     op.execute(
         "INSERT INTO counter (name, label, value) SELECT 'jobs_unfinished', step || ' ' || line, count(*)"
         f" FROM job WHERE {UNFINISHED} GROUP BY step, line"

@@ -40,7 +40,7 @@ class Catalogue:
 
     def __init__(self, holdings: Iterable[Holding], scheme: Scheme | None = None) -> None:
         listed = list(holdings)
-        self.scheme: Scheme = scheme or guess_scheme(each.call_number for each in listed[:: 1 + len(listed) // 500])
+        self.scheme: Scheme = scheme or guess_scheme(each.call_number for each in listed)
         copies: dict[str, list[Holding]] = {}
         for holding in map(_with_noughts, listed) if self.scheme in ("dewey", "kdc", "ndc") else listed:
             copies.setdefault(compact(holding.call_number), []).append(holding)

@@ -1,17 +1,10 @@
-"""Batches and pages as the desk lists them."""
+"""Pages and decisions as the desk lists them."""
 
 from collections.abc import Iterable
 
 from sqlmodel import Session, col, select
 
 from ..tables import Batch, Decision, File, Page
-
-
-def newest_batches(session: Session, *, before: int, most: int, **wanted: str | None) -> list[Batch]:
-    """`wanted` gives values for columns; an empty one asks for nothing."""
-    query = select(Batch).filter_by(**{column: value for column, value in wanted.items() if value})
-    query = query.where(Batch.id < before) if before else query
-    return list(session.exec(query.order_by(col(Batch.id).desc()).limit(most)))
 
 
 def numbered_pages(session: Session, batch_id: int, *, after: int, most: int) -> list[Page]:

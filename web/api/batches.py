@@ -7,6 +7,7 @@ from typing import Any
 from fastapi import APIRouter
 
 from ...core.batches import BatchFacts
+from ...store import batches as stored
 from ...store import outcomes, progress, reports, status
 from ...store.decisions import decide
 from ...store.desk import queries
@@ -64,9 +65,7 @@ def list_batches(
 ) -> Listing[BatchView]:
     """Batches, newest first."""
     with store.read() as session:
-        found = queries.newest_batches(
-            session, before=after, most=limit + 1, line=line, kind=kind, name=name, state=state
-        )
+        found = stored.list_batches(session, before=after, most=limit + 1, line=line, kind=kind, name=name, state=state)
     return listing([batch_view(batch) for batch in found], limit, lambda batch: batch.id)
 
 

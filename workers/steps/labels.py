@@ -11,7 +11,7 @@ from ...models.labels.drawn.stack import draw_stack
 from ...models.labels.features import MODEL
 from ...models.labels.samples import VOLUMES
 from ...store import counters
-from ...store.batches import newest_of_kind
+from ...store.batches import list_batches
 from ...store.shelves.labels import analysed_photos, save_labels
 from ...store.shelves.tables import ShelfPhoto
 from ...store.store import Save, Store
@@ -42,10 +42,10 @@ def run(store: Store, batch: Batch, page: Page) -> Save:
 def warm_up(store: Store) -> None:
     """Load the models before a robot waits for them. A library that has sent no photo yet is spared that."""
     with store.read() as session:
-        batch = newest_of_kind(session, "shelves")
-    if batch:
+        latest = list_batches(session, kind="shelves", most=1)
+    if latest:
         shelf, _ = draw_stack(VOLUMES[:3])
-        analyse_photo(shelf, grader_of(store), engine_if_any(store.settings, store.language(batch)))
+        analyse_photo(shelf, grader_of(store), engine_if_any(store.settings, store.language(latest[0])))
 
 
 def outdated(store: Store) -> list[tuple[int, int | None]]:
