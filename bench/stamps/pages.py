@@ -2,12 +2,14 @@
 
     python -m bench.stamps.pages FOLDER [FOLD...]
 
-Each fold's weights are trained into FOLDER if they are not there, which takes about 15 minutes of one core.
+Each fold's weights are trained into FOLDER if they are not there, which takes 25 minutes of a core without bfloat16.
 """
 
 import json
 import sys
+from itertools import chain
 from pathlib import Path
+from statistics import harmonic_mean
 
 from bench.common import DATA
 from folioline.core.settings.stamps import StampSettings
@@ -16,6 +18,8 @@ from folioline.models.stamps.training.collection import FOLDS, collection
 from folioline.models.stamps.training.recipes import train_finder
 
 LEAST_OVERLAP = 0.3  # the true boxes are loose
+STEPS = 2500  # the shipped proposer had 6,800
+THRESHOLDS, MOST_ALARMED = [step / 20 for step in range(4, 19)], 0.05
 
 
 def hits(truths, found):
@@ -40,19 +44,44 @@ def figures(results):
     }
 
 
+def reaching(least, pages):
+    return [(truths, [s.box for s in found if s.confidence >= least]) for truths, found in pages]
+
+
+def best_threshold(pages):
+    """By the harmonic mean of recall and precision, among those that alarm few enough clean pages."""
+
+    def merit(least):
+        found = figures(reaching(least, pages))
+        return found["clean_pages_alarmed"] <= MOST_ALARMED, harmonic_mean([found["recall"], found["precision"]])
+
+    return max(THRESHOLDS, key=merit)
+
+
+def sightings(folder, fold):
+    material = collection(DATA, fold)
+    proposer, judge = (folder / f"{name}-{fold}.safetensors" for name in ("proposer", "judge"))
+    if not judge.exists():
+        train_finder(material, material, STEPS, proposer, judge)
+    finder = Finder(proposer, judge)
+    return [(page.boxes, finder.find(page.pixels, min(THRESHOLDS))) for page in material.held_out]
+
+
+def show(name, results):
+    print(json.dumps({"pages": name, **figures(results)}), flush=True)
+
+
 def main():
-    folder, results = Path(sys.argv[1]), []
+    folder, default = Path(sys.argv[1]), StampSettings().find
     folder.mkdir(exist_ok=True)
-    for fold in map(int, sys.argv[2:] or range(FOLDS)):
-        material = collection(DATA, fold)
-        proposer, judge = (folder / f"{name}-{fold}.safetensors" for name in ("proposer", "judge"))
-        if not judge.exists():
-            train_finder(material, material, proposer, judge)
-        finder = Finder(proposer, judge)
-        own = [(p.boxes, [s.box for s in finder.find(p.pixels, StampSettings().find)]) for p in material.held_out]
-        print(json.dumps({"fold": fold, **figures(own)}), flush=True)
-        results += own
-    print(json.dumps({"fold": "together", **figures(results)}))
+    folds = {fold: sightings(folder, fold) for fold in map(int, sys.argv[2:] or range(FOLDS))}
+    for fold, pages in folds.items():
+        show(f"fold {fold}", reaching(default, pages))
+    if len(folds) == FOLDS:
+        show("together", reaching(default, chain(*folds.values())))
+        others = {fold: [page for other in folds if other != fold for page in folds[other]] for fold in folds}
+        nested = (reaching(best_threshold(others[fold]), pages) for fold, pages in folds.items())
+        show("together, each with the threshold of the other two", list(chain(*nested)))
 
 
 if __name__ == "__main__":

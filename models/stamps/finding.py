@@ -26,8 +26,8 @@ if TYPE_CHECKING:
 PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the judge sees small seals sharply
 VIEW_SIDE = 112  # pixels: 8 × 8 patches
 CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
-LEAST_HEAT = 0.5  # every stamp of the held-out fold reached this, and about one other thing on a page
-CAUTION = 3.0  # logits; stamps are far rarer on pages than in training. Chosen on that fold too
+LEAST_HEAT = 0.5  # 93% of held-out stamps reach this, and one other thing on every second page
+CAUTION = 1.5  # logits; stamps are rarer on pages than in training. It balances recall and precision on the folds
 MOST_PROPOSALS = 60  # a much-collected painting has some forty seals
 INSIDE = 0.7  # the share of a box within a better one from which it is a part of that stamp
 

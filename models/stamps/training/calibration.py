@@ -18,7 +18,7 @@ from ..matching import Calibration, Gallery, Print, aligned, weighed
 
 DECAY = 0.1  # on the weights of standardised evidence
 # The data's identities are model-labelled, and give each of these seals two names. Model-labelled too.
-SECOND_NAMES = {"cn-single-0205": "cn-0273", "cn-single-0882": "cn-0100"}
+SECOND_NAMES = {"cn-single-0205": "cn-0273", "cn-single-0880": "cn-0991", "cn-single-0882": "cn-0100"}
 
 
 @dataclass(frozen=True)

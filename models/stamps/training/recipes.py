@@ -18,7 +18,8 @@ from .proposer import Lessons, pretrained_proposer, train_proposer
 from .separator import train_separator
 
 SEPARATOR_STEPS, EMBEDDER_STEPS = 4500, 1200
-FIRST_ROUND, SECOND_ROUND = (5000, 2e-3), (1800, 8e-4)  # the proposer's steps and learning rate
+FIRST_STEPS, FIRST_RATE = 5000, 2e-3  # of the proposer's two rounds
+SECOND_STEPS, SECOND_RATE = 1800, 8e-4
 FAMILIES = 1500  # of invented stamps
 
 
@@ -39,18 +40,18 @@ def calibration(data: Path) -> None:
 
 
 def finder(data: Path) -> None:
-    """The first round leaves fold 0 out, which is what its figures are measured on. The second sees everything."""
+    """The first round leaves fold 0 out, for the judge's sake. The second sees everything."""
     everything = collection(data)
-    network = train_finder(collection(data, 0), everything, PROPOSER, JUDGE)
-    train_proposer(network, Lessons(everything, seed=1), *SECOND_ROUND)
+    network = train_finder(collection(data, 0), everything, FIRST_STEPS, PROPOSER, JUDGE)
+    train_proposer(network, Lessons(everything, seed=1), SECOND_STEPS, SECOND_RATE)
     save(network, PROPOSER)
 
 
-def train_finder(for_proposer: Collection, for_judge: Collection, proposer: Path, judge: Path) -> Proposer:
+def train_finder(for_proposer: Collection, for_judge: Collection, steps: int, proposer: Path, judge: Path) -> Proposer:
     """The judge learns most from pages that the proposer has not seen, where its mistakes are honest."""
     torch.manual_seed(0)
     network = pretrained_proposer()
-    train_proposer(network, Lessons(for_proposer, seed=0), *FIRST_ROUND)
+    train_proposer(network, Lessons(for_proposer, seed=0), steps, FIRST_RATE)
     save(network, proposer)
     fit_judge(*described(examples(for_judge, proposer)), judge)
     return network
