@@ -19,10 +19,14 @@ def add(session: Session, amounts: Mapping[tuple[str, str], float]) -> None:
 
 def flush(session: Session) -> None:
     """All at once and in one order, so that transactions neither deadlock on these rows nor hold them long."""
-    pending = sorted(session.info.pop("counters", {}).items())
-    if rows := [{"name": name, "label": label, "value": value} for (name, label), value in pending]:
+    if pending := session.info.pop("counters", None):
         session.flush()
-        session.connection().execute(_adding(upsert(session, Counter)), rows)
+        _write(session, pending)
+
+
+def _write(session: Session, amounts: Mapping[tuple[str, str], float]) -> None:
+    rows = [{"name": name, "label": label, "value": value} for (name, label), value in sorted(amounts.items())]
+    session.connection().execute(_adding(upsert(session, Counter)), rows)
 
 
 @cache
@@ -32,13 +36,15 @@ def _adding(insert: Upsert) -> Upsert:
 
 
 def totals(session: Session, name: str) -> dict[str, float]:
-    flush(session)
     return dict(session.exec(select(Counter.label, Counter.value).where(Counter.name == name)).all())
 
 
 def revise(session: Session, subject: str) -> None:
-    """Say that something which workers cache, such as the stamp catalogue, has changed."""
-    add(session, {("revision", subject): 1})
+    """Say that something which workers cache, such as the stamp catalogue, has changed.
+
+    This is written at once, so transactions that revise one subject take turns from here on.
+    """
+    _write(session, {("revision", subject): 1})
 
 
 def revision(session: Session, subject: str) -> int:

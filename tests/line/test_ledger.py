@@ -7,6 +7,7 @@ import pytest
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
+from sqlalchemy.exc import OperationalError
 from sqlmodel import select, update
 
 from folioline.core.settings import Settings
@@ -76,6 +77,20 @@ def test_the_shelf_worker_takes_only_a_robots_jobs_and_has_a_head_start_on_its_p
     assert (claim(store).subject, claim(store), claim(store, worker="shelf-worker-1").subject) == (1, None, 3)
     queued_since(5)
     assert claim(store).subject == 4
+
+
+@pytest.mark.parametrize("store", ["postgresql"], indirect=True)
+def test_a_revision_is_locked_at_once_and_other_counters_only_at_the_end(store):
+    with store.write() as first:
+        counters.add(first, {("saved", "1"): 1})
+        counters.revise(first, "books")
+        with store.write() as second:
+            second.connection().exec_driver_sql("SET LOCAL lock_timeout = 50")
+            counters.add(second, {("saved", "1"): 1})
+        with pytest.raises(OperationalError, match="lock timeout"), store.write() as second:
+            second.connection().exec_driver_sql("SET LOCAL lock_timeout = 50")
+            counters.revise(second, "books")
+    assert saved(store) == {"1": 2}
 
 
 @on_both_databases

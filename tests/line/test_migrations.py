@@ -47,5 +47,6 @@ def test_a_backlog_stored_under_schema_0002_is_counted_and_worked_off(request, s
         ledger.enqueue(session, session.get(Batch, 1), "read", [1, 3])
         while job := ledger.claim(session, ("read",), "test", 60):
             ledger.mark_done(session, job)
+    with store.read() as session:
         assert ledger.unfinished(session) == {("old books", "read"): 1}
     store.engine.dispose()
