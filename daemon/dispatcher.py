@@ -15,7 +15,7 @@ from ..store.tables import Job, JobState
 from ..workers.queues import TASK, celery_app, queues
 from .services import Service
 
-TURN_SECONDS = 0.2
+TURN_SECONDS, IDLE_TURN_SECONDS = 0.2, 0.5  # a watcher that sees a file come wakes it sooner
 TIDY_SECONDS = 1
 MOST_MESSAGES = 8  # waiting per step. More would wake no more workers within one turn
 WORKER_LOST = "worker_lost"
@@ -37,7 +37,7 @@ class Dispatcher(Service):
             ready = {SHELF_WORKER: 1, **ready}
         if ready:
             self.call_workers(ready)
-        return TURN_SECONDS
+        return TURN_SECONDS if ready else IDLE_TURN_SECONDS
 
     def _tidy(self) -> None:
         """No lease could be renewed while the database was away, so workers get time to do that first."""

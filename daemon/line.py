@@ -27,7 +27,7 @@ from .webhooks import send_due, webhook_services
 
 log = logging.getLogger(__name__)
 
-NICENESS = 7  # of the other workers beside a shelf worker, which then gets five sixths of a core that they share
+NICENESS = 15  # of the other workers beside a shelf worker. At 7, a photo took half as long again
 IDLE_CHECK_SECONDS = 0.2
 MOST_EARLY_DEATHS = 4
 

@@ -19,7 +19,7 @@ CHECK_SECONDS = 1
 REPORT_SECONDS = 10
 GRACE_SECONDS = 8  # for a job in hand to finish. Docker kills after 10
 LONGEST_RESTART_SECONDS = 30
-SHELF_THREADS = 2  # at least, since a robot waits for this worker
+SHELF_THREADS = 2  # at least, for its networks. NumPy's sums are too small to gain from a second
 THREAD_LIMITS = ("FOLIOLINE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
@@ -59,9 +59,10 @@ class WorkerSupervisor(Supervisor):
         self.worker = f"{role}-{uuid.uuid4().hex[:8]}@{socket.gethostname()}"
         self.store, self.steps, self.processes = store, steps, processes
         cores = os.cpu_count() or 1
-        share = cores // max(processes, store.settings.workers.processes)
-        threads = max(share, min(cores, SHELF_THREADS) if role == lines.SHELF_WORKER else 1)
-        environment = {name: os.environ.get(name, str(threads)) for name in THREAD_LIMITS} | {
+        threads = dict.fromkeys(THREAD_LIMITS, max(1, cores // max(processes, store.settings.workers.processes)))
+        if role == lines.SHELF_WORKER:
+            threads["FOLIOLINE_THREADS"] = max(threads["FOLIOLINE_THREADS"], min(cores, SHELF_THREADS))
+        environment = {name: os.environ.get(name, str(count)) for name, count in threads.items()} | {
             "FOLIOLINE_HOME": str(store.settings.home),
             NAME_VARIABLE: self.worker,
             STEPS_VARIABLE: ",".join(steps),
