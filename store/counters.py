@@ -4,9 +4,10 @@ import secrets
 from collections.abc import Mapping
 from functools import cache
 
-from sqlmodel import Session, col, select
+from sqlalchemy import TextClause, text
+from sqlmodel import Session, select
 
-from .database import Upsert, upsert
+from .database import upsert
 from .tables import Counter
 
 
@@ -25,14 +26,18 @@ def flush(session: Session) -> None:
 
 
 def _write(session: Session, amounts: Mapping[tuple[str, str], float]) -> None:
-    rows = [{"name": name, "label": label, "value": value} for (name, label), value in sorted(amounts.items())]
-    session.connection().execute(_adding(upsert(session, Counter)), rows)
+    values = (value for key, amount in sorted(amounts.items()) for value in (*key, amount))
+    session.connection().execute(_adding(len(amounts)), {f"v{place}": value for place, value in enumerate(values)})
 
 
 @cache
-def _adding(insert: Upsert) -> Upsert:
-    total = col(Counter.value) + insert.excluded.value
-    return insert.on_conflict_do_update(index_elements=["name", "label"], set_={"value": total})
+def _adding(rows: int) -> TextClause:
+    """One statement for all rows. SQLAlchemy would compile its own form of this anew each time."""
+    values = ", ".join(f"(:v{first}, :v{first + 1}, :v{first + 2})" for first in range(0, 3 * rows, 3))
+    return text(
+        f"INSERT INTO counter (name, label, value) VALUES {values}"
+        " ON CONFLICT (name, label) DO UPDATE SET value = counter.value + excluded.value"
+    )
 
 
 def totals(session: Session, name: str) -> dict[str, float]:

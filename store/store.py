@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -52,6 +52,10 @@ class Store:
         with Session(self._writer, expire_on_commit=False) as session, session.begin():
             yield session
             counters.flush(session)
+
+    def write_once(self) -> AbstractContextManager[Session]:
+        """For a single statement, which PostgreSQL commits by itself in a third of the round trips."""
+        return self.write() if self.engine.dialect.name == "sqlite" else self.read()
 
     def batch_path(self, batch: Batch) -> Path:
         return self.settings.inbox(batch.line) / os.fsdecode(batch.entry)

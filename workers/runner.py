@@ -28,7 +28,7 @@ class Paused(Unavailable):
 
 def run_next(store: Store, steps: tuple[str, ...], worker: str, remit: ledger.Remit = ledger.Remit.ALL) -> bool:
     """Run the most urgent job of these steps. False if there is none."""
-    with store.write() as session:
+    with store.write_once() as session:
         job = ledger.claim(session, steps, worker, store.settings.workers.lease_seconds, remit)
     if job is None:
         return False

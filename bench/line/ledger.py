@@ -97,7 +97,7 @@ def analyse(store):
 
 
 def claim(store):
-    with store.write() as session:
+    with store.write_once() as session:
         return ledger.claim(session, tuple(STEPS), "bench", 60)
 
 

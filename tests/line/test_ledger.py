@@ -34,7 +34,7 @@ def batch_with(store, jobs, kind="newspapers"):
 
 
 def claim(store, steps=STEPS, seconds=60, worker="w"):
-    with store.write() as session:
+    with store.write_once() as session:
         return ledger.claim(session, steps, worker, seconds, lines.remit_of(session, worker))
 
 
