@@ -9,6 +9,7 @@ from collections.abc import Mapping, Sequence
 
 from ..core.processes import Child
 from ..store import ledger, lines
+from ..store.status import jobs_done
 from ..store.store import Store
 from ..workers.queues import NAME_VARIABLE, STEPS_VARIABLE
 from .services import Service
@@ -19,6 +20,7 @@ CHECK_SECONDS = 1
 REPORT_SECONDS = 10
 GRACE_SECONDS = 8  # for a job in hand to finish. Docker kills after 10
 LONGEST_RESTART_SECONDS = 30
+STALL_SECONDS = 120  # as long as a process may take to start
 SHELF_THREADS = 2  # at least, for its networks. NumPy's sums are too small to gain from a second
 THREAD_LIMITS = ("FOLIOLINE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
@@ -68,7 +70,7 @@ class WorkerSupervisor(Supervisor):
             STEPS_VARIABLE: ",".join(steps),
         }
         super().__init__(role, ["folioline.workers", str(processes), str(niceness)], environment)
-        self._reported = 0.0
+        self._reported, self._moved, self._done = 0.0, time.monotonic(), 0
 
     def turn(self) -> float:
         pause = super().turn()
@@ -76,7 +78,19 @@ class WorkerSupervisor(Supervisor):
             with self.store.write() as session:
                 lines.report_worker(session, self.worker, self.steps, self.processes)
             self._reported = time.monotonic()
+            if self._has_stalled():
+                log.error("It has stopped taking jobs.", extra={"service": self.name})
+                self.child.process.kill()
         return pause
+
+    def _has_stalled(self) -> bool:
+        """Celery's pool can live on and take nothing more, after its processes were killed. No lease tells of that."""
+        with self.store.read() as session:
+            done = jobs_done(session).total()
+            has_work = self.name != lines.SHELF_WORKER and ledger.ready(session, 1).keys() & self.steps
+            if done != self._done or not has_work or ledger.holds_a_job(session, self.worker):
+                self._moved, self._done = time.monotonic(), done
+        return time.monotonic() - max(self._moved, self._born) > STALL_SECONDS
 
     def after_death(self) -> None:
         self._reported = 0.0

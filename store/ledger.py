@@ -199,6 +199,10 @@ def end_leases(session: Session, worker: str) -> None:
     _change(session, *_held_by(worker), due=0)
 
 
+def holds_a_job(session: Session, worker: str) -> bool:
+    return session.exec(select(select(Job.id).where(*_held_by(worker)).exists())).one()
+
+
 def _held_by(worker: str) -> tuple[ColumnElement[bool], ...]:
     return col(Job.state) == JobState.RUNNING, col(Job.worker) == worker
 

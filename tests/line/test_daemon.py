@@ -4,17 +4,20 @@ import os
 import signal
 import socket
 import sqlite3
+import time
 from contextlib import closing
 
 import pytest
 from sqlmodel import select
 
+from folioline.daemon import supervision
 from folioline.daemon.dispatcher import Dispatcher
+from folioline.store import ledger
 from folioline.store.batches import list_batches
 from folioline.store.status import jobs_done, status
 from folioline.store.tables import Job
 from tests.line.daemons import drop_queues, group_is_gone
-from tests.support import eventually
+from tests.support import eventually, take_in
 
 ONE_WORKER = {"FOLIOLINE_WORKERS__PROCESSES": "1"}
 SABOTAGE = """
@@ -130,6 +133,31 @@ def test_a_job_that_crashes_or_hangs_its_worker_is_set_aside_alone(setup, start,
     assert daemon.process.wait(300) == 0
     assert states(setup) == {"crash.tif": "held", "hang.tif": "held", "sound": "done"}
     assert ask(setup, lambda s: s.exec(select(Job.attempts).where(Job.state == "failed")).all()) == [3, 3]
+
+
+def test_a_worker_is_replaced_if_it_leaves_work_waiting_but_not_while_idle_or_busy(line, scan, monkeypatch):
+    """No dispatcher runs, so the worker is never called."""
+
+    def survives():
+        for _ in range(3):
+            supervisor.turn()
+            time.sleep(0.2)
+        return supervisor.child is first and first.alive
+
+    monkeypatch.setattr(supervision, "REPORT_SECONDS", 0)
+    monkeypatch.setattr(supervision, "STALL_SECONDS", 0.15)
+    supervisor = supervision.WorkerSupervisor(line.store, "worker", ["intake"], 1)
+    with closing(supervisor):
+        supervisor.turn()
+        first = supervisor.child
+        assert survives()
+        scan("b/1.tif"), scan("b/2.tif"), take_in(line.store)
+        with line.store.write() as session:
+            ledger.claim(session, ("intake",), supervisor.worker, 600)
+        assert survives()
+        with line.store.write() as session:
+            ledger.give_back(session, supervisor.worker)
+        assert not survives()
 
 
 def test_a_clean_stop_in_mid_job_gives_the_attempt_back(setup, start, scan, sabotage):
