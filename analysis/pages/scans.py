@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from ...core.errors import FoliolineError, Unavailable
+from ...core.errors import BadInput, Unavailable
 from ...core.images import PageFile, Pixels
 from ...core.settings import Settings
 from ...models.pages.dating.fronts import READING_SIZE, Heading, Masthead, read_heading, read_masthead
@@ -30,16 +30,22 @@ class Scans:
     @classmethod
     def of_batch(cls, store: Store, batch: Batch, pages: Sequence[Page]) -> "Scans":
         def files(index: int) -> list[PageFile]:
-            page = pages[index]
-            masters = [store.master(batch, page)] if batch.present else []
-            return masters + ([PageFile(store.derived.path(page.preview))] if page.preview else [])
+            """A master that is only out of reach is waited for, or an outage would change the results."""
+            page, found = pages[index], []
+            if batch.present:
+                master = store.master(batch, page)
+                moved_away = not master.path.exists() and store.batch_path(batch).is_dir()
+                found += [] if moved_away else [master]
+            if page.preview and (copy := store.derived.path(page.preview)).exists():
+                found.append(PageFile(copy))
+            return found
 
         return cls(store.settings, store.language(batch), files)
 
     def view(self, index: int, at_least: int) -> Pixels | None:
         """None where both the master and its access copy are gone."""
         for file in self.files(index):
-            with suppress(FoliolineError):
+            with suppress(BadInput):
                 return file.decode(at_least=at_least).pixels
         return None
 
@@ -50,8 +56,9 @@ class Scans:
 
     def heading(self, index: int) -> Heading | None:
         """None also where no engine can be had: a split does without reading."""
-        with suppress(Unavailable):
+        try:
             engine = engine_for(self.settings, self.language)
-            if (pixels := self.view(index, HEADING_SIZE)) is not None:
-                return read_heading(engine, pixels)
-        return None
+        except Unavailable:
+            return None
+        pixels = self.view(index, HEADING_SIZE)
+        return None if pixels is None else read_heading(engine, pixels)

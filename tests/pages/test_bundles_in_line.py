@@ -3,10 +3,12 @@ import shutil
 
 import pytest
 from PIL import Image
+from pydantic_core import to_jsonable_python
 
 from folioline.core.errors import BadInput, Conflict, Unavailable
 from folioline.exports.issues import issue_sheet
 from folioline.models.pages import samples
+from folioline.store import ledger
 from folioline.store.pages import review
 from folioline.store.pages.bundles import awaiting_review, bundle_of, issues_with_pages
 from folioline.store.pages.evidence import confirmed_evidence
@@ -90,6 +92,22 @@ def test_corrections_outlive_reprocessing_and_the_masters(store, files):
     ]
     assert issues[2][0].supplements == (6,)
     assert batch_named(store, NAME).state == "done"
+
+
+def test_dates_wait_while_the_inbox_is_away_and_are_then_read(store, files):
+    drop(store, "newspapers", "away", files)
+    take_in(store)
+    work_off(store, ("intake", "arrange", "classify", "split"))
+    inbox = store.settings.inbox("newspapers")
+    away = inbox.rename(inbox.with_name("elsewhere"))
+    work_off(store, ("date",))
+    away.rename(inbox)
+    with store.write() as session:
+        assert ledger.wake(session) == 1
+    work_off(store, ("date",))
+    with store.read() as session:
+        issues = stored(session, batch_named(store, "away"))["issues"]
+    assert {issue["date_source"] for issue in to_jsonable_python(issues)} == {"read"}
 
 
 def test_a_late_page_makes_an_acceptance_lapse(store, files, tmp_path):

@@ -35,7 +35,7 @@ def run(store: Store, batch: Batch) -> Save:
 def _anew(scans: Scans, index: int) -> Evidence:
     """For a page that an earlier version of the network saw."""
     if files := scans.files(index):
-        return evidence.examine(next((file for file in files if file.path.exists()), files[0]))
+        return evidence.examine(files[0])
     raise Unavailable(f"Page {index + 1} must be looked at again, but its master is gone. Put the bundle back.")
 
 
