@@ -99,6 +99,7 @@ def test_the_containers_get_commands_and_settings_that_folioline_knows(services,
             monkeypatch.setenv(name, value)
     settings = load_settings(home)
     assert settings.database_url.endswith("@postgres/folioline") and settings.broker_url.endswith("@rabbitmq//")
+    assert services["shelf-workers"]["command"][-1] == "--shelves"
     (scrape,) = yaml.safe_load((OPS / "prometheus/prometheus.yml").read_text())["scrape_configs"]
     assert scrape["static_configs"] == [{"targets": [f"line:{settings.metrics.port}"]}]
 

@@ -140,7 +140,7 @@ def test_a_confirmed_impression_becomes_a_reference_until_it_is_rejected(store, 
     work_off(store)
     assert entries(store)[HARBOUR.label].references == 1
     assert [candidate["label"] for candidate in found(store, batch)[0].candidates] == [ABBEY.label]
-    assert carried(store, batch) in ([(1, None, "unknown")], [(1, None, "doubtful")])
+    assert carried(store, batch) == [(1, None, "doubtful")]
 
 
 def test_two_people_cannot_overwrite_each_other_nor_the_matcher_either(store, tmp_path, book):
