@@ -23,10 +23,13 @@ def identify(store: Store, crop: Pixels) -> Identification:
 
 def find(store: Store, page: PageFile) -> list[tuple[Sighting, Identification]]:
     """Every stamp on a page, with its candidates."""
+    return [(sighting, identify(store, crop)) for sighting, crop in crops_on(store, page)]
+
+
+def crops_on(store: Store, page: PageFile) -> list[tuple[Sighting, Pixels]]:
     picture = page.decode(at_least=PAGE_SIDE)
     sightings = sight(store, picture)
-    crops = cut_out(page, picture, [sighting.box for sighting in sightings])
-    return [(sighting, identify(store, crop)) for sighting, crop in zip(sightings, crops, strict=True)]
+    return list(zip(sightings, cut_out(page, picture, [sighting.box for sighting in sightings]), strict=True))
 
 
 def sight(store: Store, picture: Picture) -> list[Sighting]:

@@ -16,7 +16,6 @@ from ...analysis.stamps.overlay import overlay
 from ...core.geometry import Box
 from ...core.images import PageFile, Pixels, shrunk
 from ...core.results.stamps import Verdict
-from ...models.stamps.finding import PAGE_SIDE
 from ...store.derived import JPEG_QUALITY
 from ...store.store import Store
 from ..access import TheStore
@@ -59,9 +58,7 @@ def _of_crop(_: Store, file: PageFile) -> list[tuple[Box | None, Pixels]]:
 
 
 def _on_page(store: Store, file: PageFile) -> list[tuple[Box | None, Pixels]]:
-    picture = file.decode(at_least=PAGE_SIDE)
-    boxes = [sighting.box for sighting in lookup.sight(store, picture)]
-    return list(zip(boxes, lookup.cut_out(file, picture, boxes), strict=True))
+    return [(sighting.box, crop) for sighting, crop in lookup.crops_on(store, file)]
 
 
 def _found(store: Store, box: Box | None, crop: Pixels, overlaid: bool) -> Found:
