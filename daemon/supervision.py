@@ -84,7 +84,7 @@ class WorkerSupervisor(Supervisor):
         return pause
 
     def _has_stalled(self) -> bool:
-        """Celery's pool can live on and take nothing more, after its processes were killed. No lease tells of that."""
+        """A worker that lives on but has stopped listening holds no lease that could run out."""
         with self.store.read() as session:
             done = jobs_done(session).total()
             has_work = self.name != lines.SHELF_WORKER and ledger.ready(session, 1).keys() & self.steps

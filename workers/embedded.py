@@ -1,34 +1,26 @@
 """kombu's SQLite transport, made cheap to poll and kept from growing."""
 
-import threading
+from contextlib import suppress
 from queue import Empty
 from typing import Any
 
+from kombu.asynchronous import Hub
 from kombu.transport import sqlalchemy as transport
 from sqlalchemy import Engine, event
 
 from ..store.database import BUSY_SECONDS
 
+POLL_SECONDS = 0.1
 WAITING_QUEUES = "SELECT DISTINCT name FROM kombu_message JOIN kombu_queue ON kombu_queue.id = queue_id WHERE visible"
 
 
 class Channel(transport.Channel):  # type: ignore[misc]
     _peek: Any = None  # a connection of the driver's own: SQLAlchemy would cost ten times the query
 
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options)
-        self._freed = threading.Event()
-
     def basic_ack(self, *arguments: Any, **options: Any) -> None:
         super().basic_ack(*arguments, **options)
-        self._freed.set()
-
-    def drain_events(self, timeout: float | None = None, callback: Any = None) -> Any:
-        """While every process is busy, wait for one to finish. Polling would leave it idle until the next look."""
-        self._freed.clear()
-        if not self.qos.can_consume():
-            self._freed.wait(timeout or 0)
-        return super().drain_events(timeout, callback)
+        if not self.closed:
+            self.connection.poll_soon()  # or the process that has come free would be idle until the next look
 
     def _engine_from_config(self) -> Engine:
         engine: Engine = super()._engine_from_config()
@@ -56,5 +48,25 @@ class Channel(transport.Channel):  # type: ignore[misc]
 
 
 class Transport(transport.Transport):  # type: ignore[misc]
+    """Polled from Celery's event loop.
+
+    Without that loop Celery uses a pool whose processes share locks. One that is killed while it holds a lock, as an
+    idle one does, stops all the others for good.
+    """
+
     Channel = Channel
-    polling_interval = 0.1  # seconds. As a transport option it would be passed on to SQLAlchemy
+    implements = transport.Transport.implements.extend(asynchronous=True)
+    _hub: Hub | None = None
+
+    def register_with_event_loop(self, connection: object, hub: Hub) -> None:
+        self._hub = hub
+        hub.call_repeatedly(POLL_SECONDS, self._poll)
+
+    def poll_soon(self) -> None:
+        if self._hub:
+            self._hub.call_later(0, self._poll)
+
+    def _poll(self) -> None:
+        with suppress(Empty):
+            while True:
+                self.cycle.get(self._deliver)

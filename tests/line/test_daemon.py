@@ -7,6 +7,7 @@ import sqlite3
 import time
 from contextlib import closing
 
+import psutil
 import pytest
 from sqlmodel import select
 
@@ -133,6 +134,21 @@ def test_a_job_that_crashes_or_hangs_its_worker_is_set_aside_alone(setup, start,
     assert daemon.process.wait(300) == 0
     assert states(setup) == {"crash.tif": "held", "hang.tif": "held", "sound": "done"}
     assert ask(setup, lambda s: s.exec(select(Job.attempts).where(Job.state == "failed")).all()) == [3, 3]
+
+
+def test_a_process_killed_while_it_waits_for_work_does_not_hold_up_the_others(setup, start, scan):
+    """The system kills the largest process when memory runs out, whether or not it is busy."""
+    daemon = start(FOLIOLINE_WORKERS__PROCESSES="2")
+    scan("before.tif")
+    eventually(lambda: states(setup) == {"before.tif": "done"})
+    time.sleep(1)
+    pool = [child for child in psutil.Process(daemon.workers()[0]).children() if "spawn_main" in str(child.cmdline())]
+    assert len(pool) == 2
+    for process in pool:
+        process.kill()
+    scan("after.tif")
+    eventually(lambda: states(setup).get("after.tif") == "done", supervision.STALL_SECONDS / 2)
+    assert len(daemon.workers()) == 1
 
 
 def test_a_worker_is_replaced_if_it_leaves_work_waiting_but_not_while_idle_or_busy(line, scan, monkeypatch):
