@@ -2,13 +2,14 @@
 
 import os
 import shutil
-import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from queue import LifoQueue
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import cv2
 import numpy as np
@@ -23,6 +24,9 @@ if TYPE_CHECKING:
 
 Array = NDArray[Any]
 Network = Callable[..., tuple[Array, ...]]  # input arrays in, output arrays out
+T, R = TypeVar("T"), TypeVar("R")
+
+MOST_STREAMS = 4  # calls of one network that run side by side; each keeps buffers of its own
 
 _threads = 0  # 0 lets OpenVINO use every core
 
@@ -39,6 +43,7 @@ class Recipe:
     calibration: Callable[[], Iterable[Sequence[Array]]] | None = None  # typical inputs; given, the CPU runs int8
     quantise: Callable[[], dict[str, Any]] = dict  # further arguments to nncf.quantize
     exact: bool = False  # keep float32 on CPUs that have bfloat16
+    small_calls: bool = False  # too small for threads to share, so callers `spread` them
 
 
 def use_threads(count: int) -> None:
@@ -52,15 +57,30 @@ def threads() -> int:
     return _threads or int(os.environ.get("FOLIOLINE_THREADS", 0))
 
 
+def cores() -> int:
+    return threads() or os.cpu_count() or 1
+
+
+def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+    """The results in order, worked out on this process's share of the cores."""
+    if min(cores(), len(items)) < 2:
+        return [work(item) for item in items]
+    with ThreadPoolExecutor(cores()) as pool:
+        return list(pool.map(work, items))
+
+
 def load(recipe: Recipe) -> Network:
     """A network that is ready to call. Keep it: loading takes a moment, and the first time on a host much longer."""
-    if not (has_cuda() and (network := _on_cuda(recipe))):
-        network = _on_cpu(recipe)
-    lock = threading.Lock()
+    free: LifoQueue[Network] = LifoQueue()
+    for stream in [on_gpu] if has_cuda() and (on_gpu := _on_cuda(recipe)) else _on_cpu(recipe):
+        free.put(stream)
 
     def run(*inputs: Array) -> tuple[Array, ...]:
-        with lock:
-            return network(*inputs)
+        stream = free.get()
+        try:
+            return stream(*inputs)
+        finally:
+            free.put(stream)
 
     return run
 
@@ -79,15 +99,22 @@ def _core() -> ov.Core:
     return ov.Core()
 
 
-def _on_cpu(recipe: Recipe) -> Network:
+def _on_cpu(recipe: Recipe) -> list[Network]:
+    """One for each call that may run at the same time."""
+    streams = min(cores(), MOST_STREAMS) if recipe.small_calls else 1
     config: dict[str, Any] = {
         "PERFORMANCE_HINT": "LATENCY",
         "INFERENCE_NUM_THREADS": threads(),
+        "NUM_STREAMS": streams,
         "ENABLE_CPU_PINNING": False,  # every worker would pin itself to the first core
     }
     if recipe.exact or os.environ.get("FOLIOLINE_FLOAT32"):
         config["INFERENCE_PRECISION_HINT"] = "f32"
-    request = _core().compile_model(_converted(recipe), "CPU", config).create_infer_request()
+    compiled = _core().compile_model(_converted(recipe), "CPU", config)
+    return [_calling(compiled.create_infer_request()) for _ in range(streams)]
+
+
+def _calling(request: ov.InferRequest) -> Network:
     return lambda *inputs: tuple(request.infer(list(inputs), share_inputs=True).values())
 
 

@@ -31,6 +31,7 @@ UNTRIED = 3.0  # for a string that the engine allowed and that was not tried, si
 NOT_PRINT = (0.2, 0.6), (-2.0, 8.0)  # strengths, and at each the cost of taking the line for a smudge
 NEIGHBOURS = 3  # on each side
 BEAM, GUESSES = 20, 8
+REMEMBERED = 16_384  # strings; each of a photo's candidates is weighed several times
 
 SIGNS = str.maketrans(",·•。．，／–—_’", "....../---'")
 END_MARKS = ".:-"
@@ -49,6 +50,9 @@ ODD_IN = {
     "clc": re.compile(r"^[^/ ]+ \d"),  # a running number with no stroke before it
     "lc": re.compile(r"\d/ |^[A-Z ]+[\d. ]+\.[01][\d ]+$"),  # no Cutter, where one with I or O could be
 }
+
+
+_compact = lru_cache(REMEMBERED)(compact)
 
 
 class Line:
@@ -113,8 +117,8 @@ def pooled(guesses: Iterable[Guess]) -> tuple[Guess, ...]:
     """Likeliest first. Readings that differ only in marks which do not count become one, spelt as the first."""
     pools: dict[str, Guess] = {}
     for guess in guesses:
-        first = pools.get(compact(guess.text), Guess(guess.text, 0.0))
-        pools[compact(guess.text)] = Guess(first.text, first.probability + guess.probability)
+        first = pools.get(_compact(guess.text), Guess(guess.text, 0.0))
+        pools[_compact(guess.text)] = Guess(first.text, first.probability + guess.probability)
     return tuple(sorted(pools.values(), key=lambda guess: -guess.probability))
 
 
@@ -122,10 +126,15 @@ def _fit(labels: Sequence[Sequence[Option]], scheme: Scheme) -> float:
     return sum(max((o.log_likelihood + _form(o.text, scheme) for o in options[:8]), default=0) for options in labels)
 
 
-@lru_cache(4096)
+@lru_cache(REMEMBERED)
+def _oddities(text: str) -> int:
+    return len(ODD.findall(text))
+
+
+@lru_cache(REMEMBERED)
 def _form(text: str, scheme: Scheme) -> float:
-    prefixed = compact(without_prefix(text, scheme)) != compact(text)
-    oddities = len(ODD.findall(text)) + bool(ODD_IN.get(scheme, STROKE).search(text))
+    prefixed = _compact(without_prefix(text, scheme)) != _compact(text)
+    oddities = _oddities(text) + bool(ODD_IN.get(scheme, STROKE).search(text))
     return -MALFORMED * (not is_well_formed(text, scheme)) - PREFIX * prefixed - ODDITY * oddities
 
 
@@ -159,9 +168,7 @@ def _options(lines: Sequence[Line], neighbours: Sequence[Option]) -> list[Option
         spellings = _spellings(line, hints).items()
         steps = sorted(((score + more, start, text) for score, start in beam for text, more in spellings), reverse=True)
         beam = [Option(score, (*start, text)) for score, start, text in steps[: 8 * BEAM]]
-        beam = sorted(beam, key=lambda o: o.log_likelihood - ODDITY * len(ODD.findall(o.text)), reverse=True)[
-            : 4 * BEAM
-        ]
+        beam = sorted(beam, key=lambda o: o.log_likelihood - ODDITY * _oddities(o.text), reverse=True)[: 4 * BEAM]
     return list({_folded(option.text): option for option in reversed(beam) if option.text}.values())[::-1]
 
 
@@ -205,7 +212,7 @@ def _plain(text: str) -> str:
     return re.sub(r"[^\w./:()=+<>-]", "", text.translate(SIGNS).upper())
 
 
-@lru_cache(4096)
+@lru_cache(REMEMBERED)
 def _folded(text: str) -> str:
     """What is compared with the pixels. Marks at a line's ends mean nothing, and engines see them in specks."""
     return _plain(text).strip(END_MARKS)

@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 
 from ...core.errors import Unavailable
 from ...core.images import Pixels
-from ..runtime import Array, Network, Recipe, has_cuda, load
+from ..runtime import Array, Network, Recipe, has_cuda, load, spread
 from ..weights import fingerprint
 from .lattice import BLANK, Floats, Lattice
 from .pixels import bgr, resized
@@ -57,10 +57,13 @@ class Recogniser:
         for place, crop in enumerate(crops):
             by_width[_width_for(crop.shape[1] / crop.shape[0])].append(place)
         network = self._whole if has_cuda() else self._quick
-        outputs: dict[int, Floats] = {}
-        for width, places in by_width.items():
-            for batch in _batches(places, max(1, BATCH_PIXELS // width)):
-                outputs |= dict(zip(batch, network(_tensor([crops[p] for p in batch], width))[0], strict=True))
+
+        def run(call: tuple[int, list[int]]) -> Iterator[tuple[int, Floats]]:
+            width, batch = call
+            return zip(batch, network(_tensor([crops[place] for place in batch], width))[0], strict=True)
+
+        calls = [(w, batch) for w, places in by_width.items() for batch in _batches(places, max(1, BATCH_PIXELS // w))]
+        outputs = dict(chain.from_iterable(spread(run, calls)))
         lines = [outputs[place] for place in range(len(crops))]
         logits = self._published if has_cuda() else self._logits
         return [self._lattice(*pair) for pair in logits(lines, latin_only)]
@@ -123,6 +126,7 @@ class Recogniser:
                 shapes=[(-1, 3, HEIGHT, -1)],
                 calibration=lambda: ([_tensor([line], 192)] for line in calibration_lines(CALIBRATION_LINES)),
                 quantise=_body_only,
+                small_calls=True,
             )
         )
 

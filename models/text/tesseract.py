@@ -6,7 +6,6 @@ import os
 import shutil
 import subprocess
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from statistics import median
@@ -17,7 +16,7 @@ from PIL import Image
 
 from ...core.errors import FoliolineError, Unavailable
 from ...core.images import Pixels
-from ..runtime import threads
+from ..runtime import cores, spread
 from . import fraktur, hocr
 from .engine import Engine
 from .lattice import Lattice
@@ -59,10 +58,8 @@ class Tesseract(Engine):
 
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
         lines = [_alone(crop) for crop in crops]
-        cores = threads() or os.cpu_count() or 1
-        size = min(LINES_PER_CALL, max(LINES_PER_CALL // 10, math.ceil(len(lines) / cores)))
-        with ThreadPoolExecutor(cores) as pool:
-            chunks = pool.map(self._lattices, [lines[start : start + size] for start in range(0, len(lines), size)])
+        size = min(LINES_PER_CALL, max(LINES_PER_CALL // 10, math.ceil(len(lines) / cores())))
+        chunks = spread(self._lattices, [lines[start : start + size] for start in range(0, len(lines), size)])
         return [lattice for chunk in chunks for lattice in chunk]
 
     def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
