@@ -24,7 +24,8 @@ if TYPE_CHECKING:
 
 Array = NDArray[Any]
 Network = Callable[..., tuple[Array, ...]]  # input arrays in, output arrays out
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 
 MOST_STREAMS = 4  # calls of one network that run side by side; each keeps buffers of its own
 
