@@ -12,10 +12,10 @@ from ...models.stamps.embedding import Embedding
 from ...models.stamps.ink import lifted, unpacked
 from ...models.stamps.pressing import pressed_again
 from ...store.decisions import decide
-from ...store.stamps import catalogue, impressions
+from ...store.stamps import catalogue
 from ...store.store import Store
 from .library import ADAPTATION, embedding_of, library_of
-from .review import match_again
+from .review import match_all_again
 
 LEAST_MARKS, MOST_MARKS = 8, 4000  # the most is what the shipped embedding was trained on
 COPIES = 3  # distorted copies of each mark's first picture
@@ -68,5 +68,4 @@ def _use(store: Store, weights: dict[str, str], who: str) -> None:
     with store.write() as session:
         decide(session, *ADAPTATION, weights, who=who)
     library_of(store)  # rebuilds the references now, and not in the middle of somebody's lookup
-    with store.write() as session:
-        match_again(session, impressions.unsettled_batches(session))
+    match_all_again(store)

@@ -116,9 +116,10 @@ def import_catalogue(store: Store, table: Path, watch: Watch = iter) -> Imported
                 waiting = []
         importer.write(waiting)
     finally:
-        with store.write() as session:
+        with store.read() as session:
             stale = [book.id for book, *_ in impressions.books_with(session, importer.corrected, most=None)]
-            match_again(session, stale + (impressions.unsettled_batches(session) if importer.outcome.added else []))
+            stale += impressions.unsettled_batches(session) if importer.outcome.added else []
+        match_again(store, stale)
     return importer.outcome
 
 

@@ -5,6 +5,7 @@ Each function is one decision. `seen` is the impression's `decision` as the pers
 
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
+from time import sleep
 
 from sqlmodel import Session
 
@@ -25,6 +26,8 @@ from .lookup import crop_of, cut_out
 
 SMALLEST_BOX = 8  # pixels along each side
 COMPARED_AT_ONCE = 2000  # embeddings, of 1 kB each
+BOOKS_AT_ONCE = 300  # queued in one transaction, at 0.8 ms each on SQLite
+PAUSE_SECONDS = 0.12  # between those: a writer that waits for SQLite tries again every 0.1 s
 
 Seen = Mapping[int, int | None]  # impressions by id, each with its `seen`
 
@@ -92,11 +95,27 @@ def remove_mark(store: Store, which: int | str) -> None:
         mark = catalogue.find_mark(session, which)
         if impressions.list_impressions(session, state=State.CONFIRMED, mark_id=mark.id, most=1):
             raise Conflict(f"People have confirmed {mark.label!r} in books. Reopen those impressions first.")
-        match_again(session, impressions.unsettled_batches(session))
         catalogue.drop_mark(session, mark.id)
+    match_all_again(store)
 
 
-def match_again(session: Session, batch_ids: Iterable[int]) -> None:
+def match_all_again(store: Store) -> None:
+    with store.read() as session:
+        unsettled = impressions.unsettled_batches(session)
+    match_again(store, unsettled)
+
+
+def match_again(store: Store, batch_ids: Iterable[int]) -> None:
+    """It may be every book of the library, so other writers get a turn in between."""
+    books = sorted(set(batch_ids))
+    for start in range(0, len(books), BOOKS_AT_ONCE):
+        if start:
+            sleep(PAUSE_SECONDS)
+        with store.write() as session:
+            _queue_matches(session, books[start : start + BOOKS_AT_ONCE])
+
+
+def _queue_matches(session: Session, batch_ids: Iterable[int]) -> None:
     for batch_id in sorted(set(batch_ids)):
         progress.redo(session, batch_id, "match")
 
@@ -133,7 +152,7 @@ def _settle(
         still_confirmed = impressions.list_impressions(session, state=State.CONFIRMED, mark_id=other, most=1)
         if not still_confirmed and not catalogue.reference_count(session, other):
             catalogue.drop_mark(session, other)
-    match_again(session, batches)
+    _queue_matches(session, batches)
     return settled
 
 
@@ -146,5 +165,4 @@ def _match_lookalikes(store: Store, confirmed: list[Impression], mark_id: int, *
         for rows in impressions.open_embeddings(session, version, mark_id, accepted=new, at_once=COMPARED_AT_ONCE):
             batch_ids, embeddings = zip(*rows, strict=True)
             batches.update(compress(batch_ids, related(from_bytes(embeddings), fresh)))
-    with store.write() as session:
-        match_again(session, batches)
+    match_again(store, batches)

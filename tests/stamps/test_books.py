@@ -212,3 +212,20 @@ def test_an_unknown_stamp_is_named_and_traced_on_the_command_line(store, book, f
     assert "The society" in folioline("export", "stamps").stdout
     copies = folioline.json("evaluate", "stamps")[1]
     assert (copies["trial"], copies["top1"]) == ("distorted copies", 1)
+
+
+def test_other_writers_get_their_turn_while_books_are_queued_to_be_matched_again(store, tmp_path, book, monkeypatch):
+    enrol(store, tmp_path, HARBOUR)
+    books = [book(name, [at(HARBOUR)]) for name in ("one", "two")]
+    between = []
+
+    def write_meanwhile(_):
+        with store.write():
+            between.append([batch_named(store, one.name).state for one in books])
+
+    monkeypatch.setattr(review, "BOOKS_AT_ONCE", 1)
+    monkeypatch.setattr(review, "sleep", write_meanwhile)
+    review.remove_mark(store, HARBOUR.label)
+    assert between == [["working", "done"]]
+    work_off(store)
+    assert [carried(store, one) for one in books] == [[(1, None, "unknown")]] * 2
