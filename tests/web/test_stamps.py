@@ -10,7 +10,8 @@ from PIL import Image
 
 from folioline.analysis.stamps.importing import import_catalogue
 from folioline.core.geometry import Box
-from folioline.models.stamps.samples import ABBEY, write_catalogue
+from folioline.models.stamps.printing import RED
+from folioline.models.stamps.samples import ABBEY, Pressing, draw_page, write_catalogue
 from folioline.store.stamps import catalogue, impressions
 from folioline.store.stamps.tables import Impression, State
 from tests.delivery.batches import SIZE, Results, analyse, arrive, configure, state_of
@@ -116,3 +117,16 @@ def test_a_picture_is_looked_up_with_or_without_its_overlay(store, client, tmp_p
     [whole], [brief] = (client.post(f"/api/stamps/lookup{q}", content=picture).json() for q in ("", "?overlays=false"))
     assert (whole["candidates"][0]["owner"], whole["overlay"][:11]) == (ABBEY.owner, "data:image/")
     assert brief == whole | {"overlay": None}
+
+
+def test_a_whole_page_is_searched_for_its_stamps(store, client, tmp_path):
+    import_catalogue(store, write_catalogue(tmp_path / "catalogue", (ABBEY,)))
+
+    def look_up(*pressings):
+        Image.fromarray(draw_page(pressings)[0]).save(page := tmp_path / "page.jpg", quality=90)
+        return client.post("/api/stamps/lookup?whole_page=true", content=page.read_bytes()).json()
+
+    [found] = look_up(pressing := Pressing(ABBEY, 600, 1020, 170, 40, RED))
+    assert (found["verdict"], found["candidates"][0]["label"]) == ("accepted", ABBEY.label)
+    assert Box(*found["box"]).overlap(draw_page((pressing,))[1][0]) > 0.5
+    assert look_up() == []
