@@ -1,7 +1,7 @@
 """From scattered lines to the order in which a person reads them: down each column, under what spans it."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import cv2
@@ -12,8 +12,11 @@ from ...core.images import Pixels
 from .pixels import grey, ink, scaled
 from .regions import Region
 
-Numbers = NDArray[np.float32]  # every two lines are compared, and a page of tables has thousands
-Relation = NDArray[np.bool_]  # [a, b] says something of line or block a and line or block b
+Numbers = NDArray[np.float32]
+Places = NDArray[np.intp]
+Relation = NDArray[np.bool_]  # [a, b] says something of block a and block b
+
+LINES_AT_ONCE = 256  # compared with all others; a page of tables has ten thousand
 
 # All in line heights.
 INSET = 0.4  # taken off each end, since the detector's boxes reach into the gutter
@@ -47,10 +50,25 @@ class Frame:
         left, right, middle, height = np.array([along - half, along + half, down, np.where(level, height, tall)], "f4")
         return cls(left, right, middle, height, level)
 
-    @property
-    def overlaps(self) -> Numbers:
-        """How far each two share the same columns of pixels; negative for a gap."""
-        return np.asarray(np.minimum.outer(self.right, self.right) - np.maximum.outer(self.left, self.left))
+    def overlaps(self, rows: slice = slice(None)) -> Numbers:
+        """How far each of these shares columns of pixels with every line; negative for a gap."""
+        return np.asarray(np.minimum.outer(self.right[rows], self.right) - np.maximum.outer(self.left[rows], self.left))
+
+    def pairs(self, related: Callable[[Numbers, Numbers, Numbers, Numbers], Relation]) -> tuple[Places, Places]:
+        """The lines that are related, given their overlap, the second's drop, and the smaller and larger height."""
+        found = []
+        for start in range(0, len(self.left), LINES_AT_ONCE):
+            rows = slice(start, start + LINES_AT_ONCE)
+            heights = (pick.outer(self.height[rows], self.height) for pick in (np.minimum, np.maximum))
+            drop = self.middle - self.middle[rows, None]
+            found.append(np.argwhere(related(self.overlaps(rows), drop, *heights)) + np.array([start, 0]))
+        firsts, seconds = np.concatenate(found).T
+        return firsts, seconds
+
+    def alike(self, firsts: Places, seconds: Places) -> NDArray[np.bool_]:
+        """Whether each pair is level and of about one size."""
+        smaller, larger = np.sort([self.height[firsts], self.height[seconds]], 0)
+        return np.asarray(self.level[firsts] & self.level[seconds] & (larger < SAME_SIZE * smaller))
 
 
 def joined(regions: Sequence[Region], angle: float) -> list[Region]:
@@ -58,19 +76,18 @@ def joined(regions: Sequence[Region], angle: float) -> list[Region]:
     if len(regions) < 2:
         return list(regions)
     frame = Frame.of(regions, angle)
-    smaller, larger = np.minimum.outer(frame.height, frame.height), np.maximum.outer(frame.height, frame.height)
-    abreast = (abs(frame.middle[:, None] - frame.middle) < 0.35 * smaller) & (larger < SAME_SIZE * smaller)
-    links = abreast & (frame.overlaps > -WIDEST_SPACE * smaller) & np.outer(frame.level, frame.level)
-    links &= frame.left[:, None] < frame.left
-    for first, second in np.argwhere(links):
-        links[first, second] = not _is_gutter(frame, first, second)
-    return [_as_one([regions[place] for place in group]) for group in _groups(links)]
+    firsts, seconds = frame.pairs(
+        lambda overlap, drop, smaller, _: (abs(drop) < 0.35 * smaller) & (overlap > -WIDEST_SPACE * smaller)
+    )
+    kept = frame.alike(firsts, seconds) & (frame.left[firsts] < frame.left[seconds])
+    links = (pair for pair in zip(firsts[kept], seconds[kept], strict=True) if not _is_gutter(frame, *pair))
+    return [_as_one([regions[place] for place in group]) for group in _groups(len(regions), links)]
 
 
-def _groups(links: Relation) -> list[list[int]]:
+def _groups(count: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
     """Connected components. Importing SciPy's would take as long as reading a page."""
-    groups = [[place] for place in range(len(links))]
-    for first, second in np.argwhere(links):
+    groups = [[place] for place in range(count)]
+    for first, second in links:
         union = sorted({*groups[first], *groups[second]})
         for place in union:
             groups[place] = union
@@ -150,19 +167,27 @@ def reading_order(
 
 def _blocks(frame: Frame) -> list[list[int]]:
     """Runs of lines in which each has just one line right under it, and that one just one above."""
-    smaller, larger = np.minimum.outer(frame.height, frame.height), np.maximum.outer(frame.height, frame.height)
-    drop = frame.middle - frame.middle[:, None]
-    under = (frame.overlaps > 0) & (drop > 0.2 * smaller) & (drop < NEXT_LINE * (smaller + larger) / 2)
-    drop = np.where(under, drop, np.inf)
-    next_down, next_up = drop < drop.min(1, keepdims=True) + smaller / 2, drop < drop.min(0) + smaller / 2
-    links = next_down & next_up & np.outer(next_down.sum(1) == 1, next_up.sum(0) == 1) & (larger < SAME_SIZE * smaller)
-    links &= np.outer(frame.level, frame.level)
-    return [sorted(group, key=frame.middle.item) for group in _groups(links)]
+    upper, lower = frame.pairs(
+        lambda overlap, drop, smaller, larger: (
+            (overlap > 0) & (drop > 0.2 * smaller) & (drop < NEXT_LINE * (smaller + larger) / 2)
+        )
+    )
+    drop, slack = frame.middle[lower] - frame.middle[upper], np.minimum(frame.height[upper], frame.height[lower]) / 2
+
+    def is_only_next(of: Places) -> NDArray[np.bool_]:
+        least = np.full(len(frame.left), np.inf, np.float32)
+        np.minimum.at(least, of, drop)
+        is_next = drop < least[of] + slack
+        return np.asarray(is_next & (np.bincount(of, is_next)[of] == 1))
+
+    kept = is_only_next(upper) & is_only_next(lower) & frame.alike(upper, lower)
+    groups = _groups(len(frame.left), zip(upper[kept], lower[kept], strict=True))
+    return [sorted(group, key=frame.middle.item) for group in groups]
 
 
 def _precedence(blocks: Frame) -> Relation:
     widths = blocks.right - blocks.left
-    shared = blocks.overlaps > np.minimum(1.5 * blocks.height, np.minimum.outer(widths, widths) / 2)
+    shared = blocks.overlaps() > np.minimum(1.5 * blocks.height, np.minimum.outer(widths, widths) / 2)
     above = shared & (blocks.middle[:, None] < blocks.middle)
     left_of = ~shared & (blocks.left[:, None] + blocks.right[:, None] < blocks.left + blocks.right)
     return np.asarray(above | (left_of & ~_leads_to(above, blocks).T))

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import numpy as np
 import pytest
 
@@ -58,3 +60,13 @@ def test_a_curved_line_is_straightened_by_its_crop(width):
     page[np.interp(range(400), np.linspace(0, 399, 5), 50 + 30 * bends).astype(int), range(400)] = 0
     crop = Region(200, 50, 400, 30, bends=tuple(bends)).crop(page)
     assert np.ptp(crop.argmin(0)) <= 2
+
+
+def test_a_table_of_ten_thousand_cells_is_ordered_in_little_memory():
+    page = [cell for place in range(50) for cell in column(220 * place, 0, 200, width=100)]
+    tracemalloc.start()
+    ordered = in_order(joined(page, 0))
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert ordered == page
+    assert peak < 200 * 2**20
