@@ -19,7 +19,7 @@ MAX_ATTEMPTS = 3
 RETRY_SECONDS = 2  # times the attempts made
 FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600  # for something unavailable, doubling each time
 HEAD_START_SECONDS = 1
-QUEUED_AT_ONCE = 10_000  # a statement takes only so many parameters
+QUEUED_AT_ONCE = 10_000  # a statement takes only so many parameters, and should not hold a lock for long
 ROBOT_RANK, SCANNER_RANK = 0, 1  # a robot waits for its results; a scanner does not
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING, JobState.FAILED)
 FRESH: dict[str, Any] = {
@@ -174,19 +174,24 @@ def mark_failed(session: Session, job: Job, reason: str, message: str, *, final:
     return _while_leased(session, job, state=state, lease=None, due=due, waits=0, reason=reason, message=message)
 
 
-def postpone(session: Session, job: Job, reason: str, message: str) -> bool:
-    """Wait for something that is not the job's fault, and give the attempt back."""
-    return _while_leased(
-        session,
-        job,
-        state=JobState.WAITING,
-        lease=None,
-        attempts=job.attempts - 1,
-        waits=job.waits + 1,
-        due=Clock() + min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * 2 ** min(job.waits, 10)),
-        reason=reason,
-        message=message,
-    )
+def postpone(session: Session, job: Job, reason: str, message: str, *, with_others: bool = False) -> bool:
+    """Wait for something that is not the job's fault, and give the attempt back.
+
+    `with_others`, queued jobs of its line and step wait too. Claimed one by one, a backlog would stall the other lines.
+    """
+    waiting = {
+        "state": JobState.WAITING,
+        "waits": job.waits + 1,
+        "due": Clock() + min(LONGEST_WAIT_SECONDS, FIRST_WAIT_SECONDS * 2 ** min(job.waits, 10)),
+        "reason": reason,
+        "message": message,
+    }
+    held = _while_leased(session, job, lease=None, attempts=job.attempts - 1, **waiting)
+    if held and with_others:
+        others = select(Job.id).where(Job.state == inline(JobState.QUEUED), Job.line == job.line, Job.step == job.step)
+        some = others.limit(QUEUED_AT_ONCE).with_for_update(skip_locked=True).correlate(None)
+        _change(session, col(Job.id).in_(some), **waiting)
+    return held
 
 
 def give_back(session: Session, worker: str) -> None:

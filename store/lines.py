@@ -28,6 +28,11 @@ def is_paused(session: Session, line: str) -> bool:
     return bool(session.exec(select(LineStatus.paused).where(LineStatus.line == line)).first())
 
 
+def problem_of(session: Session, line: str) -> str | None:
+    """Why the line's inbox is out of reach, if it is."""
+    return session.exec(select(LineStatus.problem).where(LineStatus.line == line)).first()
+
+
 def set_paused(session: Session, line: str, paused: bool) -> None:
     lock_line(session, line).paused = paused
     if not paused:

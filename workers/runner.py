@@ -22,7 +22,11 @@ RENEWALS_PER_LEASE = 4
 OUTAGE_PAUSE_SECONDS = 1
 
 
-class Paused(Unavailable):
+class LineStands(Unavailable):
+    """What keeps this job waiting holds for the line's other jobs of the step too."""
+
+
+class Paused(LineStands):
     reason = lines.PAUSED
 
 
@@ -52,6 +56,8 @@ def _run_step(store: Store, job: Job) -> tuple[Batch, Save]:
             raise Paused(f"The line is paused. `folioline resume {batch.line}` starts it again.")
         subject = () if scope == "batch" else (session.get_one(File if scope == "file" else Page, job.subject),)
         if (file := outcomes.file_of(session, job)) and not store.has_master(batch, file):
+            if problem := lines.problem_of(session, batch.line):
+                raise LineStands(problem)
             raise Unavailable(
                 f"{file.name} has left the inbox. Put it back, or go on without it: "
                 f"`folioline discard --missing '#{batch.id}'`."
@@ -98,7 +104,7 @@ def _record(store: Store, job: Job, error: Exception) -> None:
         if batch is None:  # it was discarded meanwhile
             return
         if waits:
-            ledger.postpone(session, job, reason, message)
+            ledger.postpone(session, job, reason, message, with_others=isinstance(error, LineStands))
         else:
             outcomes.fail(session, job, reason, message, hopeless=isinstance(error, BadInput))
     where = {"step": job.step, "batch": f"{batch.line}/{batch.name}", "file": file.name if file else None}

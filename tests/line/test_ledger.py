@@ -18,7 +18,8 @@ from folioline.store.database import Clock
 from folioline.store.status import status
 from folioline.store.store import Store
 from folioline.store.tables import Batch, Job
-from tests.support import on_both_databases
+from folioline.workers.runner import run_next
+from tests.support import on_both_databases, take_in
 
 STEPS = ("labels", "classify", "read")
 
@@ -231,3 +232,30 @@ class Ledger(RuleBasedStateMachine):
 
 TestLedger = Ledger.TestCase
 TestLedger.settings = hypothesis_settings(max_examples=15, stateful_step_count=30, deadline=None, derandomize=True)
+
+
+@on_both_databases
+@pytest.mark.parametrize("cause", ["paused", "away"])
+def test_a_line_that_stands_lets_its_backlog_wait_at_once_and_holds_up_no_other_line(line, scan, cause):
+    for page in range(20):
+        scan(f"b/{page}.tif")
+    take_in(line.store)
+    other = batch_with(line.store, {"intake": [-1]})
+    if cause == "paused":
+        with line.store.write() as session:
+            lines.set_paused(session, "scans", True)
+    else:
+        line.path.rename(line.path.with_name("away"))
+        line.inbox.sweep()
+    assert run_next(line.store, ("intake",), "w")
+    assert claim(line.store, ("intake",)).batch_id == other.id
+    assert line.status.jobs["waiting"] == 20
+    assert all("cannot be listed" in problem.reason for problem in line.status.problems)
+
+    if cause == "away":
+        line.path.with_name("away").rename(line.path)
+    else:
+        with line.store.write() as session:
+            lines.set_paused(session, "scans", False)
+    line.wait()
+    assert line.state("scans/b") == "done"
