@@ -21,6 +21,7 @@ FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600  # for something unavailable, 
 HEAD_START_SECONDS = 1
 QUEUED_AT_ONCE = 10_000  # a statement takes only so many parameters, and should not hold a lock for long
 ROBOT_RANK, SCANNER_RANK = 0, 1  # a robot waits for its results; a scanner does not
+SHORT_PASS = 10  # photos. Ordering takes 20 ms for each, and the next pass's photos must not wait for a long one
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING, JobState.FAILED)
 FRESH: dict[str, Any] = {
     "state": JobState.QUEUED,
@@ -60,7 +61,8 @@ class Remit(Enum):
 
 def enqueue(session: Session, batch: Batch, step: str, subjects: Iterable[int]) -> None:
     """Queue a job for each subject. One that exists starts afresh, and a worker that holds it loses its lease."""
-    rank = ROBOT_RANK if batch.kind == "shelves" else SCANNER_RANK
+    is_long = step == "order" and batch.pages > SHORT_PASS
+    rank = ROBOT_RANK if batch.kind == "shelves" and not is_long else SCANNER_RANK
     fresh, remaining = FRESH | {"line": batch.line}, iter(dict.fromkeys(subjects))
     insert = upsert(session, Job).values(fresh).on_conflict_do_update(index_elements=["step", "subject"], set_=fresh)
     while some := list(islice(remaining, QUEUED_AT_ONCE)):

@@ -24,9 +24,9 @@ from tests.support import on_both_databases, take_in
 STEPS = ("labels", "classify", "read")
 
 
-def batch_with(store, jobs, kind="newspapers"):
+def batch_with(store, jobs, kind="newspapers", pages=0):
     with store.write() as session:
-        batch = Batch(line=kind, kind=kind, name="b", entry=b"b", steps=["intake", *STEPS], quiet=True)
+        batch = Batch(line=kind, kind=kind, name="b", entry=b"b", steps=["intake", *STEPS], quiet=True, pages=pages)
         session.add(batch)
         session.flush()
         for step, subjects in jobs.items():
@@ -59,6 +59,12 @@ def test_quick_steps_go_before_slow_ones_and_robots_before_scanners(store):
     batch_with(store, {"read": [1], "classify": [2, 3]})
     batch_with(store, {"classify": [4]}, kind="shelves")
     assert [claim(store).subject for _ in range(4)] == [4, 2, 3, 1]
+
+
+def test_the_shelf_worker_leaves_the_ordering_of_a_long_pass_to_the_others(store):
+    batch_with(store, {"order": [1]}, kind="shelves", pages=500)
+    assert claim(store, ("order",), worker=lines.SHELF_WORKER) is None
+    assert claim(store, ("order",)).subject == 1
     assert claim(store) is None
 
 
