@@ -44,7 +44,7 @@ def warm_up(store: Store) -> None:
     with store.read() as session:
         latest = list_batches(session, kind="shelves", most=1)
     if latest:
-        shelf, _ = draw_stack(VOLUMES[:3])
+        shelf, _ = draw_stack(VOLUMES)
         analyse_photo(shelf, grader_of(store), engine_if_any(store.settings, store.language(latest[0])))
 
 
