@@ -74,7 +74,10 @@ def family(daemon):
 
 
 def line_rate(processes):
-    """Pages a second, from the first volume's registration until the last is delivered, by the store's own times."""
+    """Pages a second, from the first volume's registration until the last is delivered, by the store's own times.
+
+    Each worker gets as many pages as a loop does.
+    """
 
     def seconds_for(name, volumes):
         for number, files in enumerate(volumes):
@@ -87,7 +90,8 @@ def line_rate(processes):
 
     with running(FOLIOLINE_WORKERS__PROCESSES=str(processes), FOLIOLINE_THREADS="1") as (store, _):
         seconds_for("warm-up", [WARM_UP * processes])
-        return len(BOOK_PAGES) / seconds_for("volume", [BOOK_PAGES[first::VOLUMES] for first in range(VOLUMES)])
+        volumes = [BOOK_PAGES[first::VOLUMES] for first in range(VOLUMES)] * processes
+        return processes * len(BOOK_PAGES) / seconds_for("volume", volumes)
 
 
 def loop_rate(_):
@@ -100,21 +104,32 @@ def loop_rate(_):
     return len(BOOK_PAGES) / (time.perf_counter() - begun)
 
 
-def throughput():
-    """Two plain loops side by side show how much the machine's second core can give at all."""
-    loops, lines = [], []
-    for count in (1, 2):
-        with multiprocessing.get_context("spawn").Pool(count) as pool:
-            loops.append(sum(pool.map(loop_rate, range(count), 1)))
-        lines.append(line_rate(count))
-    print(f"pages/s: loop {loops[0]:.2f}, line {lines[0]:.2f} ({lines[0] / loops[0]:.1%});", end=" ")
-    print(f"two loops {loops[1] / loops[0]:.2f} times one, two workers {lines[1] / lines[0]:.2f} times one")
+def throughput(rounds=5):
+    """In turns, since a shared machine's speed wanders. Two plain loops show what its second core can give at all."""
+    ratios = []
+    for _ in range(rounds):
+        rates = {}
+        for count in (1, 2):
+            with multiprocessing.get_context("spawn").Pool(count) as pool:
+                rates["loop", count] = sum(pool.map(loop_rate, range(count), 1))
+            rates["line", count] = line_rate(count)
+        print("pages/s:", *(f"{way} × {count} {rate:.2f}" for (way, count), rate in rates.items()), flush=True)
+        loop, line, loops, lines = rates.values()
+        ratios.append((line / loop, lines / line, loops / loop))
+    for name, values in zip(
+        ("line / loop", "two workers / one", "two loops / one"), zip(*ratios, strict=True), strict=True
+    ):
+        print(f"{name}: median {statistics.median(values):.2f}, from {min(values):.2f} to {max(values):.2f}")
 
 
 def latency():
-    """The line is started again after one photo, as in a library that has used it before."""
+    """The line is started again after one photo, as in a library that has used it before.
 
-    def seconds_for(photo):
+    The robot makes two passes, so the first is put in order while photos of the second arrive.
+    """
+
+    def seconds_for(photo, folder):
+        time.sleep(0.5)
         before = ask(store, jobs_done)["labels"]
         shutil.copy(photo, folder)
         begun = time.perf_counter()
@@ -122,15 +137,18 @@ def latency():
             time.sleep(0.05)
         return time.perf_counter() - begun
 
-    first, *photos = sorted(DATA.glob("shelves/photos/*"))[::5]
+    photos = sorted(DATA.glob("shelves/photos/*"))
     with new_store() as store:
-        folder = drop(store, "shelves", "pass", [])
         with started(store):
-            seconds_for(first)
+            seconds_for(photos[-1], drop(store, "shelves", "earlier", []))
         with started(store):
-            drop(store, "scenes", "backlog", sorted(DATA.glob("masters/*.jp2")) * 30)
-            eventually(lambda: ask(store, jobs_done)["read"])
-            waits = [time.sleep(1) or seconds_for(photo) for photo in photos]
+            drop(store, "scenes", "backlog", sorted(DATA.glob("masters/*.jp2")) * 50)
+            eventually(lambda: ask(store, jobs_done)["read"], 600)
+            waits = []
+            for name, part in (("first", photos[:-20]), ("second", photos[-20:])):
+                folder = drop(store, "shelves", name, [])
+                waits += [seconds_for(photo, folder) for photo in part]
+                (folder / "COMPLETE").touch()
             assert ask(store, status).jobs["queued"], "the backlog ran out"
     print(f"{len(waits)} shelf photos stored after: first {waits[0]:.2f} s,", end=" ")
     print(f"median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s; {sum(w > 2 for w in waits)} over 2 s")
