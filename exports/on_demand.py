@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import BadInput
+from ..core.settings import Settings
 from ..core.settings.delivery import DeliverySettings
 from ..core.settings.lines import Format
 from ..store.store import Store
@@ -28,6 +29,7 @@ def assembler_for(
     store: Store, batch: Batch, formats: Collection[Format], library: DeliverySettings, folder: Path
 ) -> Iterator[Assembler]:
     """It works in a hidden folder within `folder`, which it makes."""
+    _keep_out_of_the_line(store.settings, batch, folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder, prefix=".export-") as scratch:
@@ -36,6 +38,15 @@ def assembler_for(
             yield Assembler(formats, library, masters, pictures)
     except OSError as error:
         raise BadInput(f"{error.filename or folder} cannot be used: {error.strerror}.") from error
+
+
+def _keep_out_of_the_line(settings: Settings, batch: Batch, folder: Path) -> None:
+    """In an inbox an export would be taken for scans or replace a master, and in the outbox replace a delivery."""
+    for line in settings.lines:
+        if folder.resolve().is_relative_to(settings.inbox(line).resolve()):
+            raise BadInput(f"{folder.resolve()} is in the inbox of {line}. Name another place with --to.")
+    if folder.resolve().is_relative_to((settings.path(settings.outbox) / batch.line).resolve()):
+        raise BadInput(f"{folder.resolve()} holds the deliveries of {batch.line}. Name another place with --to.")
 
 
 def write_package(assembler: Assembler, package: Package, suffix: str) -> Path:

@@ -7,7 +7,7 @@ import pytest
 from lxml import etree
 
 from folioline.core.geometry import Box
-from tests.delivery.batches import Results, analyse, arrive, deliver, page_text
+from tests.delivery.batches import Results, analyse, arrive, checksums, deliver, page_text
 from tests.delivery.checks import check_package, find
 
 STAMPS = {4: [(Box(300, 500, 120, 90), "Abbey oval", "The abbey", "confirmed")]}
@@ -76,3 +76,15 @@ def test_mistakes_get_a_message_and_overwrite_nothing(bundle, folioline, tmp_pat
     ):
         done = folioline("export", *arguments, check=False)
         assert done.returncode == 1 and message in done.stderr and "Traceback" not in done.stderr
+
+
+def test_an_export_overwrites_no_master_and_no_delivery(store, bundle, folioline, home):
+    (master := store.settings.inbox("papers") / "volume.pdf").write_bytes(b"%PDF- the only copy")
+    before = checksums(home / "inbox"), checksums(home / "outbox")
+    for arguments in (
+        ("pdf", "--to", master),
+        ("iiif", "--to", store.batch_path(bundle)),
+        ("package", "--with", "pdf", "--to", home / "outbox" / "papers"),
+    ):
+        assert "Name another place" in folioline("export", *arguments, check=False).stderr
+    assert (checksums(home / "inbox"), checksums(home / "outbox")) == before
