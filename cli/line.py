@@ -155,6 +155,23 @@ def discard(
             say(f"Files dropped from {batch.name}: {len(gone)}")
 
 
+@app.command("keep-delivery")
+def keep_delivery(batches: Batches = None) -> None:
+    """Let the last delivery stand for batches that are held because a rebuild lacks their masters."""
+    from ..store.batches import find_batch, stuck_batches
+    from ..store.delivery.deliveries import keep_as_delivered
+    from ..store.tables import Batch
+
+    store, count = open_store(), 0
+    with store.read() as session:
+        chosen = [find_batch(session, name).id for name in batches] if batches else stuck_batches(session)
+        bare = [one for one in chosen if store.missing_files(session, session.get_one(Batch, one))]
+    for batch_id in bare:
+        with store.write() as session:
+            count += keep_as_delivered(session, batch_id)
+    say(f"Batches kept as delivered: {count}")
+
+
 @app.command()
 def pause(line: LineName) -> None:
     """Stop taking files and starting jobs on a line. Jobs in hand finish."""

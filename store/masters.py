@@ -53,7 +53,8 @@ def drop_files(session: Session, batch_id: int, files: Sequence[File]) -> None:
     """A person's word that the batch goes on without these files."""
     batch = progress.lock(session, batch_id)
     if len(files) == len(files_of(session, batch.id)):
-        raise BadInput(f"All files of {batch.name} have left the inbox. Put them back, or discard the whole batch.")
+        remedy = "run `folioline keep-delivery`" if batch.finished_at else "discard the whole batch"
+        raise BadInput(f"All files of {batch.name} have left the inbox. Put them back, or {remedy}.")
     withdraw(session, batch, files)
     progress.advance(session, batch)
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping
 from sqlalchemy import update
 from sqlmodel import Session, col, select
 
-from .. import counters
-from ..tables import Batch, BatchState
+from .. import counters, ledger, progress
+from ..tables import Batch, BatchState, Job, JobState
 from .events import announce
 from .tables import Delivery
 
@@ -44,3 +44,15 @@ def withdraw_others(session: Session, batch: Batch, names: Collection[str]) -> N
 def ask_again(session: Session, batch_id: int) -> None:
     """Have the next `deliver` job write every folder of the batch, even those that nothing has changed."""
     session.exec(update(Delivery).where(col(Delivery.batch_id) == batch_id).values(fingerprint=""))
+
+
+def keep_as_delivered(session: Session, batch_id: int) -> bool:
+    """Give up a failed rebuild, and later ones, until `reprocess` gives the batch its line's steps again."""
+    batch = progress.lock(session, batch_id)
+    job = col(Job.step) == "deliver", col(Job.subject) == batch_id, col(Job.state) == JobState.FAILED
+    if not (session.exec(select(Job.id).where(*job)).first() and deliveries_of(session, batch_id)):
+        return False
+    ledger.drop(session, *job)
+    batch.steps = [step for step in batch.steps if step != "deliver"]
+    progress.advance(session, batch)
+    return True

@@ -177,6 +177,26 @@ def test_a_rebuild_with_a_master_nowhere_is_held_until_it_is_back(store, bundle,
     assert masters_in(deliver(store)) == scans(store, bundle)
 
 
+def test_a_delivery_that_cannot_be_rebuilt_is_kept_on_a_persons_word_until_reprocessing(
+    store, bundle, folioline, tmp_path
+):
+    for folder in deliver(store):
+        shutil.rmtree(folder)
+    assert "kept as delivered: 0" in folioline("keep-delivery").stdout
+    move_masters_away(store, bundle, tmp_path / "archive")
+    correct(store, bundle, TWINS, fronts=[1, 4])
+    assert deliver(store) == [] and state_of(store, bundle) == "held"
+    assert "keep-delivery" in folioline("discard", "--missing", "gazette", check=False).stderr
+    assert "kept as delivered: 1" in folioline("keep-delivery").stdout
+    correct(store, bundle, TWINS, fronts=[1, 5])
+    assert deliver(store) == [] and (state_of(store, bundle), problems(store)) == ("done", [])
+
+    shutil.move(tmp_path / "archive", store.batch_path(bundle))
+    take_in(store)
+    folioline("reprocess", "--step", "deliver", "gazette")
+    assert masters_in(deliver(store)) == scans(store, bundle)
+
+
 def test_a_master_that_changed_unnoticed_is_never_delivered(store, bundle):
     with (store.batch_path(bundle) / "scan 4.tif").open("r+b") as file:
         file.seek(5000)
