@@ -27,9 +27,9 @@ def backup(
     from ..store.counters import installation
     from ..store.transfer import copy_database
 
+    if not (folder / DATABASE).exists():
+        _check_first_backup(folder)
     store = open_store()
-    if folder.resolve() == store.settings.home.resolve():
-        raise BadInput(f"{folder} is the home itself. Name another folder.")
     with store.write() as session:
         ours = installation(session)
     if (folder / DATABASE).exists() and _installation_of(folder / DATABASE) != ours:
@@ -46,6 +46,16 @@ def backup(
         shutil.copy(store.settings.home / SETTINGS_FILE, folder / SETTINGS_FILE)
         Path(scratch, DATABASE).replace(folder / DATABASE)
     say(f"Saved {rows:,} rows to {folder}. Masters and deliveries are not part of a backup.")
+
+
+def _check_first_backup(folder: Path) -> None:
+    home = settings().home
+    if folder.resolve() == home.resolve():
+        raise BadInput(f"{folder} is the home itself. Name another folder.")
+    if not (any(home.glob("folioline.*")) or settings().database_url):  # neither settings nor a database
+        raise BadInput(f"There is nothing to back up in {home}. Name the home with --home or FOLIOLINE_HOME.")
+    if {entry.name for entry in folder.glob("[!.]*")} - {DERIVED, TRAINED, "lost+found"}:
+        raise BadInput(f"{folder} holds other files. Name a folder for the backup alone.")
 
 
 @app.command()
@@ -65,7 +75,10 @@ def restore(folder: Annotated[Path, typer.Argument(help="What `backup` wrote.")]
     with tempfile.TemporaryDirectory(dir=home, prefix=".") as scratch:  # an older backup is migrated, on a copy
         copy = _store_at(f"sqlite:///{shutil.copyfile(folder / DATABASE, Path(scratch, DATABASE))}")
         _copy_derived(folder / DERIVED, store.derived.root)
-        rows = copy_database(copy, store)
+        try:
+            rows = copy_database(copy, store)
+        except BadInput as error:
+            raise BadInput(f"{error} The setting is database_url, in {home / SETTINGS_FILE}.") from error
         copy.engine.dispose()
     _copy_tree(folder / TRAINED, home / TRAINED)
     say(f"Restored {rows:,} rows to {store.address}.")

@@ -50,12 +50,23 @@ def _checks(settings: "Settings") -> Iterator[Check]:
     yield "broker", _broker
     for name in settings.lines:
         yield f"inbox of {name}", partial(_readable, settings.inbox(name))
-    for name, path in (("home", settings.home), ("outbox", settings.outbox), ("derived", settings.derived)):
-        yield f"{name} folder", partial(_writable, settings.path(path))
+    yield "home folder", partial(_writable, settings.home)
+    yield "outbox folder", partial(_outbox, settings)
+    yield "derived folder", partial(_writable, settings.path(settings.derived))
+    named = {
+        "text.lexicon": settings.text.lexicon,
+        "shelves.font": settings.shelves.font,
+        "web.certificate": settings.web.certificate,
+    }
+    yield from ((name, partial(_file, settings.path(path))) for name, path in named.items() if path)
+    if settings.web.port:
+        yield "desk", partial(_desk, settings)
     yield "weights", _weights
     for name, line in settings.lines.items():
         if {"read", "date", "labels"}.intersection(line.steps):
             yield f"text engine of {name}", partial(_text_engine, settings, line.language)
+        if line.camera and "labels" in line.steps:
+            yield f"camera of {name}", partial(_camera, line.camera)
 
 
 def _broker() -> str:
@@ -83,6 +94,31 @@ def _writable(folder: Path) -> str:
     if free < LEAST_FREE_BYTES:
         raise Unavailable(f"{folder} has only {free / 1e9:.1f} GB free. Make room, or lower previews_limit_gb.")
     return f"{folder}, {free / 1e9:,.0f} GB free"
+
+
+def _outbox(settings: "Settings") -> str:
+    from ..exports.outbox import reachable_outbox
+
+    return _writable(reachable_outbox(settings))
+
+
+def _file(path: Path) -> str:
+    path.open("rb").close()
+    return str(path)
+
+
+def _desk(settings: "Settings") -> str:
+    from ..web.address import check_address
+
+    check_address(open_store(), settings.web)
+    return settings.web.url
+
+
+def _camera(name: str) -> str:
+    from ..analysis.shelves.taught import light_of
+
+    light_of(open_store(), name)
+    return name
 
 
 def _weights() -> str:

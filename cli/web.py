@@ -88,10 +88,12 @@ def set_role(name: Name, role: Annotated[RoleName, typer.Argument(case_sensitive
 @users.command()
 def remove(name: Name) -> None:
     """Remove an account with its logins and tokens. Its decisions keep its name."""
-    from ..store.accounts.users import find_account
+    from ..store.accounts.users import find_account, has_accounts
 
     with open_store().write() as session:
         session.delete(find_account(session, name))
+        if not has_accounts(session):
+            warn("That was the last account. Whoever can use this host is now an admin at the desk without logging in.")
 
 
 @users.command()

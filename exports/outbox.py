@@ -13,12 +13,21 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from ..core.errors import BadInput, Unavailable
+from ..core.settings import Settings
 from ..store.delivery.deliveries import deliveries_of
 from ..store.store import Store
 from ..store.tables import Batch
 from .inventory import INVENTORY_FILE, payload_of
 
 IN_DOUBT = "?"  # the fingerprint of a folder that was being moved
+
+
+def reachable_outbox(settings: Settings) -> Path:
+    """Only one within the home may be created: another may be a share, which a local folder must not replace."""
+    root = settings.path(settings.outbox)
+    if not (root.is_relative_to(settings.home) or root.is_dir()):
+        raise Unavailable(f"The outbox {root} is not there. Mount or create it.")
+    return root
 
 
 class Outbox:
@@ -31,7 +40,7 @@ class Outbox:
         self.work = self.root / f".work-{batch.id}"
         self.notes = self.root / f".work-{batch.id}.notes"
         self.standing = {**recorded, **self._noted()}  # fingerprints by name
-        self._own = self.root.is_relative_to(settings.home)
+        self._settings = settings
 
     def _noted(self) -> dict[str, str]:
         # What follows the last line end is a note that was cut short.
@@ -44,10 +53,7 @@ class Outbox:
         yield from self.work.glob("old-*")
 
     def open(self) -> None:
-        if self._own:
-            self.root.mkdir(parents=True, exist_ok=True)
-        elif not self.root.is_dir():  # it may be a share, which must not be replaced by a local folder
-            raise Unavailable(f"The outbox {self.root} is not there. Mount or create it.")
+        reachable_outbox(self._settings).mkdir(parents=True, exist_ok=True)
         self.work.mkdir(exist_ok=True)
 
     def needs(self, name: str, fingerprint: str) -> bool:
