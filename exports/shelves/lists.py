@@ -14,6 +14,7 @@ REPLACEMENTS = (
     "crop",
     "call_number",
     "source",
+    "sure",
     "reason",
     "left",
     "right",

@@ -35,6 +35,7 @@ class FlagView:
     reasons: list[str]
     location: str
     call_number: str
+    sure: bool  # of the call number; if not, it is the likeliest reading or catalogue entry
     title: str
     left: str  # the call numbers of the books beside it
     right: str
@@ -86,7 +87,7 @@ def _picture(label_id: int, crop: str) -> str:
 def _flag_view(flag: Flag, book: Sighting) -> FlagView:
     return FlagView(
         **flag.model_dump(include={"id", "reasons", "location", "version"}),
-        **book.model_dump(include={"call_number", "title", "left", "right", "page_id", "label_id"}),
+        **book.model_dump(include={"call_number", "sure", "title", "left", "right", "page_id", "label_id"}),
         state=FlagState(flag.state),
         picture=_picture(book.label_id, book.crop),
         decided=Signature(flag.closed_by, flag.closed_at) if flag.closed_by and flag.closed_at else None,
