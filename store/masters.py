@@ -63,7 +63,10 @@ def discard(session: Session, batch_id: int) -> None:
     """Forget a batch that came by mistake, with its jobs and results. What people decided on it stays on record."""
     batch = progress.lock(session, batch_id)
     if batch.present:
-        raise BadInput(f"{batch.name} is still in the inbox, and would be taken again. Move it out first.")
+        raise BadInput(
+            f"{batch.name} is still in the inbox as the line last saw it, and would be taken again. "
+            "Move it out first, and let `folioline run` see that."
+        )
     if batch.finished_at and batch.pages:
         raise BadInput(f"{batch.name} was finished, so other records may rest on it. It cannot be discarded.")
     if "order" in batch.steps:  # flags that only this pass raised are closed, and its books fall back on earlier ones
