@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from .errors import BadInput
-from .folders import BATCH_SETTINGS, is_image, masters, page_key, visible_files
+from .folders import BATCH_SETTINGS, is_image, is_named, masters, page_key, visible_files
 from .limits import MAX_FILES_PER_BATCH
 from .typed_files import explain, read_toml
 
@@ -57,8 +57,10 @@ class BatchFacts(BaseModel):
 def batch_facts(path: Path, name_pattern: str = NAME_PATTERN) -> BatchFacts:
     """The facts in a batch's name, overridden by those in its batch.toml."""
     facts = _named_facts(page_key(path.name) if is_image(path.name) else path.resolve().name, name_pattern)
-    written = next((f for f in path.iterdir() if f.name.lower() == BATCH_SETTINGS), None) if path.is_dir() else None
-    stated, file = read_toml(written) if written else {}, f"{path.name}/{BATCH_SETTINGS}"
+    written = [file for file in path.iterdir() if is_named(file.name, BATCH_SETTINGS)] if path.is_dir() else []
+    if len(written) > 1:
+        raise BadInput(f"{path.name} has both {' and '.join(sorted(file.name for file in written))}. Keep one.")
+    stated, file = read_toml(written[0]) if written else {}, f"{path.name}/{BATCH_SETTINGS}"
     try:
         known = BatchFacts.model_validate(facts | stated)
     except ValidationError as error:

@@ -11,7 +11,13 @@ from natsort import natsort_keygen, ns
 
 # Where a page comes in several formats, the earliest here is its master.
 SUFFIXES = (".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".jpf", ".png", ".jpg", ".jpeg", ".mpo", ".pdf")
-SYSTEM_FOLDERS = {"@eadir", "__macosx", "$recycle.bin", "#recycle", "#snapshot", "lost+found"}
+SYSTEM_FOLDERS = {
+    *("@eadir", "#recycle", "#snapshot", "@tmp"),  # Synology
+    *("@recycle", "@recently-snapshot", "@transcode"),  # QNAP
+    *("$recycle.bin", "recycler", "system volume information", "dfsrprivate"),  # Windows
+    *("__macosx", "network trash folder", "temporary items", "~snapshot", "lost+found"),
+}
+IN_TRANSIT = (".part", ".partial", ".filepart")  # a file or folder that is renamed once it has arrived
 COMPLETE_MARKER = "COMPLETE"
 BATCH_SETTINGS = "batch.toml"
 
@@ -19,7 +25,13 @@ _natural = natsort_keygen(alg=ns.IGNORECASE | ns.PATH)
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith((".", "~$")) or name.casefold() in SYSTEM_FOLDERS
+    folded = name.casefold()
+    return name.startswith((".", "~$")) or folded in SYSTEM_FOLDERS or folded.endswith(IN_TRANSIT)
+
+
+def is_named(name: str, wanted: str) -> bool:
+    """Whether a person meant this file: Windows hides the .txt that it gives a new one."""
+    return name.lower().removesuffix(".txt") == wanted.lower()
 
 
 def is_image(name: str) -> bool:

@@ -175,6 +175,12 @@ def test_a_workbook_within_the_limits_is_read_under_the_same_cap(tmp_path):
     assert refusal("holdings", tmp_path / "items.xlsx") == ""
 
 
+@pytest.mark.parametrize(("name", "write", "side"), [("long.tif", tiff, 2), ("long.pdf", pdf, 72)])
+def test_a_file_with_just_the_most_pages_is_read_under_the_same_cap(tmp_path, name, write, side):
+    write(tmp_path / name, side, MAX_PAGES_PER_FILE)
+    assert refusal("picture", tmp_path / name) == ""
+
+
 def test_input_that_never_ends_is_refused():
     with Path("/dev/zero").open("rb") as endless, pytest.raises(BadInput, match="The input is larger than 3 MB"):
         read_stream(endless, "The input", 3_000_000)

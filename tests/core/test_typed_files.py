@@ -98,9 +98,12 @@ def test_a_workbook_that_is_cut_short_is_refused_by_name(tmp_path):
         cells(path)
 
 
-@pytest.mark.parametrize("saved", ['"Müller, Hans"\nZürich\n', '"Müller, Hans";;\r\n;;\r\nZürich;;\r\n'])
-def test_a_lexicon_saved_from_a_spreadsheet_equals_the_typed_one(tmp_path, saved):
-    (tmp_path / "names.csv").write_text(saved, encoding="utf-8")
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "saved", ['"Müller, Hans"\nZürich\n', '"Müller, Hans";;\r\n;;\r\nZürich;;\r\n', "\r Müller, Hans\r\rZürich\rZÜRICH"]
+)
+def test_a_lexicon_as_people_save_it_equals_the_clean_one(tmp_path, saved, encoding):
+    (tmp_path / "names.csv").write_bytes(saved.encode(encoding))
     assert sorted(Lexicon.from_file(tmp_path / "names.csv").spellings.values()) == ["Müller, Hans", "Zürich"]
 
 
@@ -168,6 +171,12 @@ def test_batch_toml_overrides_the_name(tmp_path, saved):
     assert (batch_facts(folder).issues, batch_facts(folder).title) == (5, "bund")
 
 
+def test_two_files_of_facts_are_refused(tmp_path):
+    (tmp_path / "batch.toml").touch(), (tmp_path / "batch.toml.txt").touch()
+    with pytest.raises(BadInput, match=r"both batch\.toml and batch\.toml\.txt"):
+        batch_facts(tmp_path)
+
+
 def test_a_mistyped_fact_is_refused_with_the_right_name(tmp_path):
     (tmp_path / "batch.toml").write_text("isues = 5")
     with pytest.raises(BadInput, match=r"isues is not a setting\. Did you mean issues\?"):
@@ -189,6 +198,8 @@ def test_a_date_may_be_written_as_in_a_bundles_name(tmp_path, date):
         ("shelfmark = 641.50", "shelfmark: put it in quotes"),
         ("issues = 2\nIssues = 3", "gives issues twice"),
         ("title = “Bund”", "straight quotes"),
+        ("issues: 5", "Write name = value"),
+        ("Bundle 3\n\nissues = 5", "at line 1"),
         pytest.param("issues = " + "9" * 5000, "not valid TOML", id="digits"),
         pytest.param("issues = " + "[" * 5000, "not valid TOML", id="brackets"),
     ],
@@ -207,6 +218,9 @@ def test_a_doubtful_fact_is_refused_with_the_cause(tmp_path, text, message):
         ('Langauge = "fr"', "Did you mean language?"),
         ('skip = "stamps"', "lines.a.skip must be a list"),
         ('inbox = ""', "lines.a.inbox: is empty"),
+        (r'inbox = "scans\new"', "lines.a.inbox: has a backslash"),
+        ('Language = "fr"', "Did you mean language?"),
+        ("language: fr", "Write name = value"),
         ('inbox = "~scans-of-nobody/a"', "write ~/ for your own folder"),
     ],
 )
@@ -214,6 +228,12 @@ def test_a_line_added_to_the_settings_is_refused_with_the_cause(home, added, mes
     (home / "folioline.toml").write_text(f'[lines.a]\nkind = "books"\n{added}\n')
     with pytest.raises(BadSettings, match=re.escape(message)):
         load_settings(home)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_settings_as_windows_saves_them_equal_the_clean_ones(home, encoding):
+    (home / "folioline.toml").write_bytes('\r\n[Lines.a]\r\n\r\nkind = "books"\r\ninbox = "Bücher"'.encode(encoding))
+    assert load_settings(home).inbox("a") == home / "Bücher"
 
 
 def test_every_mistake_in_the_settings_is_reported_at_once(home):
