@@ -113,13 +113,14 @@ class Watcher(Service):
             self._next_glance = time.monotonic() + max(GLANCE_SECONDS, (time.thread_time() - used) / GLANCE_SHARE)
 
     def _observe(self) -> None:
-        """Events stop for good when the folder is replaced, so the observer is replaced with it."""
+        """Events stop for good when the folder is replaced, even by one with its inode number, so start them anew."""
         try:
             seen = self.inbox.path.stat()
         except OSError:
             self._observed = None
             return
-        if self._observed == (seen.st_dev, seen.st_ino):
+        emitters = self.observer.emitters if self.observer else ()
+        if self._observed == (seen.st_dev, seen.st_ino) and all(emitter.is_alive() for emitter in emitters):
             return
         self.close()
         self._observed, self.changes.lost = (seen.st_dev, seen.st_ino), True
