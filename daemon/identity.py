@@ -11,7 +11,7 @@ from sqlmodel import Session, col, select, true
 from ..core.folders import format_rank, page_key, sha256
 from ..store.batches import files_of
 from ..store.tables import Batch, File, now
-from .listing import Listing, Sighting
+from .listing import Listing, Sighting, list_batch
 
 SAMPLED_FILES = 5  # hashed to compare a folder with a stored batch
 RESCAN_WITHIN = dt.timedelta(minutes=10)  # later, a loose file of the same name is another scan, not a better one
@@ -38,7 +38,7 @@ def identify(session: Session, line: str, here: Batch | None, seen: Sighting) ->
     )
     if back and not seen.quiet:
         raise TooEarly
-    return back
+    return back if back and _bears_out(_sound(session, back, seen), seen) else None
 
 
 def marker_is_spent(session: Session, batch: Batch, listing: Listing) -> bool:
@@ -61,12 +61,22 @@ def _continues(session: Session, batch: Batch, seen: Sighting) -> bool:
 def _departed(session: Session, line: str, seen: Sighting) -> list[Batch]:
     """Batches that left the inbox and may be back, under their old name or, since that keeps times, renamed."""
     listing = seen.listing
-    gone = select(Batch).where(Batch.line == line, ~col(Batch.present), Batch.single_file == listing.single_file)
-    gone = gone.order_by(col(Batch.id).desc()).limit(CANDIDATES)
+    alike = select(Batch).where(Batch.line == line, Batch.single_file == listing.single_file)
+    alike = alike.order_by(col(Batch.id).desc()).limit(CANDIDATES)
+    gone = alike.where(~col(Batch.present))
     found = list(session.exec(gone.where(Batch.name == listing.name)))
     for stat in list(seen.whole.values())[:SAMPLED_FILES]:
-        found += session.exec(gone.join(File).where(File.size == stat.size, File.modified_ns == stat.modified_ns))
-    return list({batch.id: batch for batch in found}.values())
+        holders = select(File.batch_id).where(File.size == stat.size, File.modified_ns == stat.modified_ns)
+        found += session.exec((gone if listing.single_file else alike).where(col(Batch.id).in_(holders)))
+    unique = {batch.id: batch for batch in found}.values()
+    return [batch for batch in unique if not batch.present or _left_unnoticed(session, batch, listing)]
+
+
+def _left_unnoticed(session: Session, batch: Batch, listing: Listing) -> bool:
+    """A folder was renamed, and another took its name before the next look."""
+    there = list_batch(listing.path.parent / os.fsdecode(batch.entry))
+    stored = {(file.size, file.modified_ns) for file in files_of(session, batch.id)}
+    return not there or (not there.problem and stored.isdisjoint(there.images.values()))
 
 
 def _sound(session: Session, batch: Batch, seen: Sighting) -> dict[str, File]:
@@ -102,6 +112,12 @@ def _is_same(files: dict[str, File], seen: Sighting) -> bool:
     if (share or untouched) and not seen.quiet:  # it may be on its way back, or start with the usual target card
         raise TooEarly
     return False
+
+
+def _bears_out(files: dict[str, File], seen: Sighting) -> bool:
+    """Uncompressed scans have one size, and some transfers give every file one time, so the last is compared."""
+    untouched = [name for name, file in files.items() if seen.whole.get(name) == (file.size, file.modified_ns)]
+    return all(_same_content(files[name], name, seen) for name in sorted(untouched)[-1:])
 
 
 def _same_content(file: File, name: str, seen: Sighting) -> bool:

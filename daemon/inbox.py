@@ -102,7 +102,8 @@ class Inbox:
             arrival.recorded = (listing.digest, len(seen.whole))
             if seen.quiet or (batch.quiet if batch else not listing.images):  # an unchanged batch need not settle again
                 del self.arrivals[name]
-            if batch.state == BatchState.DONE if batch else not listing.images:
+            # A folder that awaits its pages stays open: those put in a subfolder do not change its time.
+            if batch.state == BatchState.DONE if batch else listing.marker and not listing.images:
                 self._open.discard(name)
 
     def _judge(self, arrival: Arrival, listing: Listing) -> Sighting:
@@ -144,11 +145,12 @@ class Inbox:
             entries, problem = self._list(), None
         except OSError as error:
             entries, problem = None, f"{self.path} cannot be listed: {error.strerror}. Check the folder or its share."
-        mount = next(str(folder) for folder in (self.path, *self.path.parents) if os.path.ismount(folder))
+        real = Path(os.path.realpath(self.path))  # the inbox may be a link to the share
+        mount = next(str(folder) for folder in (real, *real.parents) if os.path.ismount(folder))
         with self.store.write() as session:
             status = lock_line(session, self.line)
             # A share that is not mounted leaves an empty folder behind, on another file system.
-            if entries == {} and status.mount not in (None, mount) and self.path.is_relative_to(status.mount):
+            if entries == {} and status.mount not in (None, mount) and real.is_relative_to(status.mount):
                 entries, problem = None, f"{status.mount} is no longer mounted. Mount it again."
             if problem and not status.problem:
                 log.error(problem, extra={"line": self.line})

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, shown, visible_files
+from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, is_named, shown, visible_files
 from ..core.limits import MAX_FILES_PER_BATCH
 from ..store.masters import Stat
 
@@ -40,11 +40,11 @@ class Listing:
 
     @cached_property
     def marker(self) -> Stat | None:
-        return next((seen for name, seen in self.files.items() if _is_marker(name)), None)
+        return next((seen for name, seen in self.files.items() if is_named(name, COMPLETE_MARKER)), None)
 
     @property
     def has_settings(self) -> bool:
-        return any(name.lower() == BATCH_SETTINGS for name in self.files)
+        return any(is_named(name, BATCH_SETTINGS) for name in self.files)
 
     def path_of(self, name: str) -> Path:
         return self.path if self.single_file else self.path / name
@@ -62,11 +62,6 @@ class Sighting:
         return self.vouched or bool(self.listing.marker)
 
 
-def _is_marker(name: str) -> bool:
-    """Windows hides the .txt that it gives a new file."""
-    return name.upper() in (COMPLETE_MARKER, f"{COMPLETE_MARKER}.TXT")
-
-
 def list_batch(path: Path) -> Listing | None:
     """None where there is no batch: the entry is gone, hidden, or neither a folder nor an image."""
     if is_hidden(path.name):
@@ -74,8 +69,8 @@ def list_batch(path: Path) -> Listing | None:
     try:
         if stat.S_ISDIR(path.lstat().st_mode):
             return _list_folder(path)
-        if path.is_dir():
-            return Listing(path, False, {}, problem="It is a link to a folder. Move the folder itself into the inbox.")
+        if path.is_symlink() and (problem := _link_problem(path.name, path, path.parent)):
+            return Listing(path, False, {}, problem=problem)
         return Listing(path, True, {path.name: _stat(path.stat())}) if is_image(path.name) and path.is_file() else None
     except FileNotFoundError:
         if os.path.lexists(path):  # a folder within it went away under our eyes
@@ -89,15 +84,28 @@ def _list_folder(path: Path) -> Listing:
     files: dict[str, Stat] = {}
     latest = marked = 0
     for name, entry in visible_files(path):
-        if (is_image(name) or _is_marker(name) or name.lower() == BATCH_SETTINGS) and entry.is_file():
+        if entry.is_symlink() and (problem := _link_problem(name, path / name, path.parent)):
+            return Listing(path, False, {}, problem=problem)
+        if (is_image(name) or is_named(name, COMPLETE_MARKER) or is_named(name, BATCH_SETTINGS)) and entry.is_file():
             with suppress(FileNotFoundError):
                 seen = entry.stat()
                 files[name] = _stat(seen)
                 latest = max(latest, seen.st_ctime_ns)
-                marked = seen.st_ctime_ns if _is_marker(name) else marked
+                marked = seen.st_ctime_ns if is_named(name, COMPLETE_MARKER) else marked
         if len(files) > MAX_FILES_PER_BATCH:
             return Listing(path, False, {}, problem=f"It has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
     return Listing(path, False, files, marked_last=0 < marked == latest)
+
+
+def _link_problem(name: str, link: Path, inbox: Path) -> str | None:
+    """Passing over these would lose pages without a word. A worker judges the link to a picture as it opens it."""
+    if link.is_dir():
+        return f"{shown(name)} is a link to a folder. Move the folder itself into the inbox."
+    if not link.exists():
+        return f"{shown(name)} is a link that leads nowhere. Put the file itself there." if is_image(name) else None
+    if is_named(name, BATCH_SETTINGS) and not link.resolve().is_relative_to(inbox.resolve()):
+        return f"{name} is a link that points outside the inbox. Put the file itself there."
+    return None
 
 
 def _stat(seen: os.stat_result) -> Stat:

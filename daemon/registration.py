@@ -2,7 +2,7 @@
 
 import os
 
-from sqlmodel import Session, col
+from sqlmodel import Session, col, select
 
 from ..core.batches import batch_facts
 from ..core.errors import BadInput
@@ -13,7 +13,7 @@ from ..store.batches import files_of
 from ..store.lines import lock_line
 from ..store.masters import Stat, register, withdraw
 from ..store.store import Store
-from ..store.tables import Batch, File, Job
+from ..store.tables import Batch, BatchState, File, Job, now
 from . import identity
 from .listing import Listing, Sighting
 
@@ -24,6 +24,8 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
     with store.read() as session:  # comparing may hash files, so it is done before any lock is taken
         here = identity.batch_in_inbox(session, line, listing.path.name)
         if here and _is_unchanged(here, listing) and here.complete >= seen.complete and not here.problem:
+            if here.state == BatchState.HELD:
+                _retry_rewritten(store, session, here, listing)
             return here
         try:
             known = identity.identify(session, line, here, seen)
@@ -44,6 +46,23 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
 
 def _is_unchanged(batch: Batch, listing: Listing) -> bool:
     return batch.present and batch.quiet and batch.listing == listing.digest
+
+
+def _retry_rewritten(store: Store, reader: Session, batch: Batch, listing: Listing) -> None:
+    """A new copy that keeps its time may look just like the damaged one, but for the time of its inode."""
+    still_since = now().timestamp() - store.settings.watch.quiet_seconds
+    rewritten = {
+        name: file.id
+        for file in reader.exec(select(File).where(File.batch_id == batch.id, File.damaged))
+        if (name := os.fsdecode(file.entry)) in listing.images
+        and file.seen_at.timestamp() < listing.path_of(name).stat().st_ctime < still_since
+    }
+    if rewritten:
+        with store.write() as session:
+            batch = progress.lock(session, batch.id)
+            arrivals = {name: (listing.images[name], session.get_one(File, key)) for name, key in rewritten.items()}
+            register(session, batch, arrivals)
+            progress.advance(session, batch)
 
 
 def record_absence(store: Store, line: str, name: str) -> None:
