@@ -73,6 +73,7 @@ def test_lc_numbers_compare_part_by_part_however_they_are_typed(one, other, shar
         text = f"{letters}{gap}{number}{'.' * bool(fraction)}{fraction}{point}{initial}{cutter}"
         return random.choice([str.lower, str.upper])(text + (f" v.{gap}{volume}" if volume else ""))
 
+    assert is_well_formed(typed(*one), "lc")
     keys = shelf_key(typed(*one), "lc"), shelf_key(typed(*other), "lc")
     assert (keys[0] < keys[1], keys[0] == keys[1]) == (one < other, one == other)
 
@@ -90,6 +91,16 @@ def test_decimal_classes_stand_in_the_order_of_their_values(classes, scheme):
 def test_any_text_sorts_and_the_order_given_does_not_matter(texts, scheme):
     assert shelf_sorted(texts, scheme) == shelf_sorted(texts[::-1], scheme)
     assert sorted(shelf_sorted(texts, scheme)) == sorted(texts)
+
+
+@quickly
+@given(st.text('AIQTcv0129 ./:-()"=', max_size=20), st.sampled_from(list(SCHEMES)))
+def test_any_number_parses_alike_in_full_width_letters_and_with_spaces_around_it(number, scheme):
+    wide = "".join(chr(ord(letter) + 0xFEE0) if letter != " " else "\u3000" for letter in number)
+    for typed in (wide, f" {number}\u00a0"):
+        assert shelf_key(typed, scheme) == shelf_key(number, scheme)
+        assert is_well_formed(typed, scheme) == is_well_formed(number, scheme)
+        assert (compact(typed), guess_scheme([typed])) == (compact(number), guess_scheme([number]))
 
 
 @quickly

@@ -118,7 +118,7 @@ def test_fresh_labels_under_real_warm_light_are_found_and_not_flagged(data):
     for name in ("cn_box_11.jpg", "kr_pub_01.jpg"):
         path = data / "shelves" / "photos" / name
         found = paired([label.box for label in truth[path] if label.age == "none"], graded(decode(path).pixels))
-        assert sum(bool(label) and label.age != "severe" for label in found) >= 0.9 * len(found)
+        assert sum(bool(label) and label.age != "severe" for label in found) >= 0.9 * len(found) > 0
 
 
 def test_the_command_reads_matches_and_goes_on_after_a_bad_file(folioline, tmp_path):

@@ -80,10 +80,9 @@ def test_a_book_that_the_catalogue_lacks_keeps_its_own_reading():
 
 
 def test_a_match_that_no_guess_spells_is_never_sure():
-    verdict = place(row_with(label("QA76 .K39 v.2", 0.5)), catalogue=Catalogue(map(Holding, [*ROW, "QA76 .K39 v.3"])))[
-        4
-    ]
-    assert not verdict.sure
+    catalogue = Catalogue(map(Holding, [*ROW, "QA76 .K39 v.3"]))
+    verdict = place(row_with(label("QA76 .K39 v.2", 0.5)), catalogue=catalogue)[4]
+    assert (verdict.call_number, verdict.source, verdict.sure) == ("QA76 .K39 v.3", "catalogue", False)
 
 
 def test_a_copy_number_on_the_label_does_not_hinder_the_match():
