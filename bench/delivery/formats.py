@@ -10,7 +10,6 @@ import argparse
 import shutil
 import subprocess
 import tempfile
-import time
 from collections import defaultdict
 from dataclasses import replace
 from html import escape
@@ -19,7 +18,7 @@ from statistics import mean
 
 import pypdfium2 as pdfium
 
-from bench.common import DATA
+from bench.common import DATA, cpu_timed
 from folioline.core.results.text import HYPHENS
 from folioline.core.settings import load_settings
 from folioline.exports.gathering import packages_of
@@ -34,15 +33,10 @@ MATERIAL = {"fronts": "masters/*.jp2", "books": "text/nubis_*.jpg"}  # the PDF's
 CHOICES = (["mets", "alto", "text"], ["mets", "alto", "text", "bagit"], ["mets", "alto", "text", "pdf", "iiif"])
 
 
-def timed(work):
-    started = time.process_time()
-    return work(), time.process_time() - started
-
-
 def packages(store, batch, package, scratch):
     for formats in CHOICES:
         with assembler_for(store, batch, formats, store.settings.delivery, scratch) as assembler:
-            folder, seconds = timed(lambda a=assembler: a.fingerprint(package) and write_package(a, package, ""))
+            seconds, folder = cpu_timed(lambda a=assembler: a.fingerprint(package) and write_package(a, package, ""))
         check_package(folder, DATA.parent / "schemas")
         print(f"{', '.join(formats):32} {seconds / len(package.leaves):5.2f} s per page")
 
@@ -92,7 +86,7 @@ def pdfs(package, picture, scratch, peer):
     for leaf in package.leaves:
         reading, image = leaf.read(), picture(leaf)
         single = replace(package, leaves=(replace(leaf, read=lambda reading=reading: reading),))
-        _, seconds = timed(lambda single=single: target.write_bytes(b"".join(searchable_pdf(single, picture))))
+        seconds, _ = cpu_timed(lambda single=single: target.write_bytes(b"".join(searchable_pdf(single, picture))))
         rows["Folioline"].append((seconds, *searchable(target, reading)))
         if peer:
             (scratch / "page.hocr").write_text(hocr(reading), encoding="utf-8")

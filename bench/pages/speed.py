@@ -9,14 +9,13 @@ import json
 import resource
 import sys
 import tempfile
-import time
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
-from bench.common import DATA
+from bench.common import DATA, cpu_timed
 from folioline.analysis.pages.folders import split_folder
 from folioline.analysis.pages.scans import Scans
 from folioline.core.images import PageFile
@@ -26,12 +25,6 @@ from folioline.models import runtime
 from folioline.store.store import Store
 
 MASTERS = sorted((DATA / "masters").glob("*.jp2"))
-
-
-def seconds(work, *arguments):
-    started = time.process_time()
-    work(*arguments)
-    return time.process_time() - started
 
 
 def norways_recipe():
@@ -90,8 +83,8 @@ def beside_recipe(store, scratch):
         ours, theirs, pages = 0, [], 0
         for folder in bundles:
             files = sorted(folder.iterdir())
-            ours, pages = ours + seconds(split_folder, store, folder), pages + len(files)
-            theirs += [seconds(classify, file) for file in files[: 1 if len(bundles) > 1 else len(MASTERS)]]
+            ours, pages = ours + cpu_timed(split_folder, store, folder)[0], pages + len(files)
+            theirs += [cpu_timed(classify, file)[0] for file in files[: 1 if len(bundles) > 1 else len(MASTERS)]]
         ours, theirs = ours / pages, np.mean(theirs)
         yield {
             "input": kind,
@@ -105,7 +98,7 @@ def beside_recipe(store, scratch):
 def at_scale(store, scratch):
     pages = sorted((DATA / "newspapers/viper").glob("*/*.jpg"))
     for count in (400, 4000):
-        taken = seconds(split_folder, store, bundle(scratch / str(count), islice(cycle(pages), count)))
+        taken, _ = cpu_timed(split_folder, store, bundle(scratch / str(count), islice(cycle(pages), count)))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
         yield {"pages": count, "seconds": round(taken, 1), "peak_mb": peak}
 

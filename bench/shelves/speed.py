@@ -3,19 +3,13 @@
 python -m bench.shelves.speed
 """
 
-import time
 from statistics import mean
 
+from bench.common import cpu_timed
 from bench.shelves.common import engine, report, truth
 from folioline.analysis.shelves.photos import analyse_photo, place_photo
 from folioline.core.images import decode
 from folioline.models.labels.grader import Grader
-
-
-def seconds(work, photo):
-    start = time.process_time()
-    work(photo)
-    return time.process_time() - start
 
 
 def main():
@@ -31,13 +25,10 @@ def main():
     photos = [photo for photo, labels in truth().items() if labels]
     for work in works.values():
         work(photos[0])
-    times = dict(
-        zip(
-            works,
-            zip(*([seconds(work, photo) for work in works.values()] for photo in photos), strict=True),
-            strict=True,
-        )
-    )
+    times = {name: [] for name in works}
+    for photo in photos:  # in turns, so that a busy spell slows all alike
+        for name, work in works.items():
+            times[name].append(cpu_timed(work, photo)[0])
     for name, taken in times.items():
         report(name, {"mean": mean(taken), "slowest": max(taken)})
     report("RapidOCR over ours", {"ratio": sum(times["RapidOCR"]) / sum(times["with reading"])})

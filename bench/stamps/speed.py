@@ -10,7 +10,6 @@ import json
 import random
 import sys
 import tempfile
-import time
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
@@ -21,7 +20,7 @@ import numpy as np
 import torch
 from sqlalchemy import insert
 
-from bench.common import DATA
+from bench.common import DATA, cpu_timed
 from folioline.analysis.stamps.library import library_of
 from folioline.analysis.stamps.lookup import identify
 from folioline.core.images import decode
@@ -41,12 +40,6 @@ from folioline.store.store import Store
 
 DRAWN = 20_000  # faces; the rest are halves of two of these, since drawing takes longer than all else here
 VGG16 = (64, 64, 0, 128, 128, 0, 256, 256, 256, 0, 512, 512, 512, 0, 512, 512, 512, 0)
-
-
-def timed(work, *arguments):
-    started = time.process_time()
-    result = work(*arguments)
-    return time.process_time() - started, result
 
 
 def vgg16():
@@ -85,18 +78,18 @@ def enrol(store, first_id, inks):
 
 
 def queries_against(store, references, queries, peers):
-    loading, library = timed(library_of, store)
+    loading, library = cpu_timed(library_of, store)
     times, found = {name: [] for name in ("query", *peers)}, []
     for number, query in enumerate(queries):
         own = [mark for mark, reference in enumerate(references, 1) if reference.family == query.family]
-        seconds, result = timed(identify, store, decode(query.file).pixels)
+        seconds, result = cpu_timed(identify, store, decode(query.file).pixels)
         times["query"].append(seconds)
         place = next((n for n, candidate in enumerate(result.candidates, 1) if candidate.mark_id in own), None)
         found.append(
             Outcome(query.identity, place, bool(result.accepted), bool(library.identify(query.print, own).accepted))
         )
         for name, peer in peers.items() if number % 30 == 0 else ():
-            times[name].append(timed(peer)[0])
+            times[name].append(cpu_timed(peer)[0])
     return {
         "references": len(library.gallery.ids),
         **{f"{name}_ms": round(1000 * mean(seconds[1:]), 1) for name, seconds in times.items()},
@@ -109,7 +102,7 @@ def queries_against(store, references, queries, peers):
 
 def clean_pages(least):
     pages = [decode(page.file, at_least=PAGE_SIDE).pixels for page in labelled_pages(DATA / "stamps") if not page.boxes]
-    times = [timed(find_stamps, page, least)[0] for page in pages[:3] + pages][3:]
+    times = [cpu_timed(find_stamps, page, least)[0] for page in pages[:3] + pages][3:]
     return {"clean_pages": len(pages), "mean_s": round(mean(times), 3), "slowest_s": round(max(times), 3)}
 
 
