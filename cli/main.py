@@ -49,7 +49,8 @@ def main() -> None:
     # Collecting among the objects that imports make, on the way in and out, takes a fifth of a short command.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
-    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "4")  # the least: NumPy's idle threads spin on the networks' cores
+    # NumPy's sums are too small to gain from more threads, which would spin on the networks' cores.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
     parser.add_argument("--home")
     known, arguments = parser.parse_known_args()

@@ -21,8 +21,8 @@ REPORT_SECONDS = 10
 GRACE_SECONDS = 8  # for a job in hand to finish. Docker kills after 10
 LONGEST_RESTART_SECONDS = 30
 STALL_SECONDS = 120  # as long as a process may take to start
-SHELF_THREADS = 2  # at least, for its networks. NumPy's sums are too small to gain from a second
-THREAD_LIMITS = ("FOLIOLINE_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+SHELF_THREADS = 2  # at least, for its networks
+THREAD_LIMITS = ("FOLIOLINE_THREADS", "OMP_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 
 class Supervisor(Service):
