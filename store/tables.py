@@ -84,12 +84,12 @@ class Batch(Row, table=True):
 class File(Row, table=True):
     """A master."""
 
-    __table_args__ = (UniqueConstraint("batch_id", "entry"), NEVER_REUSE_IDS)
+    __table_args__ = (UniqueConstraint("batch_id", "entry"), Index(None, "size", "modified_ns"), NEVER_REUSE_IDS)
 
     batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
     name: str  # fit to show
     entry: bytes  # the path within the batch, as the file system has it
-    size: int = Field(sa_type=BigInteger, index=True)
+    size: int = Field(sa_type=BigInteger)
     modified_ns: int = Field(sa_type=BigInteger)
     sha256: str | None = None
     damaged: bool = False  # its failed intake job has the reason
