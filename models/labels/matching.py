@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
 from ...core.call_numbers import Scheme, compact, guess_scheme, shelf_key, without_prefix
@@ -22,8 +22,10 @@ UNLISTED = (22.0, 8.0)  # of a book that the catalogue does not have, likewise: 
 TRUST = (0.2, 1.0)  # the power to which the guesses' probabilities are taken, likewise
 SMUDGED = (-3, -1), (0.6, 1.0)  # log10 of a reading's probability, and the most that its match can have
 NOT_AS_READ = 0.85  # the most that a match can have which none of the guesses spells
+IN_COMMON = 0.6  # the least share of some guess's characters that its match has; junk fits a small catalogue too
 LOOKALIKE = 0.4  # the share of an edit's cost that taking one of SHAPES for another has
 UNSEEN = 0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
+SURPLUS = 0.4  # of each that it has after a whole call number, as from lettering below the label
 ELSEWHERE = 7.0  # of a book that belongs nowhere near its neighbours
 SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
 TAIL = re.compile(r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE)  # a copy number, or a word off the spine
@@ -80,8 +82,10 @@ class Catalogue:
         if not len(ranks) or belief.max() <= 1 - belief.sum():
             return None
         rank = ranks[belief.argmax()]
-        was_read = _by_shape(self._numbers[rank]) in map(_by_shape, spellings)
-        most = np.interp(np.log10(max(spellings.values())), *SMUDGED) * (1 if was_read else NOT_AS_READ)
+        number, shapes = _by_shape(self._numbers[rank]), list(map(_by_shape, spellings))
+        if all(LCSseq.similarity(shape, number) < IN_COMMON * min(len(shape), len(number)) for shape in shapes):
+            return None
+        most = np.interp(np.log10(max(spellings.values())), *SMUDGED) * (1 if number in shapes else NOT_AS_READ)
         return Match(self._copies[rank], float(belief.max() * most))
 
     def _spellings(self, guesses: Sequence[Guess]) -> dict[str, float]:
@@ -118,6 +122,8 @@ class Catalogue:
         costs = edit * (LOOKALIKE * plain + (1 - LOOKALIKE) * alike)
         unseen = np.array([[len(number) - len(text) for number in numbers] for text in spellings])
         costs = np.where((unseen > 0) & (plain == unseen), np.minimum(costs, edit + UNSEEN * unseen), costs)
+        runs_on = np.array([[text.startswith(number) for number in numbers] for text in spellings])
+        costs = np.where(runs_on, np.minimum(costs, edit - SURPLUS * unseen), costs)
         weights = chances ** np.interp(chances.max(), (0, 1), TRUST)
         return np.asarray(weights / weights.sum() @ np.exp(unlisted - costs))
 

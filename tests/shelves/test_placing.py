@@ -85,6 +85,16 @@ def test_a_match_that_no_guess_spells_is_never_sure():
     assert (verdict.call_number, verdict.source, verdict.sure) == ("QA76 .K39 v.3", "catalogue", False)
 
 
+def test_junk_is_not_taken_for_an_entry_of_a_small_catalogue():
+    [verdict] = place([label("I7", 0.001)], catalogue=Catalogue(map(Holding, ["D095/SYC", "D095/VP"])))
+    assert (verdict.call_number, verdict.source) == ("I7", "reading")
+
+
+def test_stray_lettering_after_a_listed_number_does_not_make_it_another():
+    [verdict] = place([label("171 Hume il ill Mi", 0.3)], catalogue=Catalogue(map(Holding, ["171 Hume", "171 Uill"])))
+    assert (verdict.call_number, verdict.sure) == ("171 Hume", False)
+
+
 def test_a_copy_number_on_the_label_does_not_hinder_the_match():
     catalogue = Catalogue([*map(Holding, ROW), Holding("QA76 .K39", "007", "Sorting")])
     verdict = place(row_with(label("QA 76 .K39 c.2")), catalogue=catalogue)[4]
