@@ -72,11 +72,7 @@ class Trial:
         return None
 
     def kill_process(self):
-        listed = subprocess.run(
-            ["ps", "-o", "pid=,args=", "--ppid", str(self.daemon.workers()[-1])], capture_output=True
-        )
-        for line in [line for line in listed.stdout.splitlines() if b"spawn" in line][:1]:
-            os.kill(int(line.split()[0]), signal.SIGKILL)
+        eventually(self.daemon.pool)[0].kill()
 
     def kill_worker(self):
         with suppress(ProcessLookupError):

@@ -1,6 +1,5 @@
 """PostgreSQL, RabbitMQ and Redis servers of a benchmark's own, on free loopback ports, to stop and start at will."""
 
-import glob
 import os
 import shutil
 import signal
@@ -14,6 +13,8 @@ import psycopg
 
 from tests.line.daemons import free_port
 from tests.support import eventually
+
+INITDB = shutil.which("initdb") or max(Path("/usr/lib/postgresql").glob("*/bin/initdb"), default=None)
 
 
 class Server:
@@ -60,7 +61,7 @@ class Postgres(Server):
 
     def __init__(self):
         super().__init__()
-        self.bin = Path(shutil.which("initdb") or max(glob.iglob("/usr/lib/postgresql/*/bin/initdb"))).parent  # noqa: PTH207
+        self.bin = Path(INITDB).parent
         if os.geteuid() == 0:  # it refuses to run as root
             self.user = "postgres"
             shutil.chown(self.folder, self.user)

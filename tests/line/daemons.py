@@ -9,6 +9,7 @@ import sys
 import urllib.request
 from contextlib import suppress
 
+import psutil
 from prometheus_client.parser import text_string_to_metric_families
 
 from folioline.workers.queues import celery_app, queues
@@ -52,6 +53,13 @@ class Daemon:
     def workers(self):
         """The ids of the Celery parents that this daemon has started, which are also their groups' ids."""
         return [record["pid"] for record in self.records() if record.get("service") == "worker" and "pid" in record]
+
+    def pool(self):
+        """The processes that run the newest worker's jobs."""
+        with suppress(psutil.Error):
+            children = psutil.Process(self.workers()[-1]).children()
+            return [child for child in children if "spawn_main" in str(child.cmdline())]
+        return []
 
     def metrics(self):
         with urllib.request.urlopen(f"http://127.0.0.1:{self.port}/metrics") as response:

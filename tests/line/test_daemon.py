@@ -7,7 +7,6 @@ import sqlite3
 import time
 from contextlib import closing
 
-import psutil
 import pytest
 from sqlmodel import select
 
@@ -142,7 +141,7 @@ def test_a_process_killed_while_it_waits_for_work_does_not_hold_up_the_others(se
     scan("before.tif")
     eventually(lambda: states(setup) == {"before.tif": "done"})
     time.sleep(1)
-    pool = [child for child in psutil.Process(daemon.workers()[0]).children() if "spawn_main" in str(child.cmdline())]
+    pool = daemon.pool()
     assert len(pool) == 2
     for process in pool:
         process.kill()
