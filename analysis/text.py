@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
 from ..core.images import PageFile, Pixels, decode
+from ..core.languages import Tag
 from ..core.results.text import Reading
 from ..core.settings import Settings
 from ..models.text.decoder import Expected
@@ -15,7 +16,6 @@ from ..models.text.language import LanguageModel, built_in, load_language
 from ..models.text.lexicon import Lexicon
 from ..models.text.parts.engine import BUILT_IN, Parts
 from ..models.text.ppocr import PPOCR
-from ..models.text.tags import Tag
 from ..models.text.tesseract import Tesseract
 
 log = logging.getLogger(__name__)

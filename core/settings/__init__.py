@@ -84,11 +84,22 @@ def load_settings(home: Path | None = None) -> Settings:
         written: dict[str, Any] = read_toml(file) if file.exists() else {}
         _refuse_mistyped_variables()
         lines = {kind: {"kind": kind} for kind in get_args(Kind)}
-        return Settings(**{"lines": lines, **written, "home": home}).model_copy(update={"home": home})
+        settings = Settings(**{"lines": lines, **written, "home": home}).model_copy(update={"home": home})
     except ValidationError as error:
         raise BadSettings(f"{file} or the environment: {explain(error, _names())}") from error
     except (BadInput, SettingsError) as error:
         raise BadSettings(str(error)) from error
+    _refuse_loops(settings)
+    return settings
+
+
+def _refuse_loops(settings: Settings) -> None:
+    """A line that watches what it writes would never come to an end."""
+    for line in settings.lines:
+        for name, written in (("outbox", settings.outbox / line), ("derived", settings.derived)):
+            inbox, folder = (Path(os.path.normpath(path)) for path in (settings.inbox(line), settings.path(written)))
+            if folder.is_relative_to(inbox) or inbox.is_relative_to(folder):
+                raise BadSettings(f"The inbox of {line} overlaps {folder}. Move the inbox or `{name}`.")
 
 
 def _refuse_mistyped_variables() -> None:

@@ -7,6 +7,8 @@ from pydantic import Field, field_validator, model_validator
 
 from ..batches import NAME_PATTERN, BatchFacts
 from ..call_numbers import Scheme
+from ..errors import BadInput
+from ..languages import Tag
 from ..steps import BY_KIND, Kind, plan
 from .section import Place, Section
 
@@ -42,6 +44,16 @@ class Line(Section):
         if unknown := groups - set(BatchFacts.model_fields):
             raise ValueError(f"the group {unknown.pop()} is none of {', '.join(BatchFacts.model_fields)}")
         return pattern
+
+    @model_validator(mode="after")
+    def _can_read_its_language(self) -> Self:
+        """A line that reads nothing may name any language for its deliveries."""
+        if {"read", "labels", "split"}.intersection(self.steps):
+            try:
+                Tag.parse(self.language)
+            except BadInput as error:
+                raise ValueError(str(error)) from error
+        return self
 
     @model_validator(mode="after")
     def _skips_own_steps(self) -> Self:

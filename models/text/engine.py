@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ...core.geometry import Box
 from ...core.images import Pixels
+from ...core.languages import Tag
 from ...core.results.text import Reading, TextLine, Word
 from .decoder import ANYTHING, Expected, Recognition, decode
 from .language import words_in
@@ -15,7 +16,6 @@ from .orientation import Scan, scan, word_region
 from .page_numbers import with_page_number
 from .regions import Region
 from .spacing import closed_up
-from .tags import Tag
 
 DOUBTFUL = 0.8  # confidence below which a crop gets a second look: about one sign in eight
 SPECK = 0.25  # confidence below which a short line is taken for dirt, an ornament or print showing through

@@ -15,6 +15,7 @@ from ...core.typed_files import read_text, unquoted
 from .lattice import folded
 
 SHORTLIST = 200  # entries scored against the pixels; the rest are too far from anything that was read
+DIVIDER = re.compile(r"[;|]|,(?! )")
 LONGEST_ENTRY = 1000  # letters; more is a list or a text with no line ends
 
 
@@ -47,12 +48,14 @@ class Lexicon:
 
 
 def _check_one_a_line(entries: Sequence[str], name: str) -> None:
-    """A name may hold a comma, as in "Müller, Hans", so commas count only where they shape the whole file."""
+    """A name may hold a comma, as in "Müller, Hans", so commas count only where they shape most of the file."""
     filled = [entry for entry in entries if entry]
     if filled and filled[0].startswith("{\\rtf"):
         raise BadInput(f"{name} is rich text. Save it as plain text.")
-    in_columns = all(re.search(r";|,(?! )", entry) for entry in filled)
+    divided = [bool(DIVIDER.search(entry)) for entry in filled]
+    in_columns = all(divided) or sum(divided) > max(1, len(filled) / 2)  # a title may stand above them
     in_a_row = len(filled) == 1 and filled[0].count(",") > 1
     for number, entry in enumerate(entries, 1):
-        if entry and (in_columns or in_a_row or "\t" in entry or len(entry) > LONGEST_ENTRY):
+        has_columns = in_columns and DIVIDER.search(entry)
+        if entry and (has_columns or in_a_row or "\t" in entry or len(entry) > LONGEST_ENTRY):
             raise BadInput(f"{name}, line {number}, holds more than one entry. Write one word or name on each line.")

@@ -3,8 +3,8 @@
 import re
 from dataclasses import replace
 
+from ...core.languages import Tag
 from .decoder import Recognition, Span
-from .tags import Tag
 
 MARK = re.compile(r"[,.;!?][»”’\")]?")
 

@@ -112,6 +112,8 @@ def test_a_lexicon_as_people_save_it_equals_the_clean_one(tmp_path, saved, encod
     [
         ("Basel\nBern\t80\n", "line 2, holds more than one entry"),
         ("Basel,120\nBern,80\n", "line 1, holds more than one entry"),
+        ("Places\n\nBasel;120\nBern;80\n", "line 3, holds more than one entry"),
+        ("Basel|120\nBern|80\n", "line 1, holds more than one entry"),
         ("\nBasel, Bern, Chur\n", "line 2, holds more than one entry"),
         ("Basel Bern " * 200, "line 1, holds more than one entry"),
         ("{\\rtf1\\ansi Basel\\par}", "is rich text"),
@@ -220,6 +222,9 @@ def test_a_doubtful_fact_is_refused_with_the_cause(tmp_path, text, message):
         ('inbox = ""', "lines.a.inbox: is empty"),
         (r'inbox = "scans\new"', "lines.a.inbox: has a backslash"),
         ('Language = "fr"', "Did you mean language?"),
+        ('language = "French"', "lines.a: French is not a language that can be read"),
+        ('inbox = "outbox"', "Move the inbox or `outbox`"),
+        ('inbox = "inbox/../derived/crops"', "Move the inbox or `derived`"),
         ("language: fr", "Write name = value"),
         ('inbox = "~scans-of-nobody/a"', "write ~/ for your own folder"),
     ],

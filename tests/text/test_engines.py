@@ -12,11 +12,11 @@ from folioline.analysis import text as analysis
 from folioline.core.errors import BadInput, Unavailable
 from folioline.core.geometry import Box
 from folioline.core.images import PageFile
+from folioline.core.languages import Tag
 from folioline.models import runtime, weights
 from folioline.models.pretrained import PPOCR_RECOGNISER
 from folioline.models.text import samples
 from folioline.models.text.ppocr import PPOCR
-from folioline.models.text.tags import Tag
 
 PROSE = [
     "The library keeps the papers of the",

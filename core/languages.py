@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Self
 
-from ...core.errors import BadInput
+from .errors import BadInput
 
 # By usual script: each language's code, and the name of Tesseract's data for it.
 _LANGUAGES = {
