@@ -12,6 +12,8 @@ from typing import TYPE_CHECKING, Literal
 from ..core.errors import NotFound
 
 if TYPE_CHECKING:
+    from PIL.Image import Image
+
     from ..core.images import Picture, Pixels
 
 Shelf = Literal["previews", "crops"]  # previews may be evicted; crops never are
@@ -46,25 +48,30 @@ class Derived:
                 draft.replace(path)
         return key
 
-    def put_image(self, pixels: "Pixels", shelf: Shelf = "crops") -> str:
-        """Keep a crop without loss, or a preview as JPEG."""
-        from PIL import Image
+    def put_image(self, pixels: "Pixels") -> str:
+        """Keep a crop without loss."""
+        from PIL.Image import fromarray
 
-        data = io.BytesIO()
-        if shelf == "crops":
-            Image.fromarray(pixels).save(data, "PNG", compress_level=1)
-        else:
-            Image.fromarray(pixels).save(data, "JPEG", quality=JPEG_QUALITY)
-        return self.put(data.getvalue(), shelf, ".png" if shelf == "crops" else ".jpg")
+        return self.put(_encoded(fromarray(pixels), "PNG", compress_level=1), "crops", ".png")
 
     def put_previews(self, picture: "Picture") -> tuple[str, str]:
         """Keep the access copy and the thumbnail of a page that was decoded with `at_least=PREVIEW_PIXELS`."""
-        from ..core.images import shrunk
+        from PIL.Image import fromarray
 
-        preview = shrunk(picture.pixels, 2 * PREVIEW_PIXELS)
-        return self.put_image(preview, "previews"), self.put_image(shrunk(preview, THUMBNAIL_PIXELS), "previews")
+        def put_within(side: int) -> str:
+            image.thumbnail((side, side), reducing_gap=1)
+            return self.put(_encoded(image, "JPEG", quality=JPEG_QUALITY), "previews", ".jpg")
+
+        image = fromarray(picture.pixels)
+        return put_within(2 * PREVIEW_PIXELS), put_within(THUMBNAIL_PIXELS)
 
     def pixels(self, key: str) -> "Pixels":
         from ..core.images import decode
 
         return decode(self.path(key)).pixels
+
+
+def _encoded(image: "Image", kind: str, **options: int) -> bytes:
+    data = io.BytesIO()
+    image.save(data, kind, **options)
+    return data.getvalue()
