@@ -24,6 +24,7 @@ from folioline.analysis.stamps import lookup
 from folioline.analysis.text import read_page
 from folioline.core.images import PageFile
 from folioline.core.settings import load_settings
+from folioline.daemon.supervision import THREAD_LIMITS
 from folioline.migrations import migrate
 from folioline.models import runtime
 from folioline.models.text.samples import draw_lines
@@ -88,7 +89,7 @@ def line_rate(processes):
             if [batch.state for batch in own] == ["done"] * len(volumes):
                 return (max(b.finished_at for b in own) - min(b.created_at for b in own)).total_seconds()
 
-    with running(FOLIOLINE_WORKERS__PROCESSES=str(processes), FOLIOLINE_THREADS="1") as (store, _):
+    with running(FOLIOLINE_WORKERS__PROCESSES=str(processes), **dict.fromkeys(THREAD_LIMITS, "1")) as (store, _):
         seconds_for("warm-up", [WARM_UP * processes])
         volumes = [BOOK_PAGES[first::VOLUMES] for first in range(VOLUMES)] * processes
         return processes * len(BOOK_PAGES) / seconds_for("volume", volumes)
@@ -218,6 +219,7 @@ def memory(count=20_000, parts=10):
 
 
 if __name__ == "__main__":
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the loops' processes, as the command sets it for the line's
     parts = {part.__name__: part for part in (throughput, latency, idle, commands, burst, memory)}
     for name in sys.argv[1:] or parts:
         parts[name]()
