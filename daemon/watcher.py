@@ -18,7 +18,7 @@ from .services import Service
 log = logging.getLogger(__name__)
 
 GLANCE_SECONDS = 0.1  # between looks at a batch that is arriving
-SWEEP_SHARE = 0.01  # of a core, at most, however large the inbox
+SWEEP_SHARE, FULL_SWEEP_SHARE = 0.01, 0.0025  # of a core, at most, however large the inbox
 GLANCE_SHARE = 0.2
 JUST_CLOSED_SECONDS = 5
 CHANGES = [
@@ -100,10 +100,10 @@ class Watcher(Service):
         everything = started >= self._next_full_sweep or self.changes.lost
         self.changes.lost = False
         self._reachable = self.inbox.sweep(everything=everything)
-        rest = (time.thread_time() - used) / SWEEP_SHARE
+        cost = time.thread_time() - used
         if everything and self._reachable:
-            self._next_full_sweep = started + max(self.watch.closed_sweep_seconds, rest)
-        self._next_sweep = started + max(self.watch.sweep_seconds, 0 if everything else min(rest, 60))
+            self._next_full_sweep = started + max(self.watch.closed_sweep_seconds, cost / FULL_SWEEP_SHARE)
+        self._next_sweep = started + max(self.watch.sweep_seconds, 0 if everything else min(cost / SWEEP_SHARE, 60))
 
     def _glance(self) -> None:
         used, touched = time.thread_time(), self.changes.take()

@@ -10,7 +10,7 @@ from sqlalchemy import Engine, event
 
 from ..store.database import BUSY_SECONDS
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.2  # an idle worker then takes 0.2% of a core
 WAITING_QUEUES = "SELECT DISTINCT name FROM kombu_message JOIN kombu_queue ON kombu_queue.id = queue_id WHERE visible"
 
 

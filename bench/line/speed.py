@@ -18,25 +18,30 @@ from pathlib import Path
 
 import psutil
 from PIL import Image
+from sqlmodel import update
 
 from bench.common import DATA
 from folioline.analysis.stamps import lookup
 from folioline.analysis.text import read_page
 from folioline.core.images import PageFile
 from folioline.core.settings import load_settings
+from folioline.daemon.inbox import Inbox
 from folioline.daemon.supervision import THREAD_LIMITS
+from folioline.daemon.watcher import FULL_SWEEP_SHARE
 from folioline.migrations import migrate
 from folioline.models import runtime
 from folioline.models.text.samples import draw_lines
+from folioline.store import ledger
 from folioline.store.batches import list_batches
-from folioline.store.ledger import is_idle
 from folioline.store.status import jobs_done, status
 from folioline.store.store import Store
+from folioline.store.tables import Batch
 from tests.line.daemons import Daemon
-from tests.support import drop, eventually
+from tests.support import drop, eventually, take_in
 
 BOOK_PAGES = sorted(DATA.glob("text/nubis_*.jpg")) * 6 + sorted(DATA.glob("stamps/pages/*"))[::6]
 WARM_UP, VOLUMES = BOOK_PAGES[:4] + BOOK_PAGES[-2:], 3
+VOLUME_PAGES = 400
 USUAL_WAITS = {"FOLIOLINE_WATCH__SETTLE_SECONDS": "1", "FOLIOLINE_WATCH__QUIET_SECONDS": "15"}
 
 
@@ -107,7 +112,7 @@ def loop_rate(_):
 
 def throughput(rounds=5):
     """In turns, since a shared machine's speed wanders. Two plain loops show what its second core can give at all."""
-    ratios = []
+    measured = []
     for _ in range(rounds):
         rates = {}
         for count in (1, 2):
@@ -115,12 +120,10 @@ def throughput(rounds=5):
                 rates["loop", count] = sum(pool.map(loop_rate, range(count), 1))
             rates["line", count] = line_rate(count)
         print("pages/s:", *(f"{way} × {count} {rate:.2f}" for (way, count), rate in rates.items()), flush=True)
-        loop, line, loops, lines = rates.values()
-        ratios.append((line / loop, lines / line, loops / loop))
-    for name, values in zip(
-        ("line / loop", "two workers / one", "two loops / one"), zip(*ratios, strict=True), strict=True
-    ):
-        print(f"{name}: median {statistics.median(values):.2f}, from {min(values):.2f} to {max(values):.2f}")
+        measured.append(rates.values())
+    loop, line, loops, lines = map(statistics.harmonic_mean, zip(*measured, strict=True))
+    print(f"over all rounds: loop {loop:.2f}, line {line:.2f} ({line / loop:.1%});", end=" ")
+    print(f"two loops {loops / loop:.2f} times one, two workers {lines / line:.2f} times one")
 
 
 def latency():
@@ -155,13 +158,36 @@ def latency():
     print(f"median {statistics.median(waits):.2f} s, worst {max(waits):.2f} s; {sum(w > 2 for w in waits)} over 2 s")
 
 
-def idle():
-    with running(FOLIOLINE_WEB__PORT="18750") as (_, daemon):
-        time.sleep(15)
-        before = {process: sum(process.cpu_times()[:2]) for process in family(daemon)}
-        time.sleep(20)
-        shares = [(sum(process.cpu_times()[:2]) - used) / 20 for process, used in before.items()]
-    print(f"idle: {sum(shares):.1%} of a core over {len(shares)} processes; the daemon itself {shares[0]:.1%}")
+def finished_volumes(store, files):
+    """Their masters still lie in the inbox."""
+    for number in range(files // VOLUME_PAGES):
+        folder = drop(store, "books", str(number), [])
+        (folder / "0.tif").write_bytes(bytes(1 + number))
+        for page in range(1, VOLUME_PAGES):
+            (folder / f"{page}.tif").hardlink_to(folder / "0.tif")
+    take_in(store)
+    with store.write() as session:
+        ledger.drop(session)
+        session.exec(update(Batch).values(state="done", finished_at=Batch.created_at))
+
+
+def idle(files=1_000_000, seconds=60):
+    """The first sweep looks at every file. Such sweeps recur, so their cost is spread over their interval."""
+    with new_store() as store:
+        finished_volumes(store, files)
+        used = time.process_time()
+        Inbox(store, "books").sweep(everything=True)
+        sweep = time.process_time() - used
+        interval = max(store.settings.watch.closed_sweep_seconds, sweep / FULL_SWEEP_SHARE)
+        with started(store, FOLIOLINE_WEB__PORT="18750") as daemon:
+            time.sleep(20 + 3 * sweep)
+            before = {process: sum(process.cpu_times()[:2]) for process in family(daemon)}
+            time.sleep(seconds)
+            shares = [(sum(process.cpu_times()[:2]) - used) / seconds for process, used in before.items()]
+        assert ask(store, status).files == files
+        assert ask(store, ledger.is_idle)
+    print(f"idle with {files:,} files: the daemon {shares[0]:.1%} of a core, all {len(shares)} processes", end=" ")
+    print(f"{sum(shares):.1%}; a full sweep adds {sweep / interval:.1%} ({sweep:.0f} s in {interval:.0f})")
 
 
 def commands():
@@ -212,7 +238,7 @@ def memory(count=20_000, parts=10):
             for line, share in shares.items():
                 numbers = range(sent, sent := sent + round(share * count / parts))
                 small_pages(store.settings.inbox(line) / str(part), numbers)
-            while not (ask(store, jobs_done)["preview"] == sent and ask(store, is_idle)):
+            while not (ask(store, jobs_done)["preview"] == sent and ask(store, ledger.is_idle)):
                 time.sleep(2)
             sizes = [process.memory_full_info().pss // 2**20 for process in family(daemon)]
             print(f"after {sent:,} pages: {sum(sizes):,} MB in all processes:", *sizes, flush=True)
