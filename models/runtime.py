@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import threading
 import warnings
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -30,6 +31,7 @@ R = TypeVar("R")
 MOST_STREAMS = 4  # calls of one network that run side by side; each keeps buffers of its own
 
 _threads = 0  # 0 lets OpenVINO use every core
+_converting = threading.RLock()  # converters swap the log level, warning filters and standard output while they work
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,7 @@ def _converted(recipe: Recipe) -> Path:
     folder: Path = cache_folder() / "compiled" / ov.__version__.partition("-")[0] / recipe.name
     folder.parent.mkdir(parents=True, exist_ok=True)
     if not folder.exists():
-        with FileLock(f"{folder}.lock"):
+        with _converting, FileLock(f"{folder}.lock"):
             if not folder.exists():
                 draft = Path(f"{folder}.draft")
                 ov.save_model(_convert(recipe), draft / "network.xml", compress_to_fp16=False)
