@@ -79,10 +79,10 @@ def family(daemon):
     return [parent, *parent.children(recursive=True)]
 
 
-def line_rate(processes):
+def line_rate(processes, at_start=lambda: None):
     """Pages a second, from the first volume's registration until the last is delivered, by the store's own times.
 
-    Each worker gets as many pages as a loop does.
+    Each worker gets as many pages as the loop does.
     """
 
     def seconds_for(name, volumes):
@@ -97,33 +97,37 @@ def line_rate(processes):
     with running(FOLIOLINE_WORKERS__PROCESSES=str(processes), **dict.fromkeys(THREAD_LIMITS, "1")) as (store, _):
         seconds_for("warm-up", [WARM_UP * processes])
         volumes = [BOOK_PAGES[first::VOLUMES] for first in range(VOLUMES)] * processes
+        at_start()
         return processes * len(BOOK_PAGES) / seconds_for("volume", volumes)
 
 
-def loop_rate(_):
+def loop_rate(pages):
     runtime.use_threads(1)
     with new_store() as store:
-        for pages in (WARM_UP, BOOK_PAGES):
-            begun = time.perf_counter()
-            for page in map(PageFile, pages):
-                read_page(store.settings, page), lookup.find(store, page)
-    return len(BOOK_PAGES) / (time.perf_counter() - begun)
+        begun = time.perf_counter()
+        for page in map(PageFile, pages):
+            read_page(store.settings, page), lookup.find(store, page)
+        return len(pages) / (time.perf_counter() - begun)
+
+
+def side_by_side():
+    """The loop on one core and the line on the other, since a shared machine's speed wanders by the minute."""
+    with multiprocessing.get_context("spawn").Pool(1) as pool:
+        pool.apply(loop_rate, [WARM_UP])
+        loop = []
+        line = line_rate(1, lambda: loop.append(pool.apply_async(loop_rate, [BOOK_PAGES])))
+        return loop[0].get(), line
 
 
 def throughput(rounds=5):
-    """In turns, since a shared machine's speed wanders. Two plain loops show what its second core can give at all."""
     measured = []
     for _ in range(rounds):
-        rates = {}
-        for count in (1, 2):
-            with multiprocessing.get_context("spawn").Pool(count) as pool:
-                rates["loop", count] = sum(pool.map(loop_rate, range(count), 1))
-            rates["line", count] = line_rate(count)
-        print("pages/s:", *(f"{way} × {count} {rate:.2f}" for (way, count), rate in rates.items()), flush=True)
-        measured.append(rates.values())
-    loop, line, loops, lines = map(statistics.harmonic_mean, zip(*measured, strict=True))
-    print(f"over all rounds: loop {loop:.2f}, line {line:.2f} ({line / loop:.1%});", end=" ")
-    print(f"two loops {loops / loop:.2f} times one, two workers {lines / line:.2f} times one")
+        measured.append((*side_by_side(), line_rate(1), line_rate(2)))
+        print(
+            "pages/s: loop {:.2f}, line beside it {:.2f}; alone {:.2f}, with two workers {:.2f}".format(*measured[-1])
+        )
+    loop, beside, one, two = map(statistics.harmonic_mean, zip(*measured, strict=True))
+    print(f"over all rounds: the line gives {beside / loop:.1%} of {loop:.2f}; two workers {two / one:.2f} times one")
 
 
 def latency():
@@ -245,7 +249,7 @@ def memory(count=20_000, parts=10):
 
 
 if __name__ == "__main__":
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the loops' processes, as the command sets it for the line's
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # for the loop's process, as the command sets it for the line's
     parts = {part.__name__: part for part in (throughput, latency, idle, commands, burst, memory)}
     for name in sys.argv[1:] or parts:
         parts[name]()
