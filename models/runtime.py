@@ -156,7 +156,7 @@ def _quantised(model: ov.Model, samples: Iterable[Sequence[Array]], options: dic
     with contextlib.redirect_stdout(sys.stderr):  # NNCF draws progress bars where commands print their JSON
         import nncf
 
-        nncf.set_log_level(logging.ERROR)
+        logging.getLogger("nncf").setLevel(logging.ERROR)
         inputs = [list(sample) for sample in samples]
         return nncf.quantize(model, nncf.Dataset(inputs), subset_size=len(inputs), **options)
 

@@ -1,7 +1,6 @@
 """Fixtures for every test: a scratch home, the command, the shared data and the servers."""
 
 import json
-import logging
 import os
 import socket
 import subprocess
@@ -21,7 +20,6 @@ from tests.line.daemons import RABBITMQ, REDIS, Daemon, drop_queues
 from tests.support import assert_backlog_is_exact
 
 silence_telemetry()
-logging.getLogger("folioline").setLevel(logging.INFO)  # as the command does; libraries change the root's level
 
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
