@@ -63,7 +63,8 @@ class Prometheus:
 
     def has_scraped_since(self, moment):
         with suppress(OSError):  # while it starts
-            return self.numbers(f"timestamp(folioline_database_up == 1) > {moment}")
+            # Of anything but a bare series, `timestamp` gives the time of the query.
+            return self.numbers(f"timestamp(folioline_database_up) > {moment} and folioline_database_up == 1")
 
 
 @pytest.fixture
