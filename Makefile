@@ -1,5 +1,17 @@
-PYTHON ?= python3
+# The tests need onnxruntime, so they run on the Python that .python-version names. All else runs on any from 3.14.
+ifneq ($(filter test lint lock,$(MAKECMDGOALS)),)
+PYTHON := python$(shell cat .python-version)
+else
+PYTHON ?= $(firstword $(wildcard .venv/bin/python) python3)
+endif
+VERSION := $(shell $(PYTHON) -c 'import sys; sys.version_info >= (3, 14) and print(*sys.version_info[:2], sep=".")' 2>/dev/null)
+ifeq ($(VERSION),)
+$(error $(PYTHON) is missing or older than 3.14. Install Python $(shell cat .python-version) with its venv module, \
+	for example with `uv python install $(shell cat .python-version)` or from python.org)
+endif
+
 BIN := .venv/bin
+INSTALLED := .venv/installed-$(VERSION)
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 SOURCE := analysis cli core daemon exports migrations models store web workers
 TEST_PACKAGES := tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
@@ -7,7 +19,7 @@ TEST_PACKAGES := tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr
 
 .PHONY: install demo test lint lock
 
-install: .venv/installed
+install: $(INSTALLED)
 
 demo: install
 	$(BIN)/folioline models fetch || scripts/system-packages tesseract-ocr tesseract-ocr-eng
@@ -19,7 +31,7 @@ test: lint
 	$(BIN)/python tests/lay_out_models.py
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/installed-dev
+lint: $(INSTALLED)-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
@@ -29,14 +41,16 @@ lint: .venv/installed-dev
 lock:
 	$(BIN)/pip freeze --exclude-editable | sed 's/+cpu$$//' > constraints.txt
 
-.venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(PIP) torch==2.13.0 --editable .
+# An environment that another version of Python made is replaced. TORCH_INDEX names a source of torch without CUDA.
+$(INSTALLED): pyproject.toml constraints.txt
+	test -d .venv/lib/python$(VERSION) || $(PYTHON) -m venv --clear .venv
+	$(if $(TORCH_INDEX),$(PIP) --no-deps --index-url $(TORCH_INDEX) torch)
+	$(PIP) --editable .
 	$(BIN)/python -m compileall -q $(SOURCE)
 	touch $@
 
 # mypy finds the packages under their installed names through this link.
-.venv/installed-dev: .venv/installed
+$(INSTALLED)-dev: $(INSTALLED)
 	$(PIP) --editable '.[dev]'
 	$(PIP) --no-deps ocrd
 	mkdir -p .venv/typecheck && ln -sfn ../.. .venv/typecheck/folioline

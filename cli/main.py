@@ -48,7 +48,7 @@ def options(
 def main() -> None:
     # Collecting among the objects that imports make, on the way in and out, takes a fifth of a short command.
     gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
+    atexit.register(lambda: "torch" in sys.modules or gc.freeze())  # torch would report what is left as a leak
     # NumPy's sums are too small to gain from more threads, which would spin on the networks' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)

@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 
+from ..core.cores import usable_cores
 from ..core.processes import Child
 from ..store import ledger, lines
 from ..store.status import jobs_done
@@ -60,7 +61,7 @@ class WorkerSupervisor(Supervisor):
     def __init__(self, store: Store, role: str, steps: Sequence[str], processes: int, niceness: int = 0) -> None:
         self.worker = f"{role}-{uuid.uuid4().hex[:8]}@{socket.gethostname()}"
         self.store, self.steps, self.processes = store, steps, processes
-        cores = os.cpu_count() or 1
+        cores = usable_cores()
         threads = dict.fromkeys(THREAD_LIMITS, max(1, cores // max(processes, store.settings.workers.processes)))
         if role == lines.SHELF_WORKER:
             threads["FOLIOLINE_THREADS"] = max(threads["FOLIOLINE_THREADS"], min(cores, SHELF_THREADS))

@@ -3,50 +3,31 @@
 import os
 import shutil
 import threading
-import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from queue import LifoQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import cv2
 import numpy as np
 import openvino as ov
-from filelock import FileLock
-from numpy.typing import NDArray
 
-from .weights import cache_folder
+from ..core.cores import usable_cores
+from .conversion import Array as Array
+from .conversion import Recipe as Recipe
+from .conversion import converted
 
-if TYPE_CHECKING:
-    import torch
-
-Array = NDArray[Any]
-Network = Callable[..., tuple[Array, ...]]  # input arrays in, output arrays out
-T = TypeVar("T")
-R = TypeVar("R")
+type Network = Callable[..., tuple[Array, ...]]  # input arrays in, output arrays out
 
 MOST_STREAMS = 4  # calls of one network that run side by side; each keeps buffers of its own
 
-_threads = 0  # 0 lets OpenVINO use every core
-_converting = threading.RLock()  # converters swap the log level, warning filters and standard output while they work
+_threads = 0  # 0 stands for every core that the process may use
 
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to make a network. Only `name` is looked at once it has been compiled, so torch is not imported then."""
-
-    name: str  # must change whenever the weights or any other field would give another network
-    source: Callable[[], "torch.nn.Module | Path"]  # a module in eval mode, or an ONNX file
-    example: Callable[[], Sequence[Array]] | None = None  # inputs to trace a module with
-    shapes: Sequence[Sequence[int]] | None = None  # of the inputs; -1 where a size varies
-    rewrite: Callable[[ov.Model], ov.Model] | None = None  # changes to the graph before it is quantised
-    calibration: Callable[[], Iterable[Sequence[Array]]] | None = None  # typical inputs; given, the CPU runs int8
-    quantise: Callable[[], dict[str, Any]] = dict  # further arguments to nncf.quantize
-    exact: bool = False  # keep float32 on CPUs that have bfloat16
-    small_calls: bool = False  # too small for threads to share, so callers `spread` them
+# OpenVINO's bindings set up static values on first use, and let go of the GIL while they do. A second thread then takes
+# the GIL and waits for those values for ever. So a network is loaded, and called for the first time, on one thread.
+_first_use = threading.RLock()
 
 
 def use_threads(count: int) -> None:
@@ -56,15 +37,11 @@ def use_threads(count: int) -> None:
     cv2.setNumThreads(count)
 
 
-def threads() -> int:
-    return _threads or int(os.environ.get("FOLIOLINE_THREADS", 0))
-
-
 def cores() -> int:
-    return threads() or os.cpu_count() or 1
+    return _threads or int(os.environ.get("FOLIOLINE_THREADS", 0)) or usable_cores()
 
 
-def spread(work: Callable[[T], R], items: Sequence[T]) -> list[R]:
+def spread[T, R](work: Callable[[T], R], items: Sequence[T]) -> list[R]:
     """The results in order, worked out on this process's share of the cores."""
     if min(cores(), len(items)) < 2:
         return [work(item) for item in items]
@@ -78,12 +55,23 @@ def load(recipe: Recipe) -> Network:
     for stream in [on_gpu] if has_cuda() and (on_gpu := _on_cuda(recipe)) else _on_cpu(recipe):
         free.put(stream)
 
-    def run(*inputs: Array) -> tuple[Array, ...]:
+    used = threading.Event()
+
+    def call(*inputs: Array) -> tuple[Array, ...]:
         stream = free.get()
         try:
             return stream(*inputs)
         finally:
             free.put(stream)
+
+    def run(*inputs: Array) -> tuple[Array, ...]:
+        if not used.is_set():
+            with _first_use:
+                if not used.is_set():
+                    outputs = call(*inputs)
+                    used.set()
+                    return outputs
+        return call(*inputs)
 
     return run
 
@@ -107,58 +95,20 @@ def _on_cpu(recipe: Recipe) -> list[Network]:
     streams = min(cores(), MOST_STREAMS) if recipe.small_calls else 1
     config: dict[str, Any] = {
         "PERFORMANCE_HINT": "LATENCY",
-        "INFERENCE_NUM_THREADS": threads(),
+        "INFERENCE_NUM_THREADS": cores(),
         "NUM_STREAMS": streams,
         "ENABLE_CPU_PINNING": False,  # every worker would pin itself to the first core
     }
     if recipe.exact or os.environ.get("FOLIOLINE_FLOAT32"):
         config["INFERENCE_PRECISION_HINT"] = "f32"
-    compiled = _core().compile_model(_converted(recipe), "CPU", config)
-    return [_calling(compiled.create_infer_request()) for _ in range(streams)]
+    file = converted(recipe)
+    with _first_use:
+        compiled = _core().compile_model(file, "CPU", config)
+        return [_calling(compiled.create_infer_request()) for _ in range(streams)]
 
 
 def _calling(request: ov.InferRequest) -> Network:
     return lambda *inputs: tuple(request.infer(list(inputs), share_inputs=True).values())
-
-
-def _converted(recipe: Recipe) -> Path:
-    """The network in OpenVINO's format, made by whichever process needs it first."""
-    folder: Path = cache_folder() / "compiled" / ov.__version__.partition("-")[0] / recipe.name
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    if not folder.exists():
-        with _converting, FileLock(f"{folder}.lock"):
-            if not folder.exists():
-                draft = Path(f"{folder}.draft")
-                ov.save_model(_convert(recipe), draft / "network.xml", compress_to_fp16=False)
-                draft.rename(folder)
-    return folder / "network.xml"
-
-
-def _convert(recipe: Recipe) -> ov.Model:
-    source = recipe.source()
-    with warnings.catch_warnings(action="ignore"):  # the tracer warns of each shape that it takes as fixed
-        if isinstance(source, Path):
-            model = _core().read_model(source)
-        else:
-            model = ov.convert_model(source, example_input=tuple(recipe.example()) if recipe.example else None)
-        if recipe.shapes:
-            model.reshape({place: ov.PartialShape(list(shape)) for place, shape in enumerate(recipe.shapes)})
-        if recipe.rewrite:
-            model = recipe.rewrite(model)
-        return _quantised(model, recipe.calibration(), recipe.quantise()) if recipe.calibration else model
-
-
-def _quantised(model: ov.Model, samples: Iterable[Sequence[Array]], options: dict[str, Any]) -> ov.Model:
-    import contextlib
-    import logging
-    import sys
-
-    with contextlib.redirect_stdout(sys.stderr):  # NNCF draws progress bars where commands print their JSON
-        import nncf
-
-        logging.getLogger("nncf").setLevel(logging.ERROR)
-        inputs = [list(sample) for sample in samples]
-        return nncf.quantize(model, nncf.Dataset(inputs), subset_size=len(inputs), **options)
 
 
 def _on_cuda(recipe: Recipe) -> Network | None:

@@ -1,5 +1,5 @@
 # From the repository's root: docker build --file ops/Dockerfile --tag folioline .
-FROM python:3.11-slim-bookworm AS build
+FROM python:3.15-slim-trixie AS build
 ENV PIP_NO_CACHE_DIR=1 PATH=/opt/folioline/bin:$PATH
 WORKDIR /source
 COPY constraints.txt .
@@ -10,7 +10,7 @@ RUN python -m venv /opt/folioline \
 COPY . .
 RUN pip install --constraint constraints.txt .
 
-FROM python:3.11-slim-bookworm
+FROM python:3.15-slim-trixie
 ARG TESSERACT="tesseract-ocr tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk tesseract-ocr-script-frak"
 RUN apt-get update \
     && apt-get install --yes --no-install-recommends $TESSERACT \

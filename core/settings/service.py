@@ -1,9 +1,9 @@
 """Settings of the running daemon."""
 
-import os
 
 from pydantic import Field
 
+from ..cores import usable_cores
 from .section import Section
 
 
@@ -16,7 +16,7 @@ class WatchSettings(Section):
 
 class WorkerSettings(Section):
     processes: int = Field(
-        default_factory=lambda: min(8, os.cpu_count() or 1),
+        default_factory=lambda: min(8, usable_cores()),
         ge=0,
         description="Worker processes on this host. The default is one per core, up to 8.",
     )

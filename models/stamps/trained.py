@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 SEPARATOR, EMBEDDER, PROPOSER, JUDGE = (
     Path(__file__).with_name(f"{name}.safetensors") for name in ("separator", "embedder", "proposer", "judge")
 )
-ANY_SIZE = 64  # stands for each size that varies while a network is traced
+ANY_SIZE = 64  # stands for each size that varies while a network is exported
 
 
 @cache

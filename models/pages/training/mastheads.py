@@ -37,7 +37,7 @@ class Lessons:
 
 
 def draw_lessons(stock: Stock) -> Lessons:
-    network = runtime.load(runtime.Recipe(f"page-tokens-{LAYERS}", Tokens, blank_views))
+    network = runtime.load(runtime.Recipe(f"page-tokens-{LAYERS}", lambda: Tokens(), blank_views))
 
     def lesson(page: DrawnPage) -> tuple[Tensor, ...]:
         whole, top = network(*(view[None] for view in views(page.pixels)))
