@@ -13,7 +13,7 @@ endif
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(VERSION)
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
-SOURCE := analysis cli core daemon exports migrations models store web workers
+SOURCE := analysis cli core daemon demo exports migrations models store web workers
 TEST_PACKAGES := tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
 	tesseract-ocr-script-frak poppler-utils procps strace chromium qpdf systemd docker-compose
 

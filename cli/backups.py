@@ -103,7 +103,7 @@ def move_database(
     say(f"Copied {rows:,} rows to {target.address}. Set database_url to it and start the line.")
 
 
-def _store_at(url: str) -> "Store":
+def _store_at(url: str) -> Store:
     from ..migrations import migrate
     from ..store.store import Store
 

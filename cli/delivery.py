@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 webhooks = group("webhooks", "See and steer the events that are sent to other systems.")
 
 # What each command writes. None stands for the formats of the batch's line.
-PACKAGES: dict[str, tuple[str, tuple["Format | None", ...]]] = {
+PACKAGES: dict[str, tuple[str, tuple[Format | None, ...]]] = {
     "package": ("What the batch's line delivers.", (None,)),
     "mets": ("METS with MODS, over the masters, access copies and ALTO.", ("mets", "alto")),
     "alto": ("ALTO 4 for each page.", ("alto",)),
@@ -65,11 +65,11 @@ for _name in PACKAGES:
 
 
 def _write_packages(
-    store: "Store",
-    batch: "Batch",
+    store: Store,
+    batch: Batch,
     name: str,
-    formats: Sequence["Format"],
-    library: "DeliverySettings",
+    formats: Sequence[Format],
+    library: DeliverySettings,
     folder: Path,
     *,
     whole: bool,
@@ -83,7 +83,7 @@ def _write_packages(
             say(str(write_package(assembler, package, "" if name == "package" else f"_{name}")))
 
 
-def _chosen(store: "Store", names: Sequence[str] | None) -> list["Batch"]:
+def _chosen(store: Store, names: Sequence[str] | None) -> list[Batch]:
     from ..store.batches import find_batch
     from ..store.delivery.deliveries import finished_batches
 
@@ -97,7 +97,7 @@ def _chosen(store: "Store", names: Sequence[str] | None) -> list["Batch"]:
     return batches
 
 
-def _formats(store: "Store", batch: "Batch", name: str, more: Sequence[str]) -> list["Format"]:
+def _formats(store: Store, batch: Batch, name: str, more: Sequence[str]) -> list[Format]:
     from ..core.settings.lines import Format
 
     known: tuple[Format, ...] = get_args(Format)
@@ -109,7 +109,7 @@ def _formats(store: "Store", batch: "Batch", name: str, more: Sequence[str]) -> 
     return [each for each in known if each in (*own, *of_line, *asked)]
 
 
-def _published_at(library: "DeliverySettings", url: str | None) -> "DeliverySettings":
+def _published_at(library: DeliverySettings, url: str | None) -> DeliverySettings:
     """The outbox's address does not hold for another folder."""
     from pydantic import HttpUrl, ValidationError
 
@@ -150,11 +150,11 @@ def secret() -> None:
 @webhooks.command("status")
 def webhook_status() -> None:
     """What each endpoint has not taken yet, and why."""
-    from ..store.delivery.messages import Backlog, backlog
+    from ..store.delivery.messages import MessageBacklog, backlog
 
     store = open_store()
     with store.read() as session:
-        rows = {name: Backlog(name, 0, 0, None) for name in store.settings.delivery.webhooks}
+        rows = {name: MessageBacklog(name, 0, 0, None) for name in store.settings.delivery.webhooks}
         rows |= {row.endpoint: row for row in backlog(session)}
     table(None, ("endpoint", "waiting", "given up", "last error"), rows.values())
 

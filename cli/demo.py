@@ -47,7 +47,7 @@ def demo(
     say(f"To see it all in the review desk, run `folioline --home {home} run` and open {store.settings.web.url}")
 
 
-def _fresh_home(folder: Path) -> "Store":
+def _fresh_home(folder: Path) -> Store:
     if (folder / MARKER).exists():
         shutil.rmtree(folder)
     elif folder.exists() and any(folder.iterdir()):
@@ -61,12 +61,12 @@ def _fresh_home(folder: Path) -> "Store":
     return open_store()
 
 
-def draw_collection(store: "Store") -> None:
+def draw_collection(store: Store) -> None:
     from ..analysis.stamps.importing import import_catalogue
-    from ..models.labels import samples as shelves
-    from ..models.pages import samples as newspapers
-    from ..models.stamps import samples as stamps
-    from ..models.text import samples as signs
+    from ..demo import newspapers
+    from ..demo import text as signs
+    from ..demo.shelves import frames as shelves
+    from ..demo.stamps import book as stamps
 
     inbox = store.settings.inbox
     newspapers.write_demo(inbox("newspapers"))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 LEAST_FREE_BYTES = 2 * 10**9  # less than one bundle's delivery
 
-Check = tuple[str, Callable[[], str]]  # a name, and what either describes a sound state or raises
+type Check = tuple[str, Callable[[], str]]  # a name, and what either describes a sound state or raises
 
 
 @app.command()
@@ -45,7 +45,7 @@ def _outcome(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
         return name, False, str(error)
 
 
-def _checks(settings: "Settings") -> Iterator[Check]:
+def _checks(settings: Settings) -> Iterator[Check]:
     yield "database", lambda: open_store().address
     yield "broker", _broker
     for name in settings.lines:
@@ -96,7 +96,7 @@ def _writable(folder: Path) -> str:
     return f"{folder}, {free / 1e9:,.0f} GB free"
 
 
-def _outbox(settings: "Settings") -> str:
+def _outbox(settings: Settings) -> str:
     from ..exports.outbox import reachable_outbox
 
     return _writable(reachable_outbox(settings))
@@ -107,7 +107,7 @@ def _file(path: Path) -> str:
     return str(path)
 
 
-def _desk(settings: "Settings") -> str:
+def _desk(settings: Settings) -> str:
     from ..web.address import check_address
 
     check_address(open_store(), settings.web)
@@ -127,7 +127,7 @@ def _weights() -> str:
     return str(DINOV2.folder())
 
 
-def _text_engine(settings: "Settings", language: str | None) -> str:
+def _text_engine(settings: Settings, language: str | None) -> str:
     from ..analysis.text import engine_for
 
     engine = engine_for(settings, language)

@@ -22,7 +22,7 @@ PREFACE = """\
 
 
 @cache
-def settings() -> "Settings":
+def settings() -> Settings:
     """The settings, without touching the home."""
     from ..core.settings import load_settings
 
@@ -30,7 +30,7 @@ def settings() -> "Settings":
 
 
 @cache
-def open_store() -> "Store":
+def open_store() -> Store:
     from ..migrations import migrate
     from ..store.store import Store
 
@@ -40,7 +40,7 @@ def open_store() -> "Store":
     return store
 
 
-def create_home(settings: "Settings") -> None:
+def create_home(settings: Settings) -> None:
     from ..core.settings import SETTINGS_FILE
     from ..core.steps import Kind
 

@@ -63,7 +63,7 @@ def run(
         run_line(open_store())
 
 
-def work_until_idle(store: "Store") -> None:
+def work_until_idle(store: Store) -> None:
     from ..daemon.line import run_until_idle
 
     with _progress_bar(store) as update:
@@ -72,7 +72,7 @@ def work_until_idle(store: "Store") -> None:
 
 
 @contextmanager
-def _progress_bar(store: "Store") -> Iterator[Callable[[], None]]:
+def _progress_bar(store: Store) -> Iterator[Callable[[], None]]:
     from rich.console import Console
     from rich.progress import Progress
 

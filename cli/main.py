@@ -21,7 +21,7 @@ COMMANDS = (
     "line",
     "demo",
     "results",
-    "pages",
+    "newspapers",
     "text",
     "shelves",
     "shelves_training",
@@ -45,10 +45,15 @@ def options(
     """Declares --home for the help. `main` has already taken it, so that it may stand anywhere."""
 
 
+def _skip_last_collection() -> None:
+    if "torch" not in sys.modules:  # which would report the objects that are left as a leak
+        gc.freeze()
+
+
 def main() -> None:
     # Collecting among the objects that imports make, on the way in and out, takes a fifth of a short command.
     gc.set_threshold(50_000)
-    atexit.register(lambda: "torch" in sys.modules or gc.freeze())  # torch would report what is left as a leak
+    atexit.register(_skip_last_collection)
     # NumPy's sums are too small to gain from more threads, which would spin on the networks' cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)

@@ -6,7 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import typer
 
@@ -15,8 +15,7 @@ from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
 if TYPE_CHECKING:
     from ..exports.sheets import Sheet
 
-T = TypeVar("T")
-Fields = Mapping[str, Any]  # may hold dataclasses, boxes, dates and paths
+type Fields = Mapping[str, Any]  # may hold dataclasses, boxes, dates and paths
 
 CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")  # would steer a terminal, or cannot be printed
 
@@ -76,7 +75,7 @@ def table(title: str | None, header: Sequence[str], rows: Iterable[Sequence[obje
     Console(width=None if sys.stdout.isatty() else 160).print(grid, "")
 
 
-def progress(items: Sequence[T], doing: str) -> Iterator[T]:
+def progress[T](items: Sequence[T], doing: str) -> Iterator[T]:
     """The items, with a progress bar on a terminal."""
     if len(items) < 2 or not sys.stderr.isatty():
         yield from items
@@ -88,7 +87,7 @@ def progress(items: Sequence[T], doing: str) -> Iterator[T]:
         yield from bar.track(items, description=doing)
 
 
-def each(
+def each[T](
     inputs: Sequence[T], analyse: Callable[[T], Fields], show: Callable[[str, Fields], None], *, as_json: bool
 ) -> None:
     """Analyse and print each input in turn. One that fails is reported, and the rest go on."""
@@ -126,7 +125,7 @@ def write_file(data: bytes, target: Path | None) -> None:
     warn(f"Wrote {target}")
 
 
-def write_sheet(sheet: "Sheet", target: Path | None) -> None:
+def write_sheet(sheet: Sheet, target: Path | None) -> None:
     from ..exports.sheets import as_csv, rendered
 
     write_file(rendered(sheet, target.suffix) if target else as_csv(sheet).removeprefix("\ufeff".encode()), target)

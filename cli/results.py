@@ -23,7 +23,7 @@ def status(as_json: Json = False) -> None:
     print_status(open_store(), as_json=as_json)
 
 
-def print_status(store: "Store", *, as_json: bool = False) -> None:
+def print_status(store: Store, *, as_json: bool = False) -> None:
     from ..store.status import status
 
     with store.read() as session:
@@ -83,7 +83,8 @@ def show(
 
 
 def print_batch(_: str, batch: Fields) -> None:
-    from . import pages, shelves, stamps, text
+    from . import newspapers as pages
+    from . import shelves, stamps, text
 
     say(f"== {batch['line']}/{batch['name']} (#{batch['id']}): {batch['state']}, pages: {batch['pages']}")
     for problem in batch["problems"]:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -19,7 +19,6 @@ if TYPE_CHECKING:
     from ..exports.shelves.fonts import Fonts
     from ..store.shelves.flags import Replacement
 
-T = TypeVar("T")
 
 shelves = group("shelves", "Holdings, cameras, corrections and flags of the shelf lines.")
 
@@ -43,7 +42,7 @@ def shelf(
     from ..core.call_numbers.catalogue import read_holdings
     from ..core.images import decode
     from ..core.results.shelves import label_fields, photo_fields
-    from ..models.labels.matching import Catalogue
+    from ..models.shelves.matching import Catalogue
 
     store, scheme = open_store(), scheme or settings().shelves.scheme
     holdings = Catalogue(read_holdings(catalogue), scheme) if catalogue else catalogue_of(store, scheme)
@@ -51,7 +50,7 @@ def shelf(
 
     def analyse(photo: Path) -> Fields:
         labels = analyse_photo(decode(photo).pixels, grader_of(store), engine, scheme, light)
-        fields = list(map(label_fields, labels, place_photo(labels, scheme, holdings)))
+        fields = list(map(label_fields, labels, place_photo(labels, scheme, holdings), strict=False))
         return photo_fields(fields, engine.name if engine else None)
 
     each(photos, analyse, print_result, as_json=as_json)
@@ -237,7 +236,7 @@ def not_seen(batches: Batches = None, to: Target = None) -> None:
     write_sheet(not_seen_sheet(_of_passes(not_seen_in, batches)), to)
 
 
-def _of_passes(query: "Callable[[Session, list[int]], T]", names: list[str] | None) -> T:
+def _of_passes[T](query: Callable[[Session, list[int]], T], names: list[str] | None) -> T:
     from ..store.batches import find_batch
     from ..store.shelves.report import newest_passes
 
@@ -245,7 +244,7 @@ def _of_passes(query: "Callable[[Session, list[int]], T]", names: list[str] | No
         return query(session, [find_batch(session, name).id for name in names] if names else newest_passes(session))
 
 
-def _replacements(names: list[str] | None, location: str | None) -> list["Replacement"]:
+def _replacements(names: list[str] | None, location: str | None) -> list[Replacement]:
     from ..store.batches import find_batch
     from ..store.shelves.flags import replacement_list
 
@@ -254,7 +253,7 @@ def _replacements(names: list[str] | None, location: str | None) -> list["Replac
         return replacement_list(session, location=location, batch_ids=batch_ids)
 
 
-def _fonts() -> "Fonts":
+def _fonts() -> Fonts:
     from ..exports.shelves.fonts import Fonts
 
     font = settings().shelves.font

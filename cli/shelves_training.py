@@ -12,7 +12,7 @@ from .groups import train
 from .output import progress, say
 
 if TYPE_CHECKING:
-    from ..models.labels.drawn.lettering import Face
+    from ..demo.shelves.lettering import Face
 
 Out = Annotated[Path, typer.Argument(help="The file to write.", dir_okay=False)]
 Steps = Annotated[int, typer.Option(min=1)]
@@ -33,8 +33,8 @@ def label_finder(
     fonts: FontFiles = None,
 ) -> None:
     """Train the network that finds labels on shelf photos."""
-    from ..models.labels.training.finder import train_finder
-    from ..models.labels.training.truth import library_of, read_truth
+    from ..analysis.shelves.training.finder import train_finder
+    from ..analysis.shelves.training.truth import library_of, read_truth
 
     labelled = read_truth(data, more or ()) if data else {}
     photos = {photo: labels for photo, labels in labelled.items() if library_of(photo) not in (leave_out or ())}
@@ -45,7 +45,7 @@ def label_finder(
 @train.command("label-lines")
 def label_lines(out: Out, steps: Steps = 3000, fonts: FontFiles = None) -> None:
     """Train the network that finds the lines of print on a label."""
-    from ..models.labels.training.lines import train_lines
+    from ..analysis.shelves.training.lines import train_lines
 
     with _training(out, steps) as report:
         train_lines(out, steps, _faces(fonts), report)
@@ -54,12 +54,12 @@ def label_lines(out: Out, steps: Steps = 3000, fonts: FontFiles = None) -> None:
 @train.command("label-grades")
 def label_grades(out: Out, data: Annotated[Path, typer.Option(help=LABELLED)]) -> None:
     """Measure the graded samples that the grader starts from."""
-    from ..models.labels.finder import Finder
-    from ..models.labels.training.grades import write_samples
-    from ..models.labels.training.truth import read_truth
+    from ..analysis.shelves.training.grades import write_samples
+    from ..analysis.shelves.training.truth import read_truth
+    from ..models.shelves.finder import LabelFinder
 
     with _training(out, 1):
-        write_samples(out, read_truth(data), Finder())
+        write_samples(out, read_truth(data), LabelFinder())
 
 
 @contextmanager
@@ -72,6 +72,6 @@ def _training(out: Path, steps: int) -> Iterator[Callable[[float], object]]:
     say(f"Wrote {out}")
 
 
-def _faces(fonts: list[Path] | None) -> list["Face"]:
+def _faces(fonts: list[Path] | None) -> list[Face]:
     files = (file for font in fonts or () for file in (font.glob("*.[ot]t[fc]") if font.is_dir() else [font]))
     return [None, *sorted(files)]

@@ -54,12 +54,12 @@ def read(
     each(images, read_word if word else read_file, print_result, as_json=as_json)
 
 
-def _with(**options: object) -> "Settings":
+def _with(**options: object) -> Settings:
     given = {name: value for name, value in options.items() if value is not None}
     return settings().model_copy(update={"text": settings().text.model_copy(update=given)})
 
 
-def _fields(pages: list["Reading"]) -> dict[str, Any]:
+def _fields(pages: list[Reading]) -> dict[str, Any]:
     """A file of several pages is judged by its worst."""
     each_page = [page.as_fields() for page in pages]
     return min(each_page, key=lambda fields: fields["text_confidence"]) | {

@@ -80,7 +80,7 @@ def _named_facts(name: str, pattern: str) -> dict[str, Any]:
     return facts
 
 
-def batch_pages(path: Path) -> list["PageFile"]:
+def batch_pages(path: Path) -> list[PageFile]:
     """The pages of a folder, PDF or multi-page TIFF, in order."""
     from .images import pages_of  # NumPy and Pillow would slow the commands that decode nothing
 

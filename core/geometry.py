@@ -16,7 +16,7 @@ class Box(NamedTuple):
         return cls(x, y, round(float(right)) - x, round(float(bottom)) - y)
 
     @classmethod
-    def around(cls, boxes: Iterable["Box"]) -> Self:
+    def around(cls, boxes: Iterable[Box]) -> Self:
         lefts, tops, rights, bottoms = zip(*((b.x, b.y, b.right, b.bottom) for b in boxes), strict=True)
         return cls.from_edges(min(lefts), min(tops), max(rights), max(bottoms))
 
@@ -41,22 +41,22 @@ class Box(NamedTuple):
         """Rows and columns, for `pixels[box.slices]`."""
         return slice(max(0, self.y), max(0, self.bottom)), slice(max(0, self.x), max(0, self.right))
 
-    def scaled(self, factor: float) -> "Box":
+    def scaled(self, factor: float) -> Box:
         return Box.from_edges(self.x * factor, self.y * factor, self.right * factor, self.bottom * factor)
 
-    def grown(self, margin: float) -> "Box":
+    def grown(self, margin: float) -> Box:
         return Box.from_edges(self.x - margin, self.y - margin, self.right + margin, self.bottom + margin)
 
-    def clipped(self, width: int, height: int) -> "Box":
+    def clipped(self, width: int, height: int) -> Box:
         """The part that lies on an image of this size."""
         return self.intersection(Box(0, 0, width, height))
 
-    def intersection(self, other: "Box") -> "Box":
+    def intersection(self, other: Box) -> Box:
         left, top = max(self.x, other.x), max(self.y, other.y)
         right, bottom = min(self.right, other.right), min(self.bottom, other.bottom)
         return Box(left, top, max(0, right - left), max(0, bottom - top))
 
-    def overlap(self, other: "Box") -> float:
+    def overlap(self, other: Box) -> float:
         """Intersection over union."""
         common = self.intersection(other).area
         return common / (self.area + other.area - common) if common else 0.0

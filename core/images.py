@@ -22,7 +22,8 @@ from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffI
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
 
-Pixels = NDArray[np.uint8]
+type Pixels = NDArray[np.uint8]
+type Shades = NDArray[Any]  # float32, from 0 to 1
 Mode = Literal["RGB", "L"]
 
 FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG")
@@ -104,7 +105,7 @@ def _explained(path: Path) -> Iterator[None]:
     """Tell a file that is damaged from one that cannot be reached."""
     try:
         yield
-    except (FoliolineError, MemoryError):
+    except FoliolineError, MemoryError:
         raise
     except UnidentifiedImageError as error:
         raise DamagedFile(

@@ -18,11 +18,11 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows of titles and notes that may stand above the header
 AS_FORMULA = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from taking 00123 for a number
 
-Columns = Mapping[str, Collection[str]]  # a column's name, and the other headings that it goes by
+type Columns = Mapping[str, Collection[str]]  # a column's name, and the other headings that it goes by
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     number: int  # as a spreadsheet shows it
     cells: dict[str, str]  # by column name; columns that were not asked for keep their own heading
 
@@ -34,11 +34,11 @@ class _Header(NamedTuple):
     names: list[str]
 
 
-def read_table(path: Path, required: Columns, optional: Columns | None = None) -> list[Row]:
+def read_table(path: Path, required: Columns, optional: Columns | None = None) -> list[TableRow]:
     return list(table_rows(path, required, optional))
 
 
-def table_rows(path: Path, required: Columns, optional: Columns | None = None) -> Iterator[Row]:
+def table_rows(path: Path, required: Columns, optional: Columns | None = None) -> Iterator[TableRow]:
     """The rows below the header, which has every required column. Empty rows are left out."""
     columns = {**required, **(optional or {})}
     texts, separators = _sheets(path)
@@ -112,7 +112,7 @@ def _tidy(cell: str) -> str:
     return formula[1] if cell[:1] == "=" and (formula := AS_FORMULA.fullmatch(cell)) else cell
 
 
-def _rows(path: Path, text: str, header: _Header, columns: Columns) -> Iterator[Row]:
+def _rows(path: Path, text: str, header: _Header, columns: Columns) -> Iterator[TableRow]:
     names, blank = header.names, dict.fromkeys(columns, "")
     if twice := [column for column in columns if names.count(column) > 1]:
         raise BadInput(f"{path.name} has two columns named {twice[0]}. Rename or remove one.")
@@ -121,4 +121,4 @@ def _rows(path: Path, text: str, header: _Header, columns: Columns) -> Iterator[
         if any(cells[len(names) :]):
             raise BadInput(f"{path.name}, row {number}, has more cells than the header. Put quotes round its text.")
         if any(cells) and row != header.cells:
-            yield Row(number, blank | {name: cell for name, cell in zip(names, cells, strict=False) if name})
+            yield TableRow(number, blank | {name: cell for name, cell in zip(names, cells, strict=False) if name})

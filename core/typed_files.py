@@ -90,7 +90,7 @@ def read_toml(path: Path) -> dict[str, Any]:
     return lowered
 
 
-def explain(error: "ValidationError", known: Collection[str]) -> str:
+def explain(error: ValidationError, known: Collection[str]) -> str:
     """The problems at once. `known` has each setting's whole name, as in `web.port`, to suggest for a wrong one."""
     problems = []
     for problem in error.errors()[:MOST_PROBLEMS]:

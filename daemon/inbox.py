@@ -17,7 +17,7 @@ from ..store.lines import is_paused, lock_line, wake_line
 from ..store.masters import Stat
 from ..store.store import Store
 from ..store.tables import Batch, BatchState, now
-from .listing import Listing, Sighting, list_batch
+from .listing import FolderListing, ListedFile, list_batch
 from .registration import record, record_absence
 
 log = logging.getLogger(__name__)
@@ -94,7 +94,7 @@ class Inbox:
         record_absence(self.store, self.line, name)
         self._open.discard(name)
 
-    def _follow(self, name: str, listing: Listing) -> None:
+    def _follow(self, name: str, listing: FolderListing) -> None:
         arrival = self.arrivals.setdefault(name, Arrival(self.clock()))
         seen = self._judge(arrival, listing)
         if seen.quiet or arrival.recorded != (listing.digest, len(seen.whole)):
@@ -106,10 +106,10 @@ class Inbox:
             if batch.state == BatchState.DONE if batch else listing.marker and not listing.images:
                 self._open.discard(name)
 
-    def _judge(self, arrival: Arrival, listing: Listing) -> Sighting:
+    def _judge(self, arrival: Arrival, listing: FolderListing) -> ListedFile:
         """Times are those of our own sightings: a scanner's clock, and the times that a copy keeps, say nothing."""
         if self.take_as_complete:
-            return Sighting(listing, listing.images, quiet=True, vouched=True)
+            return ListedFile(listing, listing.images, quiet=True, vouched=True)
         watch, moment = self.store.settings.watch, self.clock()
         before = arrival.since
         arrival.since = {
@@ -132,7 +132,7 @@ class Inbox:
         still = moment - arrival.changed >= (watch.settle_seconds if ended else watch.quiet_seconds)
         quiet = still and len(whole) == len(listing.images)
         said = listing.single_file or self.store.settings.line(self.line).deliver_when_quiet
-        return Sighting(listing, whole, quiet, vouched=said)
+        return ListedFile(listing, whole, quiet, vouched=said)
 
     def _stored_names(self) -> list[str]:
         with self.store.read() as session:

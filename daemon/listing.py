@@ -15,7 +15,7 @@ from ..store.masters import Stat
 
 
 @dataclass(frozen=True)
-class Listing:
+class FolderListing:
     path: Path
     single_file: bool
     files: dict[str, Stat]  # the images, the marker and batch.toml, by their path within the batch
@@ -51,8 +51,8 @@ class Listing:
 
 
 @dataclass(frozen=True)
-class Sighting:
-    listing: Listing
+class ListedFile:
+    listing: FolderListing
     whole: Mapping[str, Stat]  # the images that have stopped changing
     quiet: bool
     vouched: bool  # complete without a marker, once it is quiet
@@ -62,7 +62,7 @@ class Sighting:
         return self.vouched or bool(self.listing.marker)
 
 
-def list_batch(path: Path) -> Listing | None:
+def list_batch(path: Path) -> FolderListing | None:
     """None where there is no batch: the entry is gone, hidden, or neither a folder nor an image."""
     if is_hidden(path.name):
         return None
@@ -70,22 +70,26 @@ def list_batch(path: Path) -> Listing | None:
         if stat.S_ISDIR(path.lstat().st_mode):
             return _list_folder(path)
         if path.is_symlink() and (problem := _link_problem(path.name, path, path.parent)):
-            return Listing(path, False, {}, problem=problem)
-        return Listing(path, True, {path.name: _stat(path.stat())}) if is_image(path.name) and path.is_file() else None
+            return FolderListing(path, False, {}, problem=problem)
+        return (
+            FolderListing(path, True, {path.name: _stat(path.stat())})
+            if is_image(path.name) and path.is_file()
+            else None
+        )
     except FileNotFoundError:
         if os.path.lexists(path):  # a folder within it went away under our eyes
             raise
         return None
     except PermissionError as error:
-        return Listing(path, False, {}, problem=f"It cannot be listed: {error.strerror}. Let Folioline read it.")
+        return FolderListing(path, False, {}, problem=f"It cannot be listed: {error.strerror}. Let Folioline read it.")
 
 
-def _list_folder(path: Path) -> Listing:
+def _list_folder(path: Path) -> FolderListing:
     files: dict[str, Stat] = {}
     latest = marked = 0
     for name, entry in visible_files(path):
         if entry.is_symlink() and (problem := _link_problem(name, path / name, path.parent)):
-            return Listing(path, False, {}, problem=problem)
+            return FolderListing(path, False, {}, problem=problem)
         if (is_image(name) or is_named(name, COMPLETE_MARKER) or is_named(name, BATCH_SETTINGS)) and entry.is_file():
             with suppress(FileNotFoundError):
                 seen = entry.stat()
@@ -93,8 +97,8 @@ def _list_folder(path: Path) -> Listing:
                 latest = max(latest, seen.st_ctime_ns)
                 marked = seen.st_ctime_ns if is_named(name, COMPLETE_MARKER) else marked
         if len(files) > MAX_FILES_PER_BATCH:
-            return Listing(path, False, {}, problem=f"It has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
-    return Listing(path, False, files, marked_last=0 < marked == latest)
+            return FolderListing(path, False, {}, problem=f"It has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
+    return FolderListing(path, False, files, marked_last=0 < marked == latest)
 
 
 def _link_problem(name: str, link: Path, inbox: Path) -> str | None:

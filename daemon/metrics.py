@@ -33,7 +33,7 @@ from .services import Service
 
 log = logging.getLogger(__name__)
 
-Samples = Mapping[Any, float]  # by the tuple of their label values
+type Samples = Mapping[Any, float]  # by the tuple of their label values
 
 REASONS = ("damaged_file", "bad_input", "worker_lost", "fault")  # shown from zero, so that a first failure is a rise
 RESULT_GAUGES = {

@@ -15,10 +15,10 @@ from ..store.masters import Stat, register, withdraw
 from ..store.store import Store
 from ..store.tables import Batch, BatchState, File, Job, now
 from . import identity
-from .listing import Listing, Sighting
+from .listing import FolderListing, ListedFile
 
 
-def record(store: Store, line: str, seen: Sighting) -> Batch | None:
+def record(store: Store, line: str, seen: ListedFile) -> Batch | None:
     """The batch as it now stands, if there is one yet. Safe to repeat, and to run from two daemons."""
     listing = seen.listing
     with store.read() as session:  # comparing may hash files, so it is done before any lock is taken
@@ -44,11 +44,11 @@ def record(store: Store, line: str, seen: Sighting) -> Batch | None:
     return batch
 
 
-def _is_unchanged(batch: Batch, listing: Listing) -> bool:
+def _is_unchanged(batch: Batch, listing: FolderListing) -> bool:
     return batch.present and batch.quiet and batch.listing == listing.digest
 
 
-def _retry_rewritten(store: Store, reader: Session, batch: Batch, listing: Listing) -> None:
+def _retry_rewritten(store: Store, reader: Session, batch: Batch, listing: FolderListing) -> None:
     """A new copy that keeps its time may look just like the damaged one, but for the time of its inode."""
     still_since = now().timestamp() - store.settings.watch.quiet_seconds
     rewritten = {
@@ -83,7 +83,7 @@ def _depart(session: Session, batch_id: int) -> None:
     progress.advance(session, batch)
 
 
-def _new_batch(session: Session, name: str, line: Line, listing: Listing) -> Batch:
+def _new_batch(session: Session, name: str, line: Line, listing: FolderListing) -> Batch:
     session.flush()
     batch = Batch(line=name, kind=line.kind, name=listing.name, entry=listing.entry, steps=line.steps)
     batch.single_file = listing.single_file
@@ -92,7 +92,7 @@ def _new_batch(session: Session, name: str, line: Line, listing: Listing) -> Bat
     return batch
 
 
-def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
+def _update(session: Session, batch: Batch, line: Line, seen: ListedFile) -> None:
     listing = seen.listing
     renamed = batch.entry != listing.entry
     quiet = seen.quiet or _is_unchanged(batch, listing)
@@ -112,7 +112,7 @@ def _update(session: Session, batch: Batch, line: Line, seen: Sighting) -> None:
     progress.advance(session, batch)
 
 
-def _update_files(session: Session, batch: Batch, seen: Sighting) -> None:
+def _update_files(session: Session, batch: Batch, seen: ListedFile) -> None:
     listing = seen.listing
 
     def key(name: str) -> str:
@@ -140,7 +140,7 @@ def _replaces(name: str, stat: Stat, file: File | None, batch: Batch) -> bool:
     return batch.single_file or file.damaged or not batch.closed or format_rank(name) < format_rank(old)
 
 
-def _was_withdrawn(file: File, batch: Batch, listing: Listing, present: set[Stat]) -> bool:
+def _was_withdrawn(file: File, batch: Batch, listing: FolderListing, present: set[Stat]) -> bool:
     """A file missing from an open batch was taken out. From a closed one it was moved to safety, and still counts."""
     if os.path.lexists(listing.path_of(os.fsdecode(file.entry))):
         return False
@@ -148,7 +148,7 @@ def _was_withdrawn(file: File, batch: Batch, listing: Listing, present: set[Stat
     return file.damaged or renamed or (bool(present) and not batch.closed)
 
 
-def _update_facts(session: Session, batch: Batch, line: Line, listing: Listing) -> None:
+def _update_facts(session: Session, batch: Batch, line: Line, listing: FolderListing) -> None:
     try:
         facts = batch_facts(listing.path, line.name_pattern)
     except BadInput as error:

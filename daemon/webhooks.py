@@ -66,7 +66,7 @@ class Sender(Service):
         self.settings = store.settings.delivery.webhooks[endpoint]
 
     @cached_property
-    def client(self) -> "httpx2.Client":
+    def client(self) -> httpx2.Client:
         import httpx2
 
         return httpx2.Client(timeout=TIMEOUT_SECONDS, follow_redirects=False, headers={"user-agent": "Folioline"})
@@ -105,7 +105,7 @@ class Sender(Service):
         with self.store.write() as session:
             return message if messages.claim(session, message) else None
 
-    def _post(self, message: Message) -> "httpx2.Response":
+    def _post(self, message: Message) -> httpx2.Response:
         body = json.dumps({"type": message.type, "timestamp": message.at.isoformat(), "data": message.data})
         time = now()
         headers = {

@@ -9,7 +9,7 @@ from ..core.settings.delivery import DeliverySettings
 from ..core.settings.lines import Format
 from .alto import alto
 from .bag import PAYLOAD, write_bag
-from .contents import MANIFEST_FILE, METS_FILE, Contents, Group, chunks_of
+from .contents import MANIFEST_FILE, METS_FILE, Contents, FileGroup, chunks_of
 from .iiif import Presentation, lines_path
 from .inventory import INVENTORY_FILE, inventory
 from .marc import as_marcxml, ownership_record
@@ -69,11 +69,11 @@ class Assembler:
                 self.masters.copy(leaf, contents)
         pictures = {}
         if self._wants("mets", "iiif"):
-            pictures[Group.DEFAULT], pictures[Group.THUMBS] = self.pictures.small(leaf)
+            pictures[FileGroup.DEFAULT], pictures[FileGroup.THUMBS] = self.pictures.small(leaf)
         if "iiif" in self.formats:
-            pictures[Group.MAX] = self.pictures.large(leaf)
+            pictures[FileGroup.MAX] = self.pictures.large(leaf)
         for group, path in pictures.items():
-            if group != Group.DEFAULT or "mets" in self.formats:
+            if group != FileGroup.DEFAULT or "mets" in self.formats:
                 contents.add(group, leaf.number, leaf.stem + path.suffix, chunks_of(path))
 
     def _add_text(self, package: Package, leaf: Leaf, contents: Contents, presentation: Presentation | None) -> None:
@@ -82,17 +82,17 @@ class Assembler:
         if not reading.legible:
             contents.illegible.append(leaf.number)
         if "alto" in self.formats:
-            master = contents.groups[Group.MASTER].get(leaf.number - (0 if package.issues else leaf.index))
+            master = contents.groups[FileGroup.MASTER].get(leaf.number - (0 if package.issues else leaf.index))
             page = alto(leaf, reading, master.path if master else leaf.master.name, package.language)
-            contents.add(Group.FULLTEXT, leaf.number, f"{leaf.stem}.xml", [page])
+            contents.add(FileGroup.FULLTEXT, leaf.number, f"{leaf.stem}.xml", [page])
         if "text" in self.formats:
-            contents.add(Group.TEXT, leaf.number, f"{leaf.stem}.txt", [plain_text(reading).encode()])
+            contents.add(FileGroup.TEXT, leaf.number, f"{leaf.stem}.txt", [plain_text(reading).encode()])
         if presentation and reading.legible and reading.lines:
             contents.write(lines_path(leaf), [presentation.lines(leaf, reading)])
 
     def _add_wholes(self, package: Package, contents: Contents, presentation: Presentation | None) -> None:
         if "pdf" in self.formats:
-            contents.add(Group.DOWNLOAD, 0, f"{package.name}.pdf", searchable_pdf(package, self.pictures.large))
+            contents.add(FileGroup.DOWNLOAD, 0, f"{package.name}.pdf", searchable_pdf(package, self.pictures.large))
         if "marc" in self.formats and (record := ownership_record(package, self.library)):
             contents.write("marc.xml", [as_marcxml([record])])
         if presentation:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ..core.settings.delivery import DeliverySettings
-from .contents import Contents, Entry
+from .contents import Contents, ContentsEntry
 from .markup import SOFTWARE, VERSION, clean
 from .package import Package
 
@@ -32,5 +32,5 @@ def _labelled(values: Mapping[str, str | None]) -> list[bytes]:
     return [f"{name}: {' '.join(clean(text).split())}\n".encode() for name, text in values.items() if text]
 
 
-def _listed(entries: Iterable[Entry], prefix: str = "") -> list[bytes]:
+def _listed(entries: Iterable[ContentsEntry], prefix: str = "") -> list[bytes]:
     return [f"{entry.sha256}  {prefix}{entry.path}\n".encode() for entry in sorted(entries, key=lambda e: e.path)]

@@ -23,7 +23,7 @@ MEDIA_TYPES = {
 }
 
 
-class Group(StrEnum):
+class FileGroup(StrEnum):
     """The name is the group's USE in METS, as the DFG Viewer's profile has it, and the value its folder."""
 
     MASTER = "masters"
@@ -36,7 +36,7 @@ class Group(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class ContentsEntry:
     path: str  # within the package
     size: int
     sha256: str
@@ -50,20 +50,22 @@ class Contents:
     def __init__(self, root: Path, url: str | None = None) -> None:
         self.root = root
         self.url = url  # where `root` will be published, ending in a slash
-        self.entries: dict[str, Entry] = {}
-        self.groups: dict[Group, dict[int, Entry]] = {group: {} for group in Group}  # by leaf; 0 is all leaves
+        self.entries: dict[str, ContentsEntry] = {}
+        self.groups: dict[FileGroup, dict[int, ContentsEntry]] = {
+            group: {} for group in FileGroup
+        }  # by leaf; 0 is all leaves
         self.illegible: list[int] = []  # the leaves whose text is withheld
 
-    def write(self, path: str, chunks: Iterable[bytes]) -> Entry:
+    def write(self, path: str, chunks: Iterable[bytes]) -> ContentsEntry:
         target, digest = self.place(path), hashlib.sha256()
         with target.open("wb") as file:
             for chunk in chunks:
                 digest.update(chunk)
                 file.write(chunk)
-            self.entries[path] = Entry(path, file.tell(), digest.hexdigest())
+            self.entries[path] = ContentsEntry(path, file.tell(), digest.hexdigest())
         return self.entries[path]
 
-    def add(self, group: Group, leaf: int, name: str, chunks: Iterable[bytes]) -> Entry:
+    def add(self, group: FileGroup, leaf: int, name: str, chunks: Iterable[bytes]) -> ContentsEntry:
         self.groups[group][leaf] = self.write(f"{group}/{name}", chunks)
         return self.groups[group][leaf]
 

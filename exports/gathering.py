@@ -11,10 +11,10 @@ from sqlmodel import Session
 
 from ..core.errors import BadInput
 from ..core.folders import page_key
-from ..core.results.pages import Issue
+from ..core.results.newspapers import Issue
 from ..core.results.text import Reading
 from ..store.batches import pages_with_files
-from ..store.pages.bundles import issues_with_pages
+from ..store.newspapers.bundles import issues_with_pages
 from ..store.stamps.impressions import Placed, stamps_of
 from ..store.stamps.tables import State
 from ..store.store import Store
@@ -24,7 +24,7 @@ from .package import Leaf, Master, Package, PackedIssue, Stamp, slug
 
 AUTHORITY_COLUMN = "authority"  # of the stamp catalogue
 
-Part = tuple[Issue, Sequence[Page]]
+type Part = tuple[Issue, Sequence[Page]]
 
 
 def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Package]:

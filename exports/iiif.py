@@ -9,11 +9,11 @@ from PIL import Image
 from ..core.geometry import Box
 from ..core.results.text import Reading
 from ..core.settings.delivery import DeliverySettings
-from .contents import MANIFEST_FILE, METS_FILE, Contents, Entry, Group
+from .contents import MANIFEST_FILE, METS_FILE, Contents, ContentsEntry, FileGroup
 from .package import Leaf, Package, PackedIssue, Stamp
 from .words import good_blocks, on_page
 
-Resource = dict[str, Any]
+type Resource = dict[str, Any]
 
 CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
 RIGHTS_HOSTS = ("creativecommons.org", "rightsstatements.org")  # the only ones that `rights` may name
@@ -33,7 +33,7 @@ class Presentation:
         self.link = Contents(contents.root, url).link
 
     def manifest(self, *, with_mets: bool) -> bytes:
-        package, downloads = self.package, self.contents.groups[Group.DOWNLOAD].values()
+        package, downloads = self.package, self.contents.groups[FileGroup.DOWNLOAD].values()
         canvases = [self._canvas(leaf) for leaf in package.leaves]
         mets = self._linked(METS_FILE, "Dataset", "METS", "text/xml") | {"profile": "http://www.loc.gov/METS/"}
         manifest = self._named(MANIFEST_FILE, "Manifest", package.label) | {
@@ -89,22 +89,22 @@ class Presentation:
         path, groups = _canvas_path(leaf.number), self.contents.groups
         painting = self._named(f"{path}/image", "Annotation") | {
             "motivation": "painting",
-            "body": self._image(groups[Group.MAX][leaf.number]),
+            "body": self._image(groups[FileGroup.MAX][leaf.number]),
             "target": self.link(path),
         }
         canvas = self._named(path, "Canvas", str(leaf.number)) | {
             "width": leaf.width,
             "height": leaf.height,
-            "thumbnail": [self._image(groups[Group.THUMBS][leaf.number])],
+            "thumbnail": [self._image(groups[FileGroup.THUMBS][leaf.number])],
             "items": [self._named(f"{path}/painting", "AnnotationPage") | {"items": [painting]}],
             "annotations": self._annotation_pages(leaf),
         }
-        if alto := groups[Group.FULLTEXT].get(leaf.number):
+        if alto := groups[FileGroup.FULLTEXT].get(leaf.number):
             profile = {"profile": "http://www.loc.gov/standards/alto/"}
             canvas["seeAlso"] = [self._linked(alto.path, "Dataset", "ALTO", "application/xml+alto") | profile]
         return _filled(canvas)
 
-    def _image(self, entry: Entry) -> Resource:
+    def _image(self, entry: ContentsEntry) -> Resource:
         with Image.open(self.contents.root / entry.path) as image:
             size = {"width": image.width, "height": image.height}
         return self._named(entry.path, "Image") | {"format": entry.media_type, **size}

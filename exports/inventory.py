@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from pydantic_core import to_json
 
 from .bag import PAYLOAD
-from .contents import Contents, Group
+from .contents import Contents, FileGroup
 from .package import Leaf, Package
 
 INVENTORY_FILE = "delivery.json"
@@ -22,7 +22,7 @@ def inventory(package: Package, contents: Contents) -> bytes:
 
 
 def _page(leaf: Leaf, contents: Contents) -> dict[str, object]:
-    master = contents.groups[Group.MASTER].get(leaf.number)
+    master = contents.groups[FileGroup.MASTER].get(leaf.number)
     return {
         "number": leaf.number,
         "width": leaf.width,
@@ -49,7 +49,7 @@ def delivered_masters(folder: Path) -> Iterator[tuple[str, int | None, Path, str
             if master := page["master"]:
                 source = page["source"]
                 index = None if master["sha256"] == source["sha256"] else source["page"] - 1
-                path = payload / Group.MASTER / PurePosixPath(master["path"]).name
+                path = payload / FileGroup.MASTER / PurePosixPath(master["path"]).name
                 yield source["sha256"], index, path, master["sha256"]
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
+    except FileNotFoundError, ValueError, KeyError, TypeError:
         return

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from sqlmodel import Session, col, select
 
-from ..store.pages.tables import BundleSplit, StoredIssue
+from ..store.newspapers.tables import BundleSplit, StoredIssue
 from ..store.tables import Batch
 from .sheets import Cell, Sheet
 

@@ -19,7 +19,7 @@ from ..store.batches import files_of
 from ..store.lines import line_statuses
 from ..store.store import Store
 from ..store.tables import Batch, File
-from .contents import Contents, Group, chunks_of
+from .contents import Contents, FileGroup, chunks_of
 from .inventory import delivered_masters
 from .package import Leaf
 
@@ -48,7 +48,7 @@ class Masters:
         for source in self._sources(leaf):
             if not source.cut:
                 copy = contents.add(
-                    Group.MASTER, leaf.number, leaf.stem + leaf.master.suffix, chunks_of(source.page.path)
+                    FileGroup.MASTER, leaf.number, leaf.stem + leaf.master.suffix, chunks_of(source.page.path)
                 )
                 if copy.sha256 == source.sha256:
                     return
@@ -65,7 +65,7 @@ class Masters:
             data = io.BytesIO()
             tifftools.write_tiff(_with_jpeg_length(self._frames(page.path)[page.index]), data)
             chunks = [data.getvalue()]
-        contents.add(Group.MASTER, leaf.number, leaf.stem + leaf.master.suffix, chunks)
+        contents.add(FileGroup.MASTER, leaf.number, leaf.stem + leaf.master.suffix, chunks)
 
     def _checked(self, leaf: Leaf) -> Source:
         for source in self._sources(leaf):

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from lxml import etree
 
 from ..core.settings.delivery import DeliverySettings
-from .contents import MANIFEST_FILE, Contents, Entry, Group
+from .contents import MANIFEST_FILE, Contents, ContentsEntry, FileGroup
 from .markup import NAMESPACES, SOFTWARE, VERSION, Element, add, add_known, clean, qualified, serialised
 from .mods import describe
 from .package import Leaf, Package, PackedIssue
@@ -15,7 +15,7 @@ SCHEMAS = (
     f"{NAMESPACES['mods']} http://www.loc.gov/standards/mods/v3/mods-3-8.xsd"
 )
 
-Span = tuple[Element, Sequence[int]]  # a logical division and its leaves
+type Span = tuple[Element, Sequence[int]]  # a logical division and its leaves
 
 
 def mets(package: Package, contents: Contents, library: DeliverySettings) -> bytes:
@@ -47,7 +47,7 @@ def _physical_id(leaf: int) -> str:
     return f"PHYS_{leaf:04}"
 
 
-def _file_id(group: Group, leaf: int) -> str:
+def _file_id(group: FileGroup, leaf: int) -> str:
     return f"FILE_{leaf:04}_{group.name}"
 
 
@@ -71,7 +71,7 @@ def _add_files(section: Element, package: Package, contents: Contents) -> None:
         if entries:
             files = add(section, "fileGrp", USE=group.name)
             for number, entry in entries.items():
-                if group == Group.MASTER:  # these are for the archive, which is not where viewers look
+                if group == FileGroup.MASTER:  # these are for the archive, which is not where viewers look
                     _add_file(
                         files, _file_id(group, number), entry, entry.path, _origin(package.leaves[number - 1], entry)
                     )
@@ -79,11 +79,11 @@ def _add_files(section: Element, package: Package, contents: Contents) -> None:
                     _add_file(files, _file_id(group, number), entry, contents.link(entry.path))
 
 
-def _origin(leaf: Leaf, entry: Entry) -> str:
+def _origin(leaf: Leaf, entry: ContentsEntry) -> str:
     return leaf.master.name if entry.sha256 == leaf.master.sha256 else f"{leaf.master.name}#page={leaf.index + 1}"
 
 
-def _add_file(files: Element, name: str, entry: Entry, link: str, origin: str | None = None) -> None:
+def _add_file(files: Element, name: str, entry: ContentsEntry, link: str, origin: str | None = None) -> None:
     checksum = {"CHECKSUM": entry.sha256, "CHECKSUMTYPE": "SHA-256"}
     file = add(files, "file", ID=name, MIMETYPE=entry.media_type, SIZE=entry.size, OWNERID=origin, **checksum)
     add(file, "FLocat", LOCTYPE="URL", xlink_href=link)
@@ -118,13 +118,13 @@ def _add_issue(newspaper: Element, package: Package, issue: PackedIssue, number:
 
 def _add_physical(structure: Element, package: Package, contents: Contents) -> None:
     sequence = add(structure, "div", ID=_physical_id(0), TYPE="physSequence")
-    if contents.groups[Group.DOWNLOAD]:
-        add(sequence, "fptr", FILEID=_file_id(Group.DOWNLOAD, 0))
+    if contents.groups[FileGroup.DOWNLOAD]:
+        add(sequence, "fptr", FILEID=_file_id(FileGroup.DOWNLOAD, 0))
     for leaf in package.leaves:
         page = add(sequence, "div", ID=_physical_id(leaf.number), TYPE="page", ORDER=leaf.number)
         for group, entries in contents.groups.items():
             if leaf.number in entries:
                 add(page, "fptr", FILEID=_file_id(group, leaf.number))
-            elif group == Group.MASTER:  # a later page of a file that was copied whole
+            elif group == FileGroup.MASTER:  # a later page of a file that was copied whole
                 area = add(page, "fptr/area", FILEID=_file_id(group, leaf.number - leaf.index))
                 area.set("ORDER", str(leaf.index + 1))

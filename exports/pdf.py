@@ -13,7 +13,7 @@ from PIL import Image
 from ..core.results.text import TextLine
 from .markup import SOFTWARE, VERSION
 from .package import Leaf, Package
-from .pdf_file import Name, PdfFile, Reference
+from .pdf_file import Name, ObjectReference, PdfFile
 from .pdf_font import ADVANCE, ASCENT, DESCENT, EM, BlankFont
 from .words import PlacedWord, good_blocks, placed_words
 
@@ -51,7 +51,7 @@ def searchable_pdf(package: Package, picture: Callable[[Leaf], Path]) -> Iterato
     yield from file.end(root, info)
 
 
-def _image(file: PdfFile, reference: Reference, path: Path) -> bytes:
+def _image(file: PdfFile, reference: ObjectReference, path: Path) -> bytes:
     """A JPEG goes in as it is. Anything else is black and white."""
     with Image.open(path) as image:
         space = Name("DeviceRGB" if image.mode == "RGB" else "DeviceGray")
@@ -71,7 +71,7 @@ def _marks(leaf: Leaf, scale: float, font: BlankFont) -> Iterator[str]:
         yield "ET"
 
 
-class Run(NamedTuple):
+class TextRun(NamedTuple):
     """A word in its line's own frame: along the direction of writing, and at right angles to it."""
 
     start: float
@@ -101,11 +101,11 @@ def _line(line: TextLine, leaf: Leaf, font: BlankFont) -> Iterator[str]:
         yield f"{place} Tm {stretch:.2f} Tz <{font.encoded(_as_seen(run.text) + ' ' * run.spaced)}> Tj"
 
 
-def _run(word: PlacedWord, leaf: Leaf, across: int, up: int) -> Run:
+def _run(word: PlacedWord, leaf: Leaf, across: int, up: int) -> TextRun:
     x, y = word.box.x + word.box.width / 2, leaf.height - word.box.y - word.box.height / 2
     length, thickness = (word.box.width, word.box.height) if across else (word.box.height, word.box.width)
     centre = across * x + up * y
-    return Run(centre - length / 2, centre + length / 2, across * y - up * x, thickness, word.text, word.spaced)
+    return TextRun(centre - length / 2, centre + length / 2, across * y - up * x, thickness, word.text, word.spaced)
 
 
 def _as_seen(word: str) -> str:
@@ -115,7 +115,9 @@ def _as_seen(word: str) -> str:
     return "".join(reversed(NUMBER_OR_SIGN.findall(word)))
 
 
-def _outline(file: PdfFile, outline: Reference, package: Package, pages: Sequence[Reference]) -> Iterator[bytes]:
+def _outline(
+    file: PdfFile, outline: ObjectReference, package: Package, pages: Sequence[ObjectReference]
+) -> Iterator[bytes]:
     items = [file.reserve() for _ in package.issues]
     yield file.dictionary(outline, Type=Name("Outlines"), First=items[0], Last=items[-1], Count=len(items))
     for item, before, after, issue in zip(items, [None, *items], [*items[1:], None], package.issues, strict=False):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 
-class Reference(NamedTuple):
+class ObjectReference(NamedTuple):
     number: int
 
 
@@ -16,7 +16,7 @@ class Name(str):
 
 def spelled(value: object) -> str:
     match value:
-        case Reference(number):
+        case ObjectReference(number):
             return f"{number} 0 R"
         case Name():
             return f"/{value}"
@@ -41,30 +41,30 @@ class PdfFile:
         self._length = 0
         self._digest = hashlib.sha256()
 
-    def reserve(self) -> Reference:
+    def reserve(self) -> ObjectReference:
         self._offsets.append(0)
-        return Reference(len(self._offsets))
+        return ObjectReference(len(self._offsets))
 
     def start(self) -> bytes:
         return self._counted(b"%PDF-1.7\n%\xe2\xe3\xcf\xd3\n")
 
-    def dictionary(self, reference: Reference, **entries: object) -> bytes:
+    def dictionary(self, reference: ObjectReference, **entries: object) -> bytes:
         return self._object(reference, spelled(entries).encode())
 
-    def stream(self, reference: Reference, data: bytes, **entries: object) -> bytes:
+    def stream(self, reference: ObjectReference, data: bytes, **entries: object) -> bytes:
         """Compressed, unless the entries name the filter that the data has."""
         if "Filter" not in entries:
             data, entries["Filter"] = zlib.compress(data, 3), Name("FlateDecode")
         return self._object(reference, spelled({**entries, "Length": len(data)}).encode(), data)
 
-    def end(self, root: Reference, info: Reference) -> Iterator[bytes]:
+    def end(self, root: ObjectReference, info: ObjectReference) -> Iterator[bytes]:
         size, name = len(self._offsets) + 1, self._digest.digest()[:16]
         yield f"xref\n0 {size}\n0000000000 65535 f \n".encode()
         yield "".join(f"{offset:010} 00000 n \n" for offset in self._offsets).encode()
         trailer = spelled({"Size": size, "Root": root, "Info": info, "ID": [name, name]})
         yield f"trailer\n{trailer}\nstartxref\n{self._length}\n%%EOF\n".encode()
 
-    def _object(self, reference: Reference, head: bytes, data: bytes | None = None) -> bytes:
+    def _object(self, reference: ObjectReference, head: bytes, data: bytes | None = None) -> bytes:
         self._offsets[reference.number - 1] = self._length
         self._digest.update(head)
         body = () if data is None else (b"\nstream\n", data, b"\nendstream")

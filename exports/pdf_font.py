@@ -7,7 +7,7 @@ from functools import cache
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
 
-from .pdf_file import Name, PdfFile, Reference
+from .pdf_file import Name, ObjectReference, PdfFile
 
 FONT_NAME = Name("FoliolineBlank")
 EM, ADVANCE, ASCENT, DESCENT = 1000, 500, 800, -200  # font units
@@ -30,7 +30,7 @@ class BlankFont(dict[int, str]):
     def encoded(self, text: str) -> str:
         return text.translate(self)
 
-    def objects(self, file: PdfFile, font: Reference) -> Iterator[bytes]:
+    def objects(self, file: PdfFile, font: ObjectReference) -> Iterator[bytes]:
         glyphs, descriptor, program, to_glyph, to_unicode = (file.reserve() for _ in range(5))
         named = {"Type": Name("Font"), "BaseFont": FONT_NAME}
         coding = {"Encoding": Name("Identity-H"), "ToUnicode": to_unicode}

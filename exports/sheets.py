@@ -15,7 +15,7 @@ PICTURE_HEIGHT = 64  # pixels
 WIDEST_COLUMN = 400  # pixels
 MOST_ROWS = 1_048_576  # in an XLSX sheet
 
-Cell = str | int | float | bool | dt.date | Path | None  # a Path is a picture, which only XLSX shows
+type Cell = str | int | float | bool | dt.date | Path | None  # a Path is a picture, which only XLSX shows
 
 
 @dataclass(frozen=True)

@@ -37,7 +37,7 @@ def migrate(store: Store) -> None:
         command.upgrade(configuration(session.connection()), "head")
 
 
-def configuration(connection: Connection) -> "Config":
+def configuration(connection: Connection) -> Config:
     from alembic.config import Config
 
     config = Config(attributes={"connection": connection})

@@ -100,7 +100,8 @@ def _exported(module: torch.nn.Module, recipe: Recipe) -> ov.Model:
 
     example = tuple(torch.tensor(array) for array in recipe.example())
     varying = [{axis: torch.export.Dim.AUTO for axis, size in enumerate(shape) if size < 0} for shape in recipe.shapes]
-    with torch.no_grad(), tracing.patch(backed_size_oblivious=True):  # or an example's size of 1 is taken as fixed
+    tracing.backed_size_oblivious = True  # or an example's size of 1 is taken as fixed
+    with torch.no_grad():
         return ov.convert_model(torch.export.export(module, example, dynamic_shapes=tuple(varying) or None))
 
 

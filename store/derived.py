@@ -48,13 +48,13 @@ class Derived:
                 draft.replace(path)
         return key
 
-    def put_image(self, pixels: "Pixels") -> str:
+    def put_image(self, pixels: Pixels) -> str:
         """Keep a crop without loss."""
         from PIL.Image import fromarray
 
         return self.put(_encoded(fromarray(pixels), "PNG", compress_level=1), "crops", ".png")
 
-    def put_previews(self, picture: "Picture") -> tuple[str, str]:
+    def put_previews(self, picture: Picture) -> tuple[str, str]:
         """Keep the access copy and the thumbnail of a page that was decoded with `at_least=PREVIEW_PIXELS`."""
         from PIL.Image import fromarray
 
@@ -65,13 +65,13 @@ class Derived:
         image = fromarray(picture.pixels)
         return put_within(2 * PREVIEW_PIXELS), put_within(THUMBNAIL_PIXELS)
 
-    def pixels(self, key: str) -> "Pixels":
+    def pixels(self, key: str) -> Pixels:
         from ..core.images import decode
 
         return decode(self.path(key)).pixels
 
 
-def _encoded(image: "Image", kind: str, **options: int) -> bytes:
+def _encoded(image: Image, kind: str, **options: int) -> bytes:
     data = io.BytesIO()
     image.save(data, kind, **options)
     return data.getvalue()

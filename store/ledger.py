@@ -51,7 +51,7 @@ _MORE = select(
 )
 
 
-class Remit(Enum):
+class JobShare(Enum):
     """Which jobs of its steps a worker takes."""
 
     ALL = auto()
@@ -98,20 +98,20 @@ def longest_wait(session: Session, line: str, step: str) -> float | None:
 
 
 def claim(
-    session: Session, steps: tuple[str, ...], worker: str, seconds: float, remit: Remit = Remit.ALL
+    session: Session, steps: tuple[str, ...], worker: str, seconds: float, share: JobShare = JobShare.ALL
 ) -> Job | None:
     """Lease the most urgent queued job of these steps. The attempt counts from now, in case it kills the worker."""
     values = {"new_lease": uuid.uuid4().hex, "holder": worker, "seconds": seconds}
-    row = session.connection().execute(_claim(steps, remit), values).one_or_none()
+    row = session.connection().execute(_claim(steps, share), values).one_or_none()
     return Job(**row._asdict()) if row else None
 
 
 @cache
-def _claim(steps: tuple[str, ...], remit: Remit) -> Update:
+def _claim(steps: tuple[str, ...], share: JobShare) -> Update:
     # One index probe per step, and COALESCE stops at the first that finds a job, however long the backlog.
     heads = [
         select(Job.id)
-        .where(Job.state == inline(JobState.QUEUED), Job.step == inline(step), *_within(remit, step))
+        .where(Job.state == inline(JobState.QUEUED), Job.step == inline(step), *_within(share, step))
         .order_by(col(Job.rank), col(Job.id))
         .limit(literal_column("1"))
         .with_for_update(skip_locked=True)
@@ -131,10 +131,10 @@ def _claim(steps: tuple[str, ...], remit: Remit) -> Update:
     return update(Job).where(col(Job.id) == func.coalesce(*heads, null())).values(leased).returning(*columns)
 
 
-def _within(remit: Remit, step: str) -> list[ColumnElement[bool]]:
-    if remit is Remit.SHELVES:
+def _within(share: JobShare, step: str) -> list[ColumnElement[bool]]:
+    if share is JobShare.SHELVES:
         return [col(Job.rank) == ROBOT_RANK]
-    if remit is Remit.BESIDE_SHELVES and step == "labels":
+    if share is JobShare.BESIDE_SHELVES and step == "labels":
         return [col(Job.queued) < Clock() - HEAD_START_SECONDS]
     return []
 

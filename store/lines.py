@@ -53,11 +53,11 @@ def forget_worker(session: Session, name: str) -> None:
     session.exec(delete(Worker).where((col(Worker.name) == name) | (col(Worker.seen) < Clock() - LIVE_SECONDS)))
 
 
-def remit_of(session: Session, worker: str) -> ledger.Remit:
+def share_of(session: Session, worker: str) -> ledger.JobShare:
     if worker.startswith(SHELF_WORKER):
-        return ledger.Remit.SHELVES
+        return ledger.JobShare.SHELVES
     beside = any(other.name.startswith(SHELF_WORKER) for other in live_workers(session))
-    return ledger.Remit.BESIDE_SHELVES if beside else ledger.Remit.ALL
+    return ledger.JobShare.BESIDE_SHELVES if beside else ledger.JobShare.ALL
 
 
 def live_workers(session: Session) -> list[Worker]:

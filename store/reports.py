@@ -12,7 +12,7 @@ from .status import problems
 from .tables import Batch
 
 # The step that makes each analysis's results. Its package has a `report` module.
-ANALYSES = {"split": "pages", "read": "text", "labels": "shelves", "stamps": "stamps"}
+ANALYSES = {"split": "newspapers", "read": "text", "labels": "shelves", "stamps": "stamps"}
 
 
 def _report(analysis: str) -> ModuleType:

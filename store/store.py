@@ -20,7 +20,7 @@ from .tables import Batch, File, Page
 if TYPE_CHECKING:
     from ..core.images import PageFile
 
-Save = Callable[[Session], None]  # writes a step's result, in the transaction that marks its job done
+type Save = Callable[[Session], None]  # writes a step's result, in the transaction that marks its job done
 
 
 class Store:
@@ -78,7 +78,7 @@ class Store:
         """Once a batch has left, a file of the same name is another batch's."""
         return batch.present and os.path.lexists(self._path(batch, file))
 
-    def master(self, batch: Batch, page: Page) -> "PageFile":
+    def master(self, batch: Batch, page: Page) -> PageFile:
         from ..core.images import PageFile
 
         with self.read() as session:

@@ -13,7 +13,7 @@ from ..store.store import Store
 from ..store.tables import Batch, Job
 from .runner import step_module
 
-Work = dict[str, list[int] | None]  # by step, the pages to do again, or None for all
+type Work = dict[str, list[int] | None]  # by step, the pages to do again, or None for all
 
 
 def reprocess_batches(store: Store, names: Sequence[str], steps: Sequence[str], *, only_outdated: bool) -> int:

@@ -30,10 +30,10 @@ class Paused(LineStands):
     reason = lines.PAUSED
 
 
-def run_next(store: Store, steps: tuple[str, ...], worker: str, remit: ledger.Remit = ledger.Remit.ALL) -> bool:
+def run_next(store: Store, steps: tuple[str, ...], worker: str, share: ledger.JobShare = ledger.JobShare.ALL) -> bool:
     """Run the most urgent job of these steps. False if there is none."""
     with store.write_once() as session:
-        job = ledger.claim(session, steps, worker, store.settings.workers.lease_seconds, remit)
+        job = ledger.claim(session, steps, worker, store.settings.workers.lease_seconds, share)
     if job is None:
         return False
     with _lease_kept(store, job):

@@ -16,7 +16,7 @@ from ..core.logs import start_logging
 from ..core.processes import die_with_supervisor
 from ..core.settings import load_settings
 from ..store.database import OUTAGES
-from ..store.lines import SHELF_WORKER, remit_of
+from ..store.lines import SHELF_WORKER, share_of
 from ..store.store import Store
 from .queues import NAME_VARIABLE, STEPS_VARIABLE, TASK, celery_app, queues
 from .runner import run_next, step_module
@@ -61,8 +61,8 @@ def drain() -> None:
     deadline = time.monotonic() + DRAIN_SECONDS
     with suppress(*OUTAGES):  # nothing was claimed, and the dispatcher will call again
         with _store().read() as session:
-            remit = remit_of(session, _name())
-        while run_next(_store(), _steps(), _name(), remit) and time.monotonic() < deadline:
+            share = share_of(session, _name())
+        while run_next(_store(), _steps(), _name(), share) and time.monotonic() < deadline:
             pass
 
 

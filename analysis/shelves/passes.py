@@ -7,12 +7,12 @@ from itertools import pairwise
 from typing import Any
 
 from ...core.call_numbers import compact, guess_scheme
-from ...core.results.shelves import GRADES, Guess, Holding, Label, Verdict
+from ...core.results.shelves import GRADES, Guess, Holding, Label, LabelVerdict
 from ...core.settings.shelves import ShelfSettings
-from ...models.labels.matching import Catalogue
-from ...models.labels.placing import place
-from ...models.labels.spelling import pooled
-from ...models.labels.stitching import stitch
+from ...models.shelves.matching import Catalogue
+from ...models.shelves.placing import place
+from ...models.shelves.spelling import pooled
+from ...models.shelves.stitching import stitch
 from ...store.batches import pages_of
 from ...store.shelves.books import walk_key
 from ...store.shelves.labels import Reviewed, labels_of_pass
@@ -101,7 +101,7 @@ def _appearance(views: Views, settings: ShelfSettings) -> dict[str, Any]:
     }
 
 
-def not_seen(shelves: Sequence[Sequence[Verdict]], catalogue: Catalogue) -> list[Holding]:
+def not_seen(shelves: Sequence[Sequence[LabelVerdict]], catalogue: Catalogue) -> list[Holding]:
     """Holdings that belong between two books which stand in order, in the same location as books that were seen."""
     seen = Counter(compact(verdict.call_number) for shelf in shelves for verdict in shelf)
     expected: dict[str, tuple[Holding, ...]] = {}

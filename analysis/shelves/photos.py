@@ -11,16 +11,16 @@ import numpy as np
 from ...core.call_numbers import Scheme
 from ...core.errors import BadInput, Unavailable
 from ...core.images import Pixels
-from ...core.results.shelves import Label, Verdict
+from ...core.results.shelves import Label, LabelVerdict
 from ...core.settings import Settings
-from ...models.labels import finder, grader, lines
-from ...models.labels.features import obstacle
-from ...models.labels.matching import Catalogue
-from ...models.labels.placing import place
-from ...models.labels.reader import read_labels
-from ...models.labels.rows import shelf_rows
-from ...models.labels.survey import Found, measured, surveyed
 from ...models.runtime import Array
+from ...models.shelves import finder, grader, lines
+from ...models.shelves.features import obstacle
+from ...models.shelves.matching import Catalogue
+from ...models.shelves.placing import place
+from ...models.shelves.reader import read_labels
+from ...models.shelves.rows import shelf_rows
+from ...models.shelves.survey import FoundLabel, measured, surveyed
 from ...models.text.engine import Engine
 from ...models.weights import fingerprint
 from ...store.shelves.tables import Camera
@@ -29,7 +29,7 @@ from ..text import engine_for
 LEAST_FOR_CALIBRATION = 3  # labels
 
 log = logging.getLogger(__name__)
-_finder, _line_finder = cache(finder.Finder), cache(lines.LineFinder)
+_finder, _line_finder = cache(finder.LabelFinder), cache(lines.LineFinder)
 
 
 def version() -> str:
@@ -45,7 +45,7 @@ def engine_if_any(settings: Settings, language: str | None) -> Engine | None:
         return None
 
 
-def find_labels(pixels: Pixels) -> list[Found]:
+def find_labels(pixels: Pixels) -> list[FoundLabel]:
     return measured(pixels, shelf_rows(_finder().find(pixels)))
 
 
@@ -66,7 +66,7 @@ def analyse_photo(
     return labels
 
 
-def place_photo(labels: Sequence[Label], scheme: Scheme | None, catalogue: Catalogue | None) -> list[Verdict]:
+def place_photo(labels: Sequence[Label], scheme: Scheme | None, catalogue: Catalogue | None) -> list[LabelVerdict]:
     """Each shelf of the photo is checked by itself."""
     rows = groupby(labels, key=lambda label: label.row)
     return [verdict for _, row in rows for verdict in place(list(row), scheme, catalogue)]

@@ -6,10 +6,10 @@ import numpy as np
 
 from ...core.call_numbers import Scheme
 from ...core.errors import Unavailable
-from ...models.labels import features
-from ...models.labels.grader import Grader, Sample
-from ...models.labels.matching import Catalogue
 from ...models.runtime import Array
+from ...models.shelves import features
+from ...models.shelves.grader import Grader, Sample
+from ...models.shelves.matching import Catalogue
 from ...store.counters import revision
 from ...store.shelves.holdings import HOLDINGS, all_holdings
 from ...store.shelves.labels import SAMPLES, graded_samples

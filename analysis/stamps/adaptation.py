@@ -8,9 +8,9 @@ from pathlib import Path
 
 from ...core.errors import BadInput
 from ...core.images import Pixels
+from ...models.stamps.distortion import distorted_copy
 from ...models.stamps.embedding import Embedding
 from ...models.stamps.ink import lifted, unpacked
-from ...models.stamps.pressing import pressed_again
 from ...store.decisions import decide
 from ...store.stamps import catalogue
 from ...store.store import Store
@@ -33,7 +33,7 @@ class Adaptation:
 
 
 def adapt(store: Store, steps: int, *, who: str, watch: Callable[[Sequence[int]], Iterable[int]] = iter) -> Adaptation:
-    from ...models.stamps.training.embedder import adapt_embedder
+    from ...models.stamps.embedder_training import adapt_embedder
 
     marks = library_of(store).gallery.marks.tolist()
     if len(marks) < LEAST_MARKS:
@@ -60,7 +60,7 @@ def _inks(store: Store, mark_id: int) -> list[Pixels]:
     with store.read() as session:
         first, *further = catalogue.references_of(session, mark_id)[:MOST_PICTURES]
     rng, crop = random.Random(f"training {mark_id}"), store.derived.pixels(first.crop)
-    copies = [lifted(pressed_again(rng, crop)) for _ in range(COPIES)]
+    copies = [lifted(distorted_copy(rng, crop)) for _ in range(COPIES)]
     return [unpacked(first.ink), *copies, *(unpacked(reference.ink) for reference in further)]
 
 

@@ -8,12 +8,12 @@ from pathlib import Path
 
 from ...core.errors import BadInput
 from ...core.images import Pixels, decode, shrunk
-from ...models.stamps.pressing import pressed_again
-from ...models.stamps.trials import Figures, Outcome, figures
+from ...models.stamps.distortion import distorted_copy
+from ...models.stamps.measuring import Figures, Outcome, figures
 from ...store.stamps import catalogue
 from ...store.stamps.tables import Reference
 from ...store.store import Store
-from .importing import Pictures, read_catalogue
+from .importing import CataloguePictures, read_catalogue
 from .library import Library, gallery_of, library_of, print_of
 from .lookup import KEPT_SIDE
 
@@ -26,7 +26,7 @@ class Case:
     crop: Callable[[], Pixels]
 
 
-Watch = Callable[[Sequence[Case]], Iterable[Case]]
+type Watch = Callable[[Sequence[Case]], Iterable[Case]]
 
 
 def evaluate_catalogue(store: Store, queries: Path | None = None, watch: Watch = iter) -> dict[str, Figures]:
@@ -50,7 +50,7 @@ def evaluate_catalogue(store: Store, queries: Path | None = None, watch: Watch =
 
 
 def _listed(store: Store, table: Path) -> list[Case]:
-    pictures = Pictures(table)
+    pictures = CataloguePictures(table)
 
     def case(mark_id: int, path: Path) -> Case:
         return Case(mark_id, lambda: shrunk(decode(path, at_least=KEPT_SIDE).pixels, KEPT_SIDE))
@@ -65,7 +65,7 @@ def _kept(store: Store, rows: Sequence[tuple[int, int, bytes]], *, distorted: bo
         def crop() -> Pixels:
             with store.read() as session:
                 pixels = store.derived.pixels(session.get_one(Reference, reference_id).crop)
-            return pressed_again(random.Random(reference_id), pixels) if distorted else pixels
+            return distorted_copy(random.Random(reference_id), pixels) if distorted else pixels
 
         return Case(mark_id, crop)
 

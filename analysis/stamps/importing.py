@@ -10,9 +10,9 @@ from urllib.parse import unquote
 from ...core.errors import BadInput, FoliolineError
 from ...core.folders import is_image, sha256, visible_files
 from ...core.images import decode, shrunk
-from ...core.tables import Row, read_table
+from ...core.tables import TableRow, read_table
 from ...store.stamps import catalogue, impressions
-from ...store.stamps.tables import Imprinted
+from ...store.stamps.tables import StampPicture
 from ...store.store import Store
 from .library import embedding_of, keep
 from .lookup import KEPT_SIDE
@@ -37,7 +37,7 @@ OPTIONAL = {"owner": ("former owner", "印主", "蔵書印主", "所蔵者", "�
 DETAILS: dict[str, tuple[str, ...]] = {"authority": ()}  # deliveries look for it under this very name
 ROWS_AT_ONCE = 100  # per transaction
 
-Watch = Callable[[Sequence[Row]], Iterable[Row]]  # wraps the rows in a progress bar
+type Watch = Callable[[Sequence[TableRow]], Iterable[TableRow]]  # wraps the rows in a progress bar
 
 
 @dataclass
@@ -53,10 +53,10 @@ class _Entry:
     owner: str
     details: dict[str, str]
     source: str
-    imprint: Imprinted | None  # None if the catalogue has it
+    imprint: StampPicture | None  # None if the catalogue has it
 
 
-class Pictures:
+class CataloguePictures:
     """Finds the file that a cell names. Tables travel between Windows, macOS and Linux, and their paths with them."""
 
     def __init__(self, table: Path) -> None:
@@ -99,7 +99,7 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def read_catalogue(table: Path) -> list[Row]:
+def read_catalogue(table: Path) -> list[TableRow]:
     if not (rows := read_table(table, REQUIRED, OPTIONAL | DETAILS)):
         raise BadInput(f"{table.name} lists no stamps. Add a row for each picture below the header.")
     return rows
@@ -126,20 +126,20 @@ def import_catalogue(store: Store, table: Path, watch: Watch = iter) -> Imported
 class _Importer:
     def __init__(self, store: Store, table: Path) -> None:
         self.store, self.table, self.outcome = store, table, Imported()
-        self.pictures, self.embedding = Pictures(table), embedding_of(store)
+        self.pictures, self.embedding = CataloguePictures(table), embedding_of(store)
         self.corrected: set[int] = set()  # marks whose owner or details changed, which deliveries show
         self.owners: dict[str, tuple[str, int]] = {}
         with store.read() as session:
             self.known = catalogue.imported_sources(session)
 
-    def read(self, row: Row) -> list[_Entry]:
+    def read(self, row: TableRow) -> list[_Entry]:
         try:
             return [self._entry(row)]
         except BadInput as error:
             self.outcome.problems.append(f"{self.table.name}, row {row.number}: {error}")
             return []
 
-    def _entry(self, row: Row) -> _Entry:
+    def _entry(self, row: TableRow) -> _Entry:
         label, owner = catalogue.tidied(row.cells["label"], "label"), self._owner(row)
         details = {name: cell for name, cell in row.cells.items() if cell and name not in (*REQUIRED, *OPTIONAL)}
         path = self.pictures.find(row.cells["file"])
@@ -151,7 +151,7 @@ class _Importer:
         imprint = None if crop is None else keep(self.store, shrunk(crop, KEPT_SIDE), self.embedding)
         return _Entry(label, owner, details, source, imprint)
 
-    def _owner(self, row: Row) -> str:
+    def _owner(self, row: TableRow) -> str:
         if not row.cells["owner"]:
             return ""
         label, owner = catalogue.tidied(row.cells["label"], "label"), catalogue.tidied(row.cells["owner"], "owner")

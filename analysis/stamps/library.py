@@ -6,15 +6,15 @@ from functools import lru_cache
 from pathlib import Path
 
 from ...core.images import Pixels
-from ...core.results.stamps import Candidate, Identification, Verdict
+from ...core.results.stamps import Candidate, Identification, StampVerdict
 from ...models.stamps import matching
 from ...models.stamps.embedding import Embedding, from_bytes, to_bytes
 from ...models.stamps.ink import lifted, packed, unpacked
-from ...models.stamps.matching import Gallery, Print
+from ...models.stamps.matching import Gallery, StampPrint
 from ...store import counters
 from ...store.decisions import standing
 from ...store.stamps import catalogue
-from ...store.stamps.tables import Imprinted, Reference
+from ...store.stamps.tables import Reference, StampPicture
 from ...store.store import Store
 
 ADAPTATION = ("stamp embedding", "current")  # the kind and subject of the decision that names adapted weights
@@ -30,31 +30,31 @@ def embedding_of(store: Store) -> Embedding:
     return Embedding()
 
 
-def print_of(crop: Pixels, embedding: Embedding) -> Print:
+def print_of(crop: Pixels, embedding: Embedding) -> StampPrint:
     ink = lifted(crop)
-    return Print(ink, embedding([ink])[0])
+    return StampPrint(ink, embedding([ink])[0])
 
 
-def keep(store: Store, crop: Pixels, embedding: Embedding) -> Imprinted:
+def keep(store: Store, crop: Pixels, embedding: Embedding) -> StampPicture:
     """Put a crop among the derived files, and describe it for a row of the database."""
-    return _imprinted(store.derived.put_image(crop), crop, embedding)
+    return _picture(store.derived.put_image(crop), crop, embedding)
 
 
-def rebuilt(store: Store, row: Imprinted, embedding: Embedding) -> Imprinted:
+def rebuilt(store: Store, row: StampPicture, embedding: Embedding) -> StampPicture:
     """The row's ink and embedding as today's models make them."""
-    return row if row.version == embedding.version else _imprinted(row.crop, store.derived.pixels(row.crop), embedding)
+    return row if row.version == embedding.version else _picture(row.crop, store.derived.pixels(row.crop), embedding)
 
 
-def _imprinted(key: str, crop: Pixels, embedding: Embedding) -> Imprinted:
+def _picture(key: str, crop: Pixels, embedding: Embedding) -> StampPicture:
     made = print_of(crop, embedding)
-    return Imprinted(crop=key, ink=packed(made.ink), embedding=to_bytes(made.embedding), version=embedding.version)
+    return StampPicture(crop=key, ink=packed(made.ink), embedding=to_bytes(made.embedding), version=embedding.version)
 
 
-def stored_print(row: Imprinted) -> Print:
-    return Print(unpacked(row.ink), from_bytes([row.embedding])[0])
+def stored_print(row: StampPicture) -> StampPrint:
+    return StampPrint(unpacked(row.ink), from_bytes([row.embedding])[0])
 
 
-def gallery_of(store: Store, table: type[Imprinted], rows: Sequence[tuple[int, int | None, bytes]]) -> Gallery:
+def gallery_of(store: Store, table: type[StampPicture], rows: Sequence[tuple[int, int | None, bytes]]) -> Gallery:
     """From rows of id, mark and embedding. The ink stays in the database until a row is shortlisted."""
 
     def inks(ids: Iterable[int]) -> dict[int, Pixels]:
@@ -74,7 +74,7 @@ class Library:
     def version(self) -> str:
         return f"{self.embedding.version}-{matching.version()}"
 
-    def identify(self, impression: Print, rejected: Sequence[int] = ()) -> Identification:
+    def identify(self, impression: StampPrint, rejected: Sequence[int] = ()) -> Identification:
         matches = matching.rank(impression, self.gallery, rejected)
         with self.store.read() as session:
             labels = catalogue.labels(session, [match.mark for match in matches])
@@ -83,11 +83,11 @@ class Library:
         )
         return Identification(candidates, self.verdict(candidates[0].score if candidates else 0))
 
-    def verdict(self, score: float) -> Verdict:
+    def verdict(self, score: float) -> StampVerdict:
         settings = self.store.settings.stamps
         if score >= settings.accept:
-            return Verdict.ACCEPTED
-        return Verdict.DOUBTFUL if score > settings.ask else Verdict.UNKNOWN
+            return StampVerdict.ACCEPTED
+        return StampVerdict.DOUBTFUL if score > settings.ask else StampVerdict.UNKNOWN
 
 
 def library_of(store: Store) -> Library:
@@ -113,5 +113,5 @@ def _rebuild_references(store: Store, embedding: Embedding) -> None:
             return
         renewed = {reference.id: rebuilt(store, reference, embedding) for reference in stale}
         with store.write() as session:
-            for reference_id, imprint in renewed.items():
-                catalogue.renew(session, Reference, reference_id, imprint)
+            for reference_id, picture in renewed.items():
+                catalogue.renew(session, Reference, reference_id, picture)

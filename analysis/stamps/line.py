@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from ...core.geometry import Box
-from ...core.results.stamps import Identification, Verdict
+from ...core.results.stamps import Identification, StampVerdict
 from ...models.stamps.finding import PAGE_SIDE
 from ...models.stamps.matching import group
 from ...store.stamps import decisions, impressions
@@ -44,7 +44,7 @@ def match_batch(library: Library, batch: Batch) -> list[Matched]:
         current = rebuilt(library.store, impression, library.embedding)
         impression.ink, impression.embedding, impression.version = current.ink, current.embedding, current.version
     verdicts = [(i, library.identify(stored_print(i), i.rejected)) for i in unsettled]
-    groups = _groups(library, [impression for impression, found in verdicts if found.verdict == Verdict.UNKNOWN])
+    groups = _groups(library, [impression for impression, found in verdicts if found.verdict == StampVerdict.UNKNOWN])
     return [Matched(impression, found, groups.get(impression.id)) for impression, found in verdicts]
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from ...core.geometry import Box
 from ...core.images import PageFile, Picture, Pixels, shrunk
-from ...core.results.stamps import Identification, Sighting
+from ...core.results.stamps import FoundStamp, Identification
 from ...models.stamps.finding import PAGE_SIDE, find_stamps
 from ...store.store import Store
 from .library import library_of, print_of
@@ -21,22 +21,22 @@ def identify(store: Store, crop: Pixels) -> Identification:
     return library.identify(print_of(shrunk(crop, KEPT_SIDE), library.embedding))
 
 
-def find(store: Store, page: PageFile) -> list[tuple[Sighting, Identification]]:
+def find(store: Store, page: PageFile) -> list[tuple[FoundStamp, Identification]]:
     """Every stamp on a page, with its candidates."""
     return [(sighting, identify(store, crop)) for sighting, crop in crops_on(store, page)]
 
 
-def crops_on(store: Store, page: PageFile) -> list[tuple[Sighting, Pixels]]:
+def crops_on(store: Store, page: PageFile) -> list[tuple[FoundStamp, Pixels]]:
     picture = page.decode(at_least=PAGE_SIDE)
     sightings = sight(store, picture)
     return list(zip(sightings, cut_out(page, picture, [sighting.box for sighting in sightings]), strict=True))
 
 
-def sight(store: Store, picture: Picture) -> list[Sighting]:
+def sight(store: Store, picture: Picture) -> list[FoundStamp]:
     """In pixels of the full page, from top to bottom."""
     found = find_stamps(picture.pixels, store.settings.stamps.find)
     boxes = [sighting.box.scaled(picture.scale).clipped(picture.width, picture.height) for sighting in found]
-    sightings = [Sighting(box, round(s.confidence, 4)) for box, s in zip(boxes, found, strict=True) if box.area]
+    sightings = [FoundStamp(box, round(s.confidence, 4)) for box, s in zip(boxes, found, strict=True) if box.area]
     return sorted(sightings, key=lambda sighting: (sighting.box.y, sighting.box.x))
 
 
@@ -52,7 +52,7 @@ def crop_of(picture: Picture, box: Box) -> Pixels:
     return shrunk(picture.pixels[within.slices], KEPT_SIDE)
 
 
-def fields(found: Identification, sighting: Sighting | None = None) -> dict[str, Any]:
+def fields(found: Identification, sighting: FoundStamp | None = None) -> dict[str, Any]:
     """The JSON of `stamps match`, or with a sighting that of one stamp in `stamps find`."""
     where = asdict(sighting) if sighting else {}
     candidates = [asdict(candidate) for candidate in found.candidates]

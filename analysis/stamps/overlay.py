@@ -6,11 +6,10 @@ import cv2
 import numpy as np
 
 from ...core.errors import NotFound
-from ...core.images import Pixels
+from ...core.images import Pixels, Shades
 from ...models.stamps.crops import CROP_SIDE
 from ...models.stamps.ink import INK_SIDE, closer, standard_pose
 from ...models.stamps.matching import best_pose
-from ...models.stamps.printing import Shades
 from ...store.stamps.impressions import get_impression
 from ...store.stamps.tables import Reference
 from ...store.store import Store

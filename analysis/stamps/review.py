@@ -29,7 +29,7 @@ COMPARED_AT_ONCE = 2000  # embeddings, of 1 kB each
 BOOKS_AT_ONCE = 300  # queued in one transaction, at 0.8 ms each on SQLite
 PAUSE_SECONDS = 0.12  # between those: a writer that waits for SQLite tries again every 0.1 s
 
-Seen = Mapping[int, int | None]  # impressions by id, each with its `seen`
+type Seen = Mapping[int, int | None]  # impressions by id, each with its `seen`
 
 
 def confirm(store: Store, chosen: Seen, mark_id: int, *, who: str) -> None:

@@ -6,10 +6,10 @@ import re
 from PIL import Image
 from pydantic_core import to_jsonable_python
 
+from folioline.core.drawing import draw_lines
 from folioline.core.folders import sha256
-from folioline.models.labels import samples as shelves
-from folioline.models.pages import samples as newspapers
-from folioline.models.text.samples import draw_lines
+from folioline.demo import newspapers
+from folioline.demo.shelves import frames as shelves
 from folioline.store.batches import list_batches
 from folioline.store.reports import batch_report
 from folioline.store.status import status

@@ -36,7 +36,7 @@ OUTAGE_SECONDS = 4
 LONGEST_RUN_SECONDS = 1800
 
 
-class Trial:
+class FaultRun:
     """One line on one set-up. Each method in FAULTS breaks something and lets it come back."""
 
     FAULTS = ("kill_process", "kill_worker", "kill_daemon", "purge_queues", "take_inbox_away")
@@ -157,7 +157,7 @@ def small_disk(folder):
 def trial(collection, setup, seed, rounds):
     """The faults that were caused, and what the line made of the collection."""
     with ExitStack() as stack:
-        line = Trial(stack, setup, random.Random(seed))
+        line = FaultRun(stack, setup, random.Random(seed))
         faults = line.run(collection, rounds)
         return faults, outcome(line.store) | {"masters": fingerprint(line.inboxes)}
 

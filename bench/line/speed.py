@@ -23,6 +23,7 @@ from sqlmodel import update
 from bench.common import DATA
 from folioline.analysis.stamps import lookup
 from folioline.analysis.text import read_page
+from folioline.core.drawing import draw_lines
 from folioline.core.images import PageFile
 from folioline.core.settings import load_settings
 from folioline.daemon.inbox import Inbox
@@ -30,7 +31,6 @@ from folioline.daemon.supervision import THREAD_LIMITS
 from folioline.daemon.watcher import FULL_SWEEP_SHARE
 from folioline.migrations import migrate
 from folioline.models import runtime
-from folioline.models.text.samples import draw_lines
 from folioline.store import ledger
 from folioline.store.batches import list_batches
 from folioline.store.status import jobs_done, status

@@ -5,11 +5,11 @@ from functools import cache
 from statistics import mean
 
 from bench.common import DATA
+from folioline.analysis.shelves.training.truth import paired, read_truth
 from folioline.analysis.text import engine_for
 from folioline.core.images import decode
 from folioline.core.results.shelves import GRADES
 from folioline.core.settings import load_settings
-from folioline.models.labels.training.truth import paired, read_truth
 from folioline.models.runtime import use_threads
 
 use_threads(1)

@@ -10,11 +10,11 @@ from collections import Counter
 from pathlib import Path
 
 from bench.shelves.common import SHELVES, report, truth
+from folioline.analysis.shelves import training
+from folioline.analysis.shelves.training.truth import library_of, paired, read_truth
 from folioline.core.images import decode
-from folioline.models.labels import training
-from folioline.models.labels.finder import Finder
-from folioline.models.labels.rows import shelf_rows
-from folioline.models.labels.training.truth import library_of, paired, read_truth
+from folioline.models.shelves.finder import LabelFinder
+from folioline.models.shelves.rows import shelf_rows
 
 # Three at a time, which costs a third of the training and leaves less to learn from. The two `us` sets are one library.
 FOLDS = {
@@ -43,7 +43,7 @@ def counts(finder, library):
 def fold_weights(folder, fold, fonts):
     drawn, weights = folder / "drawn.safetensors", folder / f"fold-{fold}.safetensors"
     if not weights.exists():
-        from folioline.models.labels.training.finder import train_finder
+        from folioline.analysis.shelves.training.finder import train_finder
 
         faces = [None, *sorted(fonts.iterdir() if fonts else ())]
         if not drawn.exists():
@@ -69,6 +69,8 @@ if __name__ == "__main__":
     parser.add_argument("--folds", type=Path)
     parser.add_argument("--font", type=Path)
     options = parser.parse_args()
-    measure("shipped weights, trained on these photos", dict.fromkeys(FOLDS, Finder()))
+    measure("shipped weights, trained on these photos", dict.fromkeys(FOLDS, LabelFinder()))
     if options.folds:
-        measure("library left out", {fold: Finder(fold_weights(options.folds, fold, options.font)) for fold in FOLDS})
+        measure(
+            "library left out", {fold: LabelFinder(fold_weights(options.folds, fold, options.font)) for fold in FOLDS}
+        )

@@ -11,13 +11,13 @@ import numpy as np
 
 from bench.shelves.common import age_figures, pairs, photos, report
 from folioline.analysis.shelves.photos import analyse_photo
+from folioline.analysis.shelves.training.grades import drawn_samples
+from folioline.analysis.shelves.training.truth import library_of, paired
 from folioline.core.results.shelves import GRADES
-from folioline.models.labels.drawn.camera import any_lamp, photograph
-from folioline.models.labels.drawn.stack import Volume, any_aged_shelf, any_legible_style, any_volumes, draw_stack
-from folioline.models.labels.finder import Finder
-from folioline.models.labels.grader import Grader, Sample
-from folioline.models.labels.training.grades import drawn_samples
-from folioline.models.labels.training.truth import library_of, paired
+from folioline.demo.shelves.camera import any_lamp, photograph
+from folioline.demo.shelves.stack import Volume, any_aged_shelf, any_legible_style, any_volumes, draw_stack
+from folioline.models.shelves.finder import LabelFinder
+from folioline.models.shelves.grader import Grader, Sample
 
 UNSEEN_SEEDS = range(1000, 1040)  # the shipped samples come from the first few
 PLAIN_WIDTHS = (0.1, 0.2, 0.3, 0.5, 1.0)  # in deviations; the plain method is reported at the best of these
@@ -61,7 +61,7 @@ def real():
     for path, pixels, labels in photos():
         found[path] = pairs(labels, [label for label in analyse_photo(pixels, Grader(), None) if not label.bare])
         crops += [(path, label.age, pixels[label.box.slices]) for label in labels if label.age]
-    drawn = list(drawn_samples(Finder()))
+    drawn = list(drawn_samples(LabelFinder()))
     report("real, each photo left out", left_out(found, lambda photo: photo, drawn))
     report(
         "real, each library left out",

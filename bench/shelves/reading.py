@@ -10,14 +10,14 @@ from string import ascii_uppercase, digits
 
 from bench.shelves.common import engine, pairs, photos, report, truth
 from folioline.analysis.shelves.photos import analyse_photo, place_photo
+from folioline.analysis.shelves.training.truth import library_of, paired
 from folioline.core.call_numbers import compact, guess_scheme, shelf_key
 from folioline.core.results.shelves import Holding
-from folioline.models.labels.drawn.camera import any_lamp, photograph
-from folioline.models.labels.drawn.numbers import SCHEMES
-from folioline.models.labels.drawn.stack import any_legible_style, any_volumes, draw_stack
-from folioline.models.labels.grader import Grader
-from folioline.models.labels.matching import Catalogue
-from folioline.models.labels.training.truth import library_of, paired
+from folioline.demo.shelves.camera import any_lamp, photograph
+from folioline.demo.shelves.numbers import SCHEMES
+from folioline.demo.shelves.stack import any_legible_style, any_volumes, draw_stack
+from folioline.models.shelves.grader import Grader
+from folioline.models.shelves.matching import Catalogue
 
 CATALOGUE = 10_000
 DRAWN_SHELVES, BOOKS = 30, 16

@@ -9,7 +9,7 @@ from bench.common import cpu_timed
 from bench.shelves.common import engine, report, truth
 from folioline.analysis.shelves.photos import analyse_photo, place_photo
 from folioline.core.images import decode
-from folioline.models.labels.grader import Grader
+from folioline.models.shelves.grader import Grader
 
 
 def main():

@@ -15,12 +15,12 @@ from bench.common import DATA
 from folioline.core.images import decode
 from folioline.core.results.stamps import CANDIDATES
 from folioline.core.settings.stamps import StampSettings
+from folioline.models.stamps.distortion import distorted_copy
 from folioline.models.stamps.embedding import Embedding, from_bytes
 from folioline.models.stamps.ink import lifted
-from folioline.models.stamps.matching import Gallery, Print, group
-from folioline.models.stamps.pressing import pressed_again
-from folioline.models.stamps.training.calibration import calibrate, specimens, trials
-from folioline.models.stamps.trials import Outcome, figures
+from folioline.models.stamps.matching import Gallery, StampPrint, group
+from folioline.models.stamps.measuring import Outcome, figures
+from training.stamps.calibration import calibrate, specimens, trials
 
 FOLDS, COPIES = 5, 8
 
@@ -45,7 +45,7 @@ def reliability(made, calibration_for):
 
 def altered(specimen, change):
     ink = lifted(change(decode(specimen.file).pixels))
-    return replace(specimen, print=Print(ink, Embedding()([ink])[0]))
+    return replace(specimen, print=StampPrint(ink, Embedding()([ink])[0]))
 
 
 def turned(rng, crop):
@@ -88,7 +88,7 @@ def main():
     print(json.dumps({"reliability": reliability(made, calibration_for)}))
     print(json.dumps({"grouping": grouping(queries)}))
     japanese = [one for one in references if one.subset.startswith("japanese")] * COPIES
-    copies = [altered(one, lambda crop: pressed_again(rng, crop)) for one in japanese]
+    copies = [altered(one, lambda crop: distorted_copy(rng, crop)) for one in japanese]
     show("japanese, distorted copies", outcomes(trials(references, copies), calibration_for))
     copies = [altered(one, lambda crop: turned(rng, crop)) for one in queries]
     show("all, turned by any angle", outcomes(trials(references, copies), calibration_for))

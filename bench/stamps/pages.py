@@ -13,9 +13,9 @@ from statistics import harmonic_mean
 
 from bench.common import DATA
 from folioline.core.settings.stamps import StampSettings
-from folioline.models.stamps.finding import Finder
-from folioline.models.stamps.training.collection import FOLDS, collection
-from folioline.models.stamps.training.recipes import train_finder
+from folioline.models.stamps.finding import StampFinder
+from training.stamps.collection import FOLDS, collection
+from training.stamps.recipes import train_finder
 
 LEAST_OVERLAP = 0.3  # the true boxes are loose
 STEPS = 2500  # the shipped proposer had 6,800
@@ -63,7 +63,7 @@ def sightings(folder, fold):
     proposer, judge = (folder / f"{name}-{fold}.safetensors" for name in ("proposer", "judge"))
     if not judge.exists():
         train_finder(material, material, STEPS, proposer, judge)
-    finder = Finder(proposer, judge)
+    finder = StampFinder(proposer, judge)
     return [(page.boxes, finder.find(page.pixels, min(THRESHOLDS))) for page in material.held_out]
 
 

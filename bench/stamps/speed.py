@@ -30,13 +30,13 @@ from folioline.models import runtime
 from folioline.models.stamps.embedding import Embedding, to_bytes
 from folioline.models.stamps.finding import PAGE_SIDE, find_stamps
 from folioline.models.stamps.ink import INK_SIDE, packed, standard_pose
-from folioline.models.stamps.training.calibration import specimens
-from folioline.models.stamps.training.material import face, labelled_pages
-from folioline.models.stamps.trials import Outcome, figures
+from folioline.models.stamps.measuring import Outcome, figures
 from folioline.store import counters
 from folioline.store.stamps.catalogue import CATALOGUE
 from folioline.store.stamps.tables import Mark, Reference
 from folioline.store.store import Store
+from training.stamps.calibration import specimens
+from training.stamps.material import face, labelled_pages
 
 DRAWN = 20_000  # faces; the rest are halves of two of these, since drawing takes longer than all else here
 VGG16 = (64, 64, 0, 128, 128, 0, 256, 256, 256, 0, 512, 512, 512, 0, 512, 512, 512, 0)

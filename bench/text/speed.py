@@ -113,7 +113,11 @@ def bench_books():
     paths, _, truths = zip(*material.pages("roman"), strict=True)
     inputs = [(decode(path).pixels, as_tiff(decode(path, mode="L").pixels)) for path in paths]
     race(
-        "books", inputs, page_readers("fr", "fra"), "CER", lambda texts: mean(map(character_error_rate, texts, truths))
+        "books",
+        inputs,
+        page_readers("fr", "fra"),
+        "CER",
+        lambda texts: mean(map(character_error_rate, texts, truths, strict=False)),
     )
 
 

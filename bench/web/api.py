@@ -28,7 +28,7 @@ from folioline.analysis.stamps import lookup, review
 from folioline.core.geometry import Box
 from folioline.core.images import PageFile, decode
 from folioline.store.batches import pages_of
-from folioline.store.pages import review as splits
+from folioline.store.newspapers import review as splits
 from folioline.store.reports import batch_report
 from folioline.store.shelves.labels import correct_grade
 from folioline.store.stamps.tables import Impression, Mark, Reference

@@ -7,13 +7,13 @@ from sqlalchemy import Integer, LargeBinary, String, case, cast, insert, literal
 
 from folioline.core.geometry import Box
 from folioline.core.images import Picture
-from folioline.core.results.pages import Split
+from folioline.core.results.newspapers import Split
 from folioline.core.results.text import Reading, TextLine, Word
-from folioline.models.pages.samples import draw_issue
+from folioline.demo.newspapers import draw_issue
 from folioline.store import ledger
 from folioline.store.batches import pages_of
-from folioline.store.pages.bundles import save_split
-from folioline.store.pages.tables import BundleSplit
+from folioline.store.newspapers.bundles import save_split
+from folioline.store.newspapers.tables import BundleSplit
 from folioline.store.shelves.tables import Book, Flag, ShelfLabel, Sighting
 from folioline.store.stamps.tables import Impression, Mark, Owner, Reference
 from folioline.store.tables import Batch, Decision, File, Job, Page

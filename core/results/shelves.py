@@ -62,7 +62,7 @@ class Holding:
 
 
 @dataclass(frozen=True)
-class Verdict:
+class LabelVerdict:
     """Which book a label belongs to, and whether it stands where it should."""
 
     call_number: str
@@ -76,9 +76,9 @@ class Verdict:
     belongs_before: str | None = None
 
 
-def label_fields(label: Label, verdict: Verdict | None) -> dict[str, Any]:
+def label_fields(label: Label, verdict: LabelVerdict | None) -> dict[str, Any]:
     """As commands and the API give it. `text` is the best that is known, and `read` what this photo says."""
-    verdict = verdict or Verdict(label.text, label.confidence)
+    verdict = verdict or LabelVerdict(label.text, label.confidence)
     return {
         "box": label.box,
         "row": label.row,

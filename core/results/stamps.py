@@ -8,7 +8,7 @@ from ..geometry import Box
 CANDIDATES = 10  # as many as a person takes in at a glance
 
 
-class Verdict(StrEnum):
+class StampVerdict(StrEnum):
     ACCEPTED = "accepted"  # the first candidate is taken without asking
     DOUBTFUL = "doubtful"  # a person should choose
     UNKNOWN = "unknown"  # not in the catalogue
@@ -25,15 +25,15 @@ class Candidate:
 @dataclass(frozen=True)
 class Identification:
     candidates: tuple[Candidate, ...]  # best first, with distinct labels
-    verdict: Verdict
+    verdict: StampVerdict
 
     @property
     def accepted(self) -> str | None:
-        return self.candidates[0].label if self.verdict == Verdict.ACCEPTED else None
+        return self.candidates[0].label if self.verdict == StampVerdict.ACCEPTED else None
 
 
 @dataclass(frozen=True)
-class Sighting:
+class FoundStamp:
     """Where a stamp is on a page."""
 
     box: Box

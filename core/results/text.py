@@ -40,7 +40,7 @@ class TextLine:
         parts = {"words": self.words, "alternatives": self.alternatives}
         return vars(self) | {name: [dict(vars(part)) for part in some] for name, some in parts.items()}
 
-    def runs_into(self, following: "TextLine") -> bool:
+    def runs_into(self, following: TextLine) -> bool:
         """Whether the last word is broken and ends on that line. In Alsace-|Lorraine the hyphen is the word's own."""
         start, rest = self.text.rpartition(" ")[2], following.text[:1]
         return (

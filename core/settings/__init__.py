@@ -14,7 +14,7 @@ from ..steps import Kind
 from ..typed_files import explain, read_toml
 from .delivery import DeliverySettings
 from .lines import Line
-from .pages import PageSettings
+from .newspapers import PageSettings
 from .reference import entries
 from .section import Place
 from .service import MetricsSettings, WatchSettings, WorkerSettings

@@ -8,20 +8,20 @@ from pydantic.fields import FieldInfo
 from pydantic_core import to_json
 
 
-class Entry(NamedTuple):
+class SettingEntry(NamedTuple):
     name: str
     default: str  # as TOML; empty where there is none, or the meaning explains it
     meaning: str
 
 
-def entries(model: type[BaseModel], prefix: str = "") -> Iterator[Entry]:
+def entries(model: type[BaseModel], prefix: str = "") -> Iterator[SettingEntry]:
     for name, field in model.model_fields.items():
         inner: Any = next((part for part in (field.annotation, *get_args(field.annotation)) if _is_section(part)), None)
         if inner is None:
-            yield Entry(prefix + name, _default(field), _meaning(field))
+            yield SettingEntry(prefix + name, _default(field), _meaning(field))
             continue
         if field.description:
-            yield Entry(prefix + name, "", field.description)
+            yield SettingEntry(prefix + name, "", field.description)
         step = {dict: ".NAME.", tuple: "[]."}.get(get_origin(field.annotation), ".")  # type: ignore[arg-type]
         yield from entries(inner, prefix + name + step)
 

@@ -1,6 +1,5 @@
 """Settings of the running daemon."""
 
-
 from pydantic import Field
 
 from ..cores import usable_cores

@@ -3,8 +3,7 @@
 import cv2
 import numpy as np
 
-from ...core.images import Pixels
-from .printing import Shades
+from ...core.images import Pixels, Shades
 
 CROP_SIDE = 112  # pixels; the letters of a ring stamp are then about ten high
 # Rows: darkness, red against green, yellow against blue; from the logarithms of red, green and blue.

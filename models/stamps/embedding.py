@@ -6,11 +6,10 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from ...core.images import Pixels
+from ...core.images import Pixels, Shades
 from ..runtime import Array
 from ..weights import fingerprint
 from .ink import INK_SIDE
-from .printing import Shades
 from .trained import EMBEDDER, SEPARATOR, network
 
 RINGS, BEARINGS = 24, 128  # where the ink is sampled

@@ -10,7 +10,7 @@ from scipy.special import expit, logit
 
 from ...core.geometry import Box
 from ...core.images import Pixels
-from ...core.results.stamps import Sighting
+from ...core.results.stamps import FoundStamp
 from .. import runtime
 from ..detection.maps import peaks
 from ..pretrained import DINOV2
@@ -36,34 +36,34 @@ def version() -> str:
     return fingerprint(PROPOSER, JUDGE)
 
 
-def find_stamps(page: Pixels, least: float) -> list[Sighting]:
+def find_stamps(page: Pixels, least: float) -> list[FoundStamp]:
     """The stamps with at least this confidence, best first."""
-    return Finder.shipped().find(page, least)
+    return StampFinder.shipped().find(page, least)
 
 
-class Finder:
+class StampFinder:
     def __init__(self, proposer: Path, judge: Path) -> None:
         self.proposer, self.judge = proposer, Judge.load(judge)
 
     @classmethod
     @cache
-    def shipped(cls) -> "Finder":
+    def shipped(cls) -> StampFinder:
         return cls(PROPOSER, JUDGE)
 
-    def find(self, page: Pixels, least: float) -> list[Sighting]:
-        judged = [Sighting(one.box, self.confidence(page, one)) for one in propose(page, self.proposer)]
-        kept: list[Sighting] = []
+    def find(self, page: Pixels, least: float) -> list[FoundStamp]:
+        judged = [FoundStamp(one.box, self.confidence(page, one)) for one in propose(page, self.proposer)]
+        kept: list[FoundStamp] = []
         for one in sorted((s for s in judged if s.confidence >= least), key=lambda s: -s.confidence):
             if all(one.box.intersection(o.box).area < INSIDE * min(one.box.area, o.box.area) for o in kept):
                 kept.append(one)
         return kept
 
-    def confidence(self, page: Pixels, proposal: Sighting) -> float:
+    def confidence(self, page: Pixels, proposal: FoundStamp) -> float:
         verdict = self.judge.logit(describe(view(page, proposal.box)))
         return float(expit(verdict + logit(proposal.confidence) - CAUTION))
 
 
-def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Sighting]:
+def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[FoundStamp]:
     """Boxes that may be stamps, each with the proposer's heat."""
     scale = page_scale(page.shape)
     size = np.maximum(1, np.rint(np.array(page.shape[1::-1]) * scale / 32)).astype(int) * 32
@@ -72,7 +72,7 @@ def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Sigh
     back = np.tile(np.array(page.shape[1::-1]) / size, 2)
     found = peaks(heat[0], distances[0], STRIDE, least)[:MOST_PROPOSALS]
     boxes = [Box.from_edges(*(peak.edges * back)).clipped(*page.shape[1::-1]) for peak in found]
-    return [Sighting(box, peak.score) for box, peak in zip(boxes, found, strict=True) if box.area]
+    return [FoundStamp(box, peak.score) for box, peak in zip(boxes, found, strict=True) if box.area]
 
 
 def view(page: Pixels, box: Box) -> Pixels:
@@ -89,10 +89,10 @@ def describe(square: Pixels) -> Array:
 
 @cache
 def _describer() -> runtime.Network:
-    def module() -> "torch.nn.Module":
-        from .networks import Describer
+    def module() -> torch.nn.Module:
+        from .networks import StampDescriber
 
-        return Describer(VIEW_SIDE).eval()
+        return StampDescriber(VIEW_SIDE).eval()
 
     name, example = f"stamp-describer-{VIEW_SIDE}-{DINOV2.revision[:8]}", np.zeros((1, VIEW_SIDE, VIEW_SIDE, 3), "u1")
     return runtime.load(runtime.Recipe(name, module, lambda: [example], [example.shape]))

@@ -7,10 +7,9 @@ import numpy as np
 from scipy.special import expit
 
 from ...core.geometry import Box
-from ...core.images import Pixels
+from ...core.images import Pixels, Shades
 from ..runtime import Array
 from .crops import CROP_SIDE, contrasts
-from .printing import Shades
 from .trained import SEPARATOR, network
 
 INK_SIDE = 96  # pixels

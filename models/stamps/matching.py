@@ -32,7 +32,7 @@ RELATED = 0.38  # the cosine that 97% of real impressions reach with their own s
 
 
 @dataclass(frozen=True)
-class Print:
+class StampPrint:
     """An impression or reference as the matcher sees it."""
 
     ink: Pixels
@@ -40,7 +40,7 @@ class Print:
 
 
 @dataclass(frozen=True)
-class Match:
+class StampMatch:
     mark: int
     reference: int
     score: float
@@ -84,7 +84,7 @@ class Gallery:
         self.embeddings = np.ascontiguousarray(embeddings.transpose(1, 0, 2))
 
     @classmethod
-    def of(cls, prints: Sequence[Print], marks: Sequence[int]) -> "Gallery":
+    def of(cls, prints: Sequence[StampPrint], marks: Sequence[int]) -> Gallery:
         """Of prints in memory; their places are their ids."""
         embeddings = np.stack([one.embedding for one in prints])
         return cls(range(len(prints)), marks, embeddings, lambda ids: {place: prints[place].ink for place in ids})
@@ -114,7 +114,7 @@ def _best_of_each(marks: Array, scores: Array, most: int = 1) -> Array:
     return np.array(kept, int)
 
 
-def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> Finalists | None:
+def aligned(query: StampPrint, gallery: Gallery, excluded: Sequence[int] = ()) -> Finalists | None:
     """None if the gallery has nothing to offer."""
     if not len(gallery.ids):
         return None
@@ -133,7 +133,7 @@ def aligned(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> Fin
     return Finalists(marks[best], ids[best], chosen, poses, nearness[best])
 
 
-def weighed(query: Print, found: Finalists) -> Array:
+def weighed(query: StampPrint, found: Finalists) -> Array:
     """A row of evidence for each finalist."""
     return np.column_stack([found.cosines, evidence(query.ink, found.inks, found.poses)])
 
@@ -154,16 +154,16 @@ def _calibration() -> Calibration:
     return Calibration(**json.loads(CALIBRATION.read_text()))
 
 
-def rank(query: Print, gallery: Gallery, excluded: Sequence[int] = ()) -> list[Match]:
+def rank(query: StampPrint, gallery: Gallery, excluded: Sequence[int] = ()) -> list[StampMatch]:
     """The likeliest marks. Their scores and the chance that it is none of them add up to 1."""
     if not (found := aligned(query, gallery, excluded)):
         return []
     scores = _calibration().scores(weighed(query, found))
     order = np.argsort(-scores, kind="stable")[:CANDIDATES]
-    return [Match(int(found.marks[i]), int(found.references[i]), float(scores[i])) for i in order]
+    return [StampMatch(int(found.marks[i]), int(found.references[i]), float(scores[i])) for i in order]
 
 
-def best_pose(query: Print, reference: Print) -> Array:
+def best_pose(query: StampPrint, reference: StampPrint) -> Array:
     found = aligned(query, Gallery.of([reference], [0]))
     assert found
     return np.asarray(found.poses[0])
@@ -177,7 +177,7 @@ def related(embeddings: Array, others: Array) -> Array:
     return near
 
 
-def group(new: Mapping[int, Print], grouped: Gallery, least: float) -> dict[int, int]:
+def group(new: Mapping[int, StampPrint], grouped: Gallery, least: float) -> dict[int, int]:
     """A group for each new print: that of a look-alike in the gallery or before it here, or else its own id."""
     groups: dict[int, int] = {}
     for key, query in new.items():

@@ -1,7 +1,6 @@
 """The networks that find a stamp, and that lift and embed its ink. Importing this imports torch."""
 
 from pathlib import Path
-from typing import TypeVar
 
 import torch
 from safetensors.torch import load_file, save_file
@@ -9,16 +8,14 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from ..backbone import DEVIATION, MEAN, Backbone
-from ..labels.network import Block
+from ..shelves.network import Block
 
 WIDTH = 96  # channels of the proposer above its trunk
 TYPICAL_DISTANCE = 3.0  # cells from a stamp's centre to its edge
 RARE = -4.0  # the logit that an untrained cell starts from
 
-Module = TypeVar("Module", bound=nn.Module)
 
-
-def restored(network: Module, file: Path) -> Module:
+def restored[Module: nn.Module](network: Module, file: Path) -> Module:
     network.load_state_dict(load_file(file))
     return network.eval()
 
@@ -126,7 +123,7 @@ class Proposer(nn.Module):
         return logits.sigmoid(), distances
 
 
-class Describer(nn.Module):
+class StampDescriber(nn.Module):
     """DINOv2's class token for a square cut round a box, and the mean of the patches in its middle."""
 
     def __init__(self, side: int) -> None:

@@ -22,7 +22,7 @@ ANY_SIZE = 64  # stands for each size that varies while a network is exported
 def network(kind: str, weights: Path, shape: tuple[int, ...], dtype: type = np.float32) -> runtime.Network:
     """`kind` is a class in `networks`, by name: torch is imported only the first time on a host."""
 
-    def module() -> "torch.nn.Module":
+    def module() -> torch.nn.Module:
         from . import networks
 
         return networks.restored(getattr(networks, kind)(), weights)  # type: ignore[no-any-return]

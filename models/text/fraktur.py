@@ -7,7 +7,7 @@ import numpy as np
 
 from .lattice import BLANK, Lattice
 
-Mistake = tuple[str, str, float]  # what an engine says, what may be printed instead, and roughly how often
+type Mistake = tuple[str, str, float]  # what an engine says, what may be printed instead, and roughly how often
 
 SAME = {"ſ": "s", "=": "-", "⸗": "-", "\\": "s", "_": "", "|": ""}
 EITHER = [("ß", "tz", 0.4), ("J", "I", 0.4), ("f", "k", 0.1), ("V", "B", 0.1), ("N", "R", 0.1)]  # classic look-alikes

@@ -10,8 +10,8 @@ import numpy as np
 from ...core.geometry import Box
 from .lattice import Lattice
 
-Slice = dict[str, float]  # the probability of each character
-Word = tuple[int, int, list[Slice]]  # left, right, slices
+type Slice = dict[str, float]  # the probability of each character
+type Word = tuple[int, int, list[Slice]]  # left, right, slices
 
 # The format is one generator's own, a hundred bytes a slice; a DOM of a broadsheet would take gigabytes.
 LINE = re.compile(r"class='ocr_(?:line|header|caption|textfloat)'[^>]*?bbox (\d+) (\d+) (\d+) (\d+)([^>]*)>")
@@ -23,7 +23,7 @@ SHOWN_FROM = 0.005  # scores are cut down to whole percent, so half of one is gi
 
 
 @dataclass(frozen=True)
-class Line:
+class HocrLine:
     box: Box
     slope: float
     words: list[Word]
@@ -33,7 +33,7 @@ class Line:
         return self.box.width >= self.box.height / 2
 
 
-def pages(hocr: str) -> list[list[Line]]:
+def pages(hocr: str) -> list[list[HocrLine]]:
     return [list(_lines(page)) for page in hocr.split("class='ocr_page'")[1:]]
 
 
@@ -57,12 +57,12 @@ def lattice(words: list[Word], left: float, length: float) -> Lattice:
     return Lattice([html.unescape(character) for character in columns], frames, shares, CUT_OFF)
 
 
-def _lines(page: str) -> Iterator[Line]:
+def _lines(page: str) -> Iterator[HocrLine]:
     for found, body in _sections(LINE, page):
         words = [(int(word[1]), int(word[2]), _slices(word, rest)) for word, rest in _sections(WORD, body)]
         slope = SLOPE.search(found[5])
         box = Box.from_edges(*map(int, found.groups()[:4]))
-        yield Line(box, float(slope[1]) if slope else 0.0, [word for word in words if word[2]])
+        yield HocrLine(box, float(slope[1]) if slope else 0.0, [word for word in words if word[2]])
 
 
 def _sections(pattern: re.Pattern[str], text: str) -> Iterator[tuple[re.Match[str], str]]:

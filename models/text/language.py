@@ -17,7 +17,7 @@ from safetensors.numpy import load_file, save
 
 from ...core.errors import BadInput
 
-Keys = NDArray[np.uint32]
+type Keys = NDArray[np.uint32]
 
 BUILT_IN = Path(__file__).with_name("languages")
 ORDER = 5  # characters in the longest n-gram

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float32]
+type Floats = NDArray[np.float32]
 
 BLANK = 0  # the column of "no new character here"
 UNSEEN = 1e-7
@@ -32,7 +32,7 @@ class Lattice:
     unseen: float = UNSEEN  # the probability of a character that the engine did not propose
 
     @classmethod
-    def even(cls, alphabet: Sequence[str], frames: Floats, reach: float = 1.0) -> "Lattice":
+    def even(cls, alphabet: Sequence[str], frames: Floats, reach: float = 1.0) -> Lattice:
         """Equal slices that cover `reach` times the line."""
         middles = (np.arange(len(frames)) + 0.5) * reach / max(1, len(frames))
         return cls(alphabet, frames, middles.astype(np.float32))
@@ -64,10 +64,10 @@ class Lattice:
         """The geometric mean of the peaks. Print that is not understood scores low."""
         return float(np.exp(np.log(self.peaks).mean())) if self.greedy.strip() else 0.0
 
-    def only(self, slices: slice | NDArray[np.bool_]) -> "Lattice":
+    def only(self, slices: slice | NDArray[np.bool_]) -> Lattice:
         return replace(self, frames=self.frames[slices], places=self.places[slices])
 
-    def mapped(self, change: Callable[[str], str]) -> "Lattice":
+    def mapped(self, change: Callable[[str], str]) -> Lattice:
         """Characters that `change` makes equal are pooled; those that it turns into "" become blanks."""
         changed = [change(character) for character in self.alphabet]
         columns = {character: column for column, character in enumerate(dict.fromkeys(["", *changed]))}

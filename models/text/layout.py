@@ -12,9 +12,9 @@ from ...core.images import Pixels
 from .pixels import grey, ink, scaled
 from .regions import Region
 
-Numbers = NDArray[np.float32]
-Places = NDArray[np.intp]
-Relation = NDArray[np.bool_]  # [a, b] says something of block a and block b
+type Numbers = NDArray[np.float32]
+type Places = NDArray[np.intp]
+type Relation = NDArray[np.bool_]  # [a, b] says something of block a and block b
 
 LINES_AT_ONCE = 256  # compared with all others; a page of tables has ten thousand
 
@@ -40,7 +40,7 @@ class Frame:
     level: NDArray[np.bool_]
 
     @classmethod
-    def of(cls, regions: Sequence[Region], angle: float) -> "Frame":
+    def of(cls, regions: Sequence[Region], angle: float) -> Frame:
         x, y, length, height, turn = np.array([(r.x, r.y, r.length, r.height, r.angle - angle) for r in regions]).T
         along, down = Region(0, 0, 0, 0, angle).axes @ (x, y)
         cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))

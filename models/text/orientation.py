@@ -12,7 +12,7 @@ from .layout import ASKEW, joined
 from .pixels import ink, scaled
 from .regions import Region
 
-Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
+type Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
 
 MOSTLY = 0.7  # the share of all line length that must agree on a direction
 NEARLY_ALL = 0.85  # and of the lines themselves, before an image is taken to lie on its side

@@ -43,7 +43,7 @@ IDEOGRAPHS = "\u2e80"  # the first
 SURROUNDED = re.compile(r"(\W*)(.*?)(\W*)", re.DOTALL)
 
 
-class Candidate(NamedTuple):
+class WordCandidate(NamedTuple):
     text: str  # the likeliest case and punctuation of some letters
     share: float  # of that spelling among all that have these letters
     prior: float  # in nats
@@ -93,7 +93,7 @@ def _is_past_help(seen: Alternative) -> bool:
     return seen.probability < HOPELESS or not any(letter.isalpha() and letter < IDEOGRAPHS for letter in seen.text)
 
 
-def _candidates(views: Sequence[Lattice], languages: Sequence[LanguageModel]) -> dict[str, Candidate]:
+def _candidates(views: Sequence[Lattice], languages: Sequence[LanguageModel]) -> dict[str, WordCandidate]:
     """What the views suggest, by its bare letters, likeliest first."""
     found: defaultdict[str, float] = defaultdict(float)
     for view in views:
@@ -106,11 +106,13 @@ def _candidates(views: Sequence[Lattice], languages: Sequence[LanguageModel]) ->
     candidates = {}
     for key, group in groups.items():
         weight, text, prior = max(group)
-        candidates[key] = Candidate(text, weight / sum(weight for weight, *_ in group), prior)
+        candidates[key] = WordCandidate(text, weight / sum(weight for weight, *_ in group), prior)
     return candidates
 
 
-def _listed(lexicon: Lexicon, free: dict[str, Candidate], seen: Alternative, alone: bool) -> dict[str, Candidate]:
+def _listed(
+    lexicon: Lexicon, free: dict[str, WordCandidate], seen: Alternative, alone: bool
+) -> dict[str, WordCandidate]:
     """The entries that come into question. Common words or not, they are all as likely as each other."""
     # The less any reading fits the pixels, the more the list counts.
     credit = LISTED - math.log(len(lexicon.spellings)) / 2 - math.log(seen.probability + 1e-30)
@@ -118,7 +120,7 @@ def _listed(lexicon: Lexicon, free: dict[str, Candidate], seen: Alternative, alo
     listed = {}
     for key in [*lexicon.near(list(free)[:3]), *(key for key in free if key in lexicon.spellings)]:
         text, share, _ = free.get(key) or (_in_place_of(seen.text, lexicon.spellings[key]), 1.0, 0.0)
-        listed[key] = Candidate(text, share, credit + LISTED_LETTER * len(key))
+        listed[key] = WordCandidate(text, share, credit + LISTED_LETTER * len(key))
     return listed
 
 

@@ -20,11 +20,11 @@ from ...core.errors import Unavailable
 from ...core.images import Pixels
 from ..runtime import Array, Network, Recipe, has_cuda, load, spread
 from ..weights import fingerprint
+from .calibration_lines import calibration_lines
 from .lattice import BLANK, Floats, Lattice
 from .pixels import bgr, resized
-from .samples import calibration_lines
 
-Columns = NDArray[np.intp]
+type Columns = NDArray[np.intp]
 
 HEIGHT, SLICE = 48, 8  # pixels: the network's input, and the width that each output covers
 MARGIN = 16  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without

@@ -33,7 +33,7 @@ class Region:
         outline = cls(0, 0, width, height, angle).box
         return cls(width / 2, height / 2, outline.width, outline.height, angle)
 
-    def placed(self, inner: "Region") -> "Region":
+    def placed(self, inner: Region) -> Region:
         """A region of this one's crop, as it lies on the image."""
         x, y = (self.x, self.y) + np.array([inner.x - self.length / 2, inner.y - self.height / 2]) @ self.axes
         return replace(inner, x=x, y=y, angle=inner.angle + self.angle).turned(0)
@@ -56,7 +56,7 @@ class Region:
         across, down = (self.length * cos + self.height * sin) / 2, (self.length * sin + self.height * cos) / 2
         return Box.from_edges(self.x - across, self.y - down, self.x + across, self.y + down)
 
-    def part(self, start: float, end: float) -> "Region":
+    def part(self, start: float, end: float) -> Region:
         """The stretch between two shares of the length."""
         shift, angle = ((start + end) / 2 - 0.5) * self.length, math.radians(self.angle)
         sag = self.height * self.bends[round((start + end) / 2 * (len(self.bends) - 1))] if self.bends else 0.0

@@ -85,7 +85,7 @@ class Tesseract(Engine):
 
     def _scan_level(self, page: Pixels) -> Scan:
         """Tesseract cannot find lines without reading them, so both come from one run."""
-        lines: list[hocr.Line] = []
+        lines: list[hocr.HocrLine] = []
         for mode in (COLUMNS, SCATTERED) if np.ptp(page) else ():
             lines = lines or [line for line in self._read([page], mode)[0] if line.words and line.is_level]
         regions = [_region(line) for line in lines]
@@ -108,7 +108,7 @@ class Tesseract(Engine):
         lattice = hocr.lattice(words, left, length)
         return fraktur.from_tesseract(lattice) if self.tag.script == "Latf" else lattice
 
-    def _read(self, images: Sequence[Pixels], mode: int) -> list[list[hocr.Line]]:
+    def _read(self, images: Sequence[Pixels], mode: int) -> list[list[hocr.HocrLine]]:
         file = io.BytesIO()
         first, *others = map(Image.fromarray, images)
         first.save(file, "TIFF", save_all=True, append_images=others)
@@ -165,7 +165,7 @@ def _inked(line: Pixels) -> slice:
     return slice(max(0, columns[0] - margin), columns[-1] + margin + 1) if len(columns) else slice(0, None)
 
 
-def _region(line: hocr.Line) -> Region:
+def _region(line: hocr.HocrLine) -> Region:
     height = max(line.box.height - abs(line.slope) * line.box.width, line.box.height / 3)
     margin = 2 * MARGIN * height
     return Region(*line.box.centre, line.box.width + margin, height + margin, math.degrees(math.atan(line.slope)))

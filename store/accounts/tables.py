@@ -15,7 +15,7 @@ class Role(StrEnum):
     REVIEWER = "reviewer"  # decides, uploads and retries
     ADMIN = "admin"  # pauses lines, sees accounts and revokes tokens
 
-    def includes(self, other: "Role") -> bool:
+    def includes(self, other: Role) -> bool:
         return list(Role).index(self) >= list(Role).index(other)
 
 

@@ -17,7 +17,7 @@ CLAIM_SECONDS = 60  # after this, a message whose sender died is sent again
 ADDRESSED_AT_ONCE = 500
 
 
-class Backlog(NamedTuple):
+class MessageBacklog(NamedTuple):
     endpoint: str
     waiting: int
     given_up: int
@@ -73,7 +73,7 @@ def discard(session: Session, endpoint: str) -> int:
     return session.connection().execute(delete(Message).where(col(Message.endpoint) == endpoint)).rowcount
 
 
-def backlog(session: Session) -> list[Backlog]:
+def backlog(session: Session) -> list[MessageBacklog]:
     failure = func.max(Message.id).filter(col(Message.error).is_not(None))
     query = select(Message.endpoint, func.count(col(Message.due)), func.count(), failure)
     rows = session.exec(query.group_by(col(Message.endpoint))).all()
@@ -81,7 +81,7 @@ def backlog(session: Session) -> list[Backlog]:
     lasts = col(Message.id).in_([last for *_, last in rows])
     errors = dict(session.exec(select(Message.id, Message.error).where(lasts)).all())
     return [
-        Backlog(endpoint, waiting, total - waiting, errors.get(last))
+        MessageBacklog(endpoint, waiting, total - waiting, errors.get(last))
         for endpoint, waiting, total, last in rows
         if endpoint is not None
     ]

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from itertools import groupby
-from typing import Any, TypeVar
+from typing import Any
 
 from sqlalchemy import ColumnElement, delete, func, update
 from sqlalchemy.orm import Mapped
@@ -17,8 +17,6 @@ from .. import counters
 from ..tables import Batch
 from . import flags
 from .tables import Book, NotSeen, ShelfLabel, Sighting
-
-T = TypeVar("T")
 
 AT_ONCE = 500  # values in one query, well under either database's limit
 
@@ -61,7 +59,7 @@ def books_numbered(session: Session, call_number: str) -> list[Book]:
     return list(session.exec(select(Book).where(Book.number == number).order_by(col(Book.id)))) if number else []
 
 
-def _in_parts(values: Sequence[T]) -> Iterator[Sequence[T]]:
+def _in_parts[T](values: Sequence[T]) -> Iterator[Sequence[T]]:
     return (values[start : start + AT_ONCE] for start in range(0, len(values), AT_ONCE))
 
 

@@ -13,7 +13,7 @@ from ..tables import Batch
 from .labels import GRADED, Reviewed, with_decisions
 from .tables import Flag, FlagState, NotSeen, ShelfLabel, ShelfPhoto, Sighting
 
-Fields = dict[str, Any]
+type Fields = dict[str, Any]
 
 
 def stored_pages(session: Session, batch: Batch) -> dict[int, Fields]:

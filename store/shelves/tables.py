@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, Index
 from sqlmodel import AutoString, Field, SQLModel
 
-from ...core.results.shelves import Age, Grade, Label, Source, Verdict
+from ...core.results.shelves import Age, Grade, Label, LabelVerdict, Source
 from ..tables import NEVER_REUSE_IDS, Row, now
 
 _LABEL = TypeAdapter(Label)
@@ -88,8 +88,8 @@ class Sighting(Row, table=True):
     belongs_before: str | None = None
 
     @property
-    def verdict(self) -> Verdict:
-        return Verdict(**{field.name: getattr(self, field.name) for field in fields(Verdict)})
+    def verdict(self) -> LabelVerdict:
+        return LabelVerdict(**{field.name: getattr(self, field.name) for field in fields(LabelVerdict)})
 
 
 class FlagState(StrEnum):

@@ -12,14 +12,14 @@ from sqlmodel import Session, col, func, or_, select
 from ...core.errors import BadInput, NotFound
 from .. import counters
 from ..database import upsert
-from .tables import Impression, Imprinted, Mark, Owner, Reference, State
+from .tables import Impression, Mark, Owner, Reference, StampPicture, State
 
 CATALOGUE = "stamp catalogue"  # the subject of its revision
 LONGEST_NAME = 500  # characters; PostgreSQL cannot index much more
 
 
 @dataclass(frozen=True)
-class Entry:
+class CatalogueEntry:
     """A mark as a list shows it."""
 
     id: int
@@ -71,9 +71,9 @@ def put_mark(session: Session, label: str, owner: str | None, details: Mapping[s
     return mark
 
 
-def add_reference(session: Session, mark_id: int, source: str, imprint: Imprinted) -> bool:
+def add_reference(session: Session, mark_id: int, source: str, picture: StampPicture) -> bool:
     """False if the mark had that image already."""
-    values = {name: getattr(imprint, name) for name in ("crop", "ink", "embedding", "version")}
+    values = {name: getattr(picture, name) for name in ("crop", "ink", "embedding", "version")}
     insert = upsert(session, Reference).values(mark_id=mark_id, source=source, **values).on_conflict_do_nothing()
     added = session.exec(insert.returning(col(Reference.id))).first() is not None
     if added:
@@ -113,7 +113,7 @@ def embeddings(session: Session, version: str) -> Sequence[tuple[int, int, bytes
     return session.exec(query.order_by(col(Reference.id))).all()
 
 
-def inks(session: Session, table: type[Imprinted], ids: Iterable[int]) -> dict[int, bytes]:
+def inks(session: Session, table: type[StampPicture], ids: Iterable[int]) -> dict[int, bytes]:
     return dict(session.exec(select(table.id, table.ink).where(col(table.id).in_(list(ids)))).all())
 
 
@@ -136,8 +136,8 @@ def outdated_references(session: Session, version: str, most: int) -> list[Refer
     return list(session.exec(select(Reference).where(other).limit(most)))
 
 
-def renew(session: Session, table: type[Imprinted], row_id: int, imprint: Imprinted) -> None:
-    values = imprint.model_dump(include={"ink", "embedding", "version"})
+def renew(session: Session, table: type[StampPicture], row_id: int, picture: StampPicture) -> None:
+    values = picture.model_dump(include={"ink", "embedding", "version"})
     session.exec(update(table).where(col(table.id) == row_id).values(values))
 
 
@@ -160,7 +160,7 @@ def list_marks(
     text: str = "",
     after: str = "",
     most: int | None = 50,
-) -> list[Entry]:
+) -> list[CatalogueEntry]:
     """Marks by label, with `text` in their label or owner. For the next page, pass the last label as `after`."""
 
     def of_first_reference(column: Any) -> Any:
@@ -183,4 +183,4 @@ def list_marks(
     if text.strip():
         wanted = f"(?i){re.escape(tidied(text, 'search'))}"  # SQLite's LIKE knows the case of ASCII letters only
         query = query.where(or_(*(col(name).regexp_match(wanted) for name in (Mark.label, Owner.name))))
-    return [Entry(*row) for row in session.exec(query.order_by(Mark.label).limit(most))]
+    return [CatalogueEntry(*row) for row in session.exec(query.order_by(Mark.label).limit(most))]

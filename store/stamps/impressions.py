@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement
 from sqlmodel import Session, col, func, or_, select
@@ -13,9 +13,7 @@ from ...core.geometry import Box
 from ...core.results.stamps import Identification
 from .. import progress
 from ..tables import Batch, Page
-from .tables import AWAITING_REVIEW, UNSETTLED, Impression, Imprinted, Mark, Owner, StampSearch, State
-
-T = TypeVar("T")
+from .tables import AWAITING_REVIEW, UNSETTLED, Impression, Mark, Owner, StampPicture, StampSearch, State
 
 SAME_STAMP = 0.3  # overlap from which two boxes on a page are taken for one stamp
 
@@ -31,7 +29,7 @@ class Placed(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Group:
+class ImpressionGroup:
     """Unknown impressions that look alike."""
 
     id: int
@@ -40,14 +38,14 @@ class Group:
     books: int
 
 
-def new_impression(page: Page, box: Box, imprint: Imprinted, confidence: float | None) -> Impression:
+def new_impression(page: Page, box: Box, picture: StampPicture, confidence: float | None) -> Impression:
     return Impression(
         page_id=page.id,
         batch_id=page.batch_id,
         subject=subject_prefix(page) + ",".join(map(str, box)),
         confidence=confidence,
         **box._asdict(),
-        **imprint.model_dump(exclude={"id"}),
+        **picture.model_dump(exclude={"id"}),
     )
 
 
@@ -64,7 +62,7 @@ def get_impressions(session: Session, ids: Collection[int]) -> list[Impression]:
     return _in_order({impression.id: impression for impression in session.exec(query)}, ids)
 
 
-def _in_order(found: Mapping[int, T], ids: Collection[int]) -> list[T]:
+def _in_order[T](found: Mapping[int, T], ids: Collection[int]) -> list[T]:
     if found.keys() != set(ids):
         raise NotFound("That impression is gone: its page was searched again or removed. Reload the list.")
     return [found[one] for one in ids]
@@ -178,14 +176,14 @@ def books_with(
     return list(session.exec(query.where(Batch.id > after).group_by(col(Batch.id)).order_by(col(Batch.id)).limit(most)))
 
 
-def list_groups(session: Session, *, skip: int = 0, most: int | None = 50) -> list[Group]:
+def list_groups(session: Session, *, skip: int = 0, most: int | None = 50) -> list[ImpressionGroup]:
     """The largest first: naming those settles the most."""
     books = func.count(col(Impression.batch_id).distinct())
     query = select(Impression.group_id, func.min(Impression.id), func.count(), books).where(
         col(Impression.group_id) > 0
     )
     query = query.group_by(col(Impression.group_id)).order_by(func.count().desc(), col(Impression.group_id))
-    return [Group(group or 0, *counts) for group, *counts in session.exec(query.offset(skip).limit(most))]
+    return [ImpressionGroup(group or 0, *counts) for group, *counts in session.exec(query.offset(skip).limit(most))]
 
 
 def count_in(session: Session, *states: State) -> int:

@@ -26,7 +26,7 @@ class Mark(Row, table=True):
     created_at: dt.datetime = Field(default_factory=now)
 
 
-class Imprinted(Row):
+class StampPicture(Row):
     """A kept crop, and what the models made of it."""
 
     crop: str  # the key of a derived file
@@ -35,7 +35,7 @@ class Imprinted(Row):
     version: str  # of the models that made the ink and the embedding
 
 
-class Reference(Imprinted, table=True):
+class Reference(StampPicture, table=True):
     __tablename__ = "stamp_reference"
     __table_args__ = (UniqueConstraint("mark_id", "source"), Index(None, "version"), NEVER_REUSE_IDS)
 
@@ -56,7 +56,7 @@ UNSETTLED = (State.PENDING, State.ACCEPTED, State.DOUBTFUL, State.UNKNOWN)
 AWAITING_REVIEW = (State.DOUBTFUL, State.UNKNOWN)
 
 
-class Impression(Imprinted, table=True):
+class Impression(StampPicture, table=True):
     """A stamp on a page."""
 
     __table_args__ = (

@@ -9,15 +9,15 @@ from PIL import Image, ImageDraw, ImageFont
 from sqlmodel import select
 
 from folioline.core.geometry import Box
-from folioline.core.results.pages import Split
+from folioline.core.results.newspapers import Split
 from folioline.core.results.text import Reading, TextLine, Word
 from folioline.core.settings import load_settings
 from folioline.store import ledger, outcomes
 from folioline.store.batches import pages_of
 from folioline.store.delivery.tables import Message
-from folioline.store.pages import bundles, review
+from folioline.store.newspapers import bundles, review
 from folioline.store.stamps import catalogue, impressions
-from folioline.store.stamps.tables import Imprinted, State
+from folioline.store.stamps.tables import StampPicture, State
 from folioline.store.tables import Batch, Page
 from folioline.store.text import readings
 from tests.support import batch_named, take_in, work_off
@@ -92,7 +92,7 @@ class Results:
 
     def _save_stamps(self, session, page):
         for box, label, owner, state in self.stamps.get(page.number, ()):
-            imprint = Imprinted(crop=page.thumbnail, ink=b"", embedding=b"", version="1")
+            imprint = StampPicture(crop=page.thumbnail, ink=b"", embedding=b"", version="1")
             impression = impressions.new_impression(page, box, imprint, 0.9)
             impression.state = State(state)
             if label:
@@ -141,7 +141,7 @@ def delivered(store):
 
 def correct(store, batch, results, **changes):
     with store.write() as session:
-        review.accept(session, batch.id, review.Changes(**changes), who="test", seen=None)
+        review.accept(session, batch.id, review.SplitChanges(**changes), who="test", seen=None)
     analyse(store, results)
 
 

@@ -135,7 +135,7 @@ def test_words_of_turned_lines_are_found_where_they_stand(store, angle):
     boxes = (
         [Box(100, 100, 90, 30), Box(210, 100, 90, 30)] if angle == 180 else [Box(99, 99, 30, 90), Box(99, 210, 30, 90)]
     )
-    words = tuple(map(Word, ("turned", "letters"), boxes if angle == 90 else boxes[::-1], (0.9, 0.9)))
+    words = tuple(map(Word, ("turned", "letters"), boxes if angle == 90 else boxes[::-1], (0.9, 0.9), strict=False))
     reading = Reading((TextLine("turned letters", Box.around(boxes), 0.9, words, angle=angle),), *SIZE, "drawn", "1")
     configure(store, formats=["pdf"])
     (pdf,) = book(store, readings={1: reading}).glob("pdf/*.pdf")

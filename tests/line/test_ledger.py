@@ -36,7 +36,7 @@ def batch_with(store, jobs, kind="newspapers", pages=0):
 
 def claim(store, steps=STEPS, seconds=60, worker="w"):
     with store.write_once() as session:
-        return ledger.claim(session, steps, worker, seconds, lines.remit_of(session, worker))
+        return ledger.claim(session, steps, worker, seconds, lines.share_of(session, worker))
 
 
 def finish(store, job):

@@ -7,8 +7,8 @@ import sysconfig
 import venv
 from pathlib import Path
 
-from folioline.models.labels.samples import MISPLACED, VOLUMES
-from folioline.models.text.samples import SIGN
+from folioline.demo.shelves.frames import MISPLACED, VOLUMES
+from folioline.demo.text import SIGN
 
 ROOT = Path(__file__).parents[2]
 

@@ -7,8 +7,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from folioline.models.labels import samples as shelves
-from folioline.models.pages import samples as newspapers
+from folioline.demo import newspapers
+from folioline.demo.shelves import frames as shelves
 from folioline.models.pretrained import DINOV2
 from folioline.store.status import status
 

@@ -5,12 +5,12 @@ import pytest
 from bench.line.collection import outcome
 from folioline.core.settings import load_settings
 from folioline.daemon.eviction import evict_previews
-from folioline.models.labels import samples as shelves
-from folioline.models.pages import samples as newspapers
-from folioline.models.text import samples as signs
+from folioline.demo import newspapers
+from folioline.demo import text as signs
+from folioline.demo.shelves import frames as shelves
 from folioline.store import decisions
 from folioline.store.batches import pages_of
-from folioline.store.pages.review import Changes, accept
+from folioline.store.newspapers.review import SplitChanges, accept
 from folioline.store.status import jobs_done
 from folioline.store.store import Store
 from folioline.store.text.search import search
@@ -38,7 +38,7 @@ def bundle(store):
     take_in(store)
     work_off(store)
     with store.write() as session:
-        accept(session, batch_named(store, name).id, Changes(fronts=[1, 7]), who="reviewer", seen=0)
+        accept(session, batch_named(store, name).id, SplitChanges(fronts=[1, 7]), who="reviewer", seen=0)
     work_off(store)
     return batch_named(store, name)
 

@@ -12,8 +12,8 @@ from folioline.analysis.shelves.taught import grader_of
 from folioline.core.call_numbers import compact
 from folioline.core.errors import Conflict, Unavailable
 from folioline.core.tables import read_table
-from folioline.models.labels.drawn.stack import draw_stack
-from folioline.models.labels.samples import MISPLACED, VOLUMES, frames_of, write_demo, write_frames
+from folioline.demo.shelves.frames import MISPLACED, VOLUMES, frames_of, write_demo, write_frames
+from folioline.demo.shelves.stack import draw_stack
 from folioline.models.text.tesseract import Tesseract
 from folioline.store import masters, progress
 from folioline.store.shelves import books, flags, report

@@ -9,15 +9,15 @@ import pytest
 from PIL import Image
 
 from folioline.analysis.shelves.photos import analyse_photo, calibrated
+from folioline.analysis.shelves.training.truth import paired, read_truth
 from folioline.analysis.text import engine_for
 from folioline.core.call_numbers import compact
 from folioline.core.images import decode
-from folioline.models.labels.drawn.camera import lamp, photograph
-from folioline.models.labels.drawn.stack import PLAIN, Volume, draw_stack
-from folioline.models.labels.grader import Grader, Sample
-from folioline.models.labels.paper import HEIGHT, separate
-from folioline.models.labels.samples import VOLUMES
-from folioline.models.labels.training.truth import paired, read_truth
+from folioline.demo.shelves.camera import lamp, photograph
+from folioline.demo.shelves.frames import VOLUMES
+from folioline.demo.shelves.stack import PLAIN, Volume, draw_stack
+from folioline.models.shelves.grader import Grader, Sample
+from folioline.models.shelves.paper import HEIGHT, separate
 
 FRESH = [replace(volume, age="none") for volume in VOLUMES[:6]]
 

@@ -7,9 +7,9 @@ import pytest
 from folioline.analysis.shelves.passes import not_seen
 from folioline.core.geometry import Box
 from folioline.core.results.shelves import Guess, Holding, Label
-from folioline.models.labels.matching import Catalogue
-from folioline.models.labels.placing import place
-from folioline.models.labels.stitching import stitch
+from folioline.models.shelves.matching import Catalogue
+from folioline.models.shelves.placing import place
+from folioline.models.shelves.stitching import stitch
 
 ROW = [f"QA76 .{cutter}" for cutter in ("B22", "C35", "F47", "K38", "K4", "M59", "R63", "W71")]
 

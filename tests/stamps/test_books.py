@@ -11,10 +11,10 @@ from folioline.analysis.stamps.library import library_of
 from folioline.analysis.stamps.line import match_batch
 from folioline.core.errors import BadInput, Conflict
 from folioline.core.geometry import Box
+from folioline.core.stamp_printing import BLACK, BLUE, RED
+from folioline.demo.stamps.book import ABBEY, HARBOUR, PINE, UNKNOWN, PlacedStamp, draw_page, write_catalogue
 from folioline.exports.sheets import as_csv
 from folioline.exports.stamps import stamp_sheet
-from folioline.models.stamps.printing import BLACK, BLUE, RED
-from folioline.models.stamps.samples import ABBEY, HARBOUR, PINE, UNKNOWN, Pressing, draw_page, write_catalogue
 from folioline.store import progress
 from folioline.store.batches import pages_of
 from folioline.store.decisions import standing
@@ -38,7 +38,7 @@ def book(store, tmp_path):
 
 
 def at(stamp, degrees=0, colour=RED, x=600):
-    return Pressing(stamp, x, 1020, 170, degrees, colour)
+    return PlacedStamp(stamp, x, 1020, 170, degrees, colour)
 
 
 def enrol(store, tmp_path, *which):

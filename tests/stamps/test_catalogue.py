@@ -10,7 +10,7 @@ from sqlmodel import select
 from folioline.analysis.stamps import lookup, review
 from folioline.analysis.stamps.importing import import_catalogue
 from folioline.core.errors import BadInput, NotFound
-from folioline.models.stamps.samples import ABBEY, GIFT, HARBOUR, PINE, draw_crop, write_catalogue
+from folioline.demo.stamps.book import ABBEY, GIFT, HARBOUR, PINE, draw_crop, write_catalogue
 from folioline.store import counters
 from folioline.store.stamps import catalogue
 from folioline.store.stamps.tables import Mark, Owner, Reference

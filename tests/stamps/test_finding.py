@@ -6,10 +6,10 @@ from folioline.analysis.stamps import lookup
 from folioline.analysis.stamps.importing import import_catalogue
 from folioline.core.geometry import Box
 from folioline.core.images import PageFile
+from folioline.demo.stamps.book import BOOK, HARBOUR, PAGES, draw_crop, draw_page, write_catalogue, write_demo
 from folioline.models.stamps.finding import find_stamps
-from folioline.models.stamps.samples import BOOK, HARBOUR, PAGES, draw_crop, draw_page, write_catalogue, write_demo
-from folioline.models.stamps.training.collection import FOLDS, collection
-from folioline.models.stamps.training.material import labelled_pages
+from training.stamps.collection import FOLDS, collection
+from training.stamps.material import labelled_pages
 
 
 def test_the_demo_book_is_searched_and_matched_by_the_commands(folioline, tmp_path):

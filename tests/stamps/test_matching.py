@@ -10,10 +10,8 @@ from folioline.analysis.stamps.library import library_of, print_of
 from folioline.analysis.stamps.overlay import overlay
 from folioline.core.errors import BadInput
 from folioline.core.settings.stamps import StampSettings
-from folioline.models.stamps.embedding import Embedding
-from folioline.models.stamps.matching import Gallery, rank
-from folioline.models.stamps.printing import BLACK, BLUE, RED, VIOLET, inked, posed, press, scribble
-from folioline.models.stamps.samples import (
+from folioline.core.stamp_printing import BLACK, BLUE, RED, VIOLET, inked, posed, press, scribble
+from folioline.demo.stamps.book import (
     ABBEY,
     CATALOGUED,
     GIFT,
@@ -24,7 +22,9 @@ from folioline.models.stamps.samples import (
     draw_crop,
     write_catalogue,
 )
-from folioline.models.stamps.training.calibration import specimens
+from folioline.models.stamps.embedding import Embedding
+from folioline.models.stamps.matching import Gallery, rank
+from training.stamps.calibration import specimens
 
 ACCEPT = StampSettings().accept
 

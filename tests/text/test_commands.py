@@ -3,8 +3,9 @@ import pytest
 from PIL import Image, ImageFont
 
 from folioline.analysis.text import engine_for, expected_for
+from folioline.core.drawing import draw_lines
 from folioline.core.settings import load_settings
-from folioline.models.text import samples
+from folioline.demo import text as samples
 from folioline.store.store import Store
 from folioline.store.text import report
 from folioline.workers.steps import read as step
@@ -18,7 +19,7 @@ def sign(tmp_path):
 
 
 def word_file(folder, text):
-    Image.fromarray(samples.draw_lines([text], 40, margin=0.2)).save(folder / f"{text}.png")
+    Image.fromarray(draw_lines([text], 40, margin=0.2)).save(folder / f"{text}.png")
     return folder / f"{text}.png"
 
 
@@ -31,7 +32,7 @@ def test_words_come_in_order_and_a_damaged_file_stops_no_other(folioline, tmp_pa
 
 
 def test_every_page_of_a_file_is_read(folioline, tmp_path):
-    first, second = (Image.fromarray(samples.draw_lines([text], 40)) for text in ("First page", "Second page"))
+    first, second = (Image.fromarray(draw_lines([text], 40)) for text in ("First page", "Second page"))
     first.save(tmp_path / "both.tif", save_all=True, append_images=[second])
     (result,) = folioline.json("read", tmp_path / "both.tif")
     assert [(line["page"], line["text"]) for line in result["lines"]] == [(1, "First page"), (2, "Second page")]
@@ -70,7 +71,7 @@ def test_the_part_models_learn_a_typeface(folioline, home, tmp_path, monkeypatch
     (tmp_path / "labels.otf").write_bytes(ImageFont.load_default(20).font_bytes)
     folioline("train", "characters", tmp_path / "labels.otf", "--characters", "Q&7", "--steps", 120)
     monkeypatch.setenv("FOLIOLINE_TEXT__ENGINE", "parts")
-    label = np.vstack([samples.draw_lines([row], 40)[20:-20, :170] for row in ("Q&7Q ", "7&Q7 ")])
+    label = np.vstack([draw_lines([row], 40)[20:-20, :170] for row in ("Q&7Q ", "7&Q7 ")])
     assert engine_for(load_settings(home)).read(label).text == "Q&7Q\n7&Q7"
 
 

@@ -9,13 +9,14 @@ from PIL import Image, ImageDraw, ImageFont
 from bench.text import material
 from bench.text.accuracy import accuracy, with_own_lexicons
 from folioline.analysis import text as analysis
+from folioline.core.drawing import draw_lines
 from folioline.core.errors import BadInput, Unavailable
 from folioline.core.geometry import Box
 from folioline.core.images import PageFile
 from folioline.core.languages import Tag
+from folioline.demo import text as samples
 from folioline.models import runtime, weights
 from folioline.models.pretrained import PPOCR_RECOGNISER
-from folioline.models.text import samples
 from folioline.models.text.ppocr import PPOCR
 
 PROSE = [
@@ -44,7 +45,7 @@ def test_the_demo_sign_is_read(engine):
 
 def test_each_word_has_its_own_box(engine):
     font, size = ImageFont.load_default(40), 40
-    line = engine.read(samples.draw_lines(PROSE[:3], size)).lines[0]
+    line = engine.read(draw_lines(PROSE[:3], size)).lines[0]
     for word in line.words[1:4]:
         left = size + font.getlength(PROSE[0][: PROSE[0].index(f" {word.text} ") + 1])
         printed = Box.from_edges(left, line.box.y, left + font.getlength(word.text), line.box.bottom)
@@ -53,7 +54,7 @@ def test_each_word_has_its_own_box(engine):
 
 @pytest.mark.parametrize("angle", [90, 184, 353])
 def test_a_turned_or_skewed_scan_is_read_and_its_boxes_stay_on_it(engine, angle):
-    page = Image.fromarray(samples.draw_lines(PROSE, 32))
+    page = Image.fromarray(draw_lines(PROSE, 32))
     pixels = np.asarray(page.rotate(-angle, Image.Resampling.BICUBIC, expand=True, fillcolor=page.getpixel((0, 0))))
     reading = engine.read(pixels)
     assert material.character_error_rate(reading.text, " ".join(PROSE)) < 0.01
@@ -70,14 +71,14 @@ def test_blank_and_tiny_images_give_no_text(engine):
 
 @pytest.mark.parametrize("size", [(20_000, 160), (700, 16_000)])
 def test_a_few_lines_on_a_long_strip_are_found(settings, size):
-    lines = Image.fromarray(samples.draw_lines(PROSE[:2], 32))
+    lines = Image.fromarray(draw_lines(PROSE[:2], 32))
     strip = Image.new("RGB", size, lines.getpixel((0, 0)))
     strip.paste(lines)
     assert analysis.engine_for(settings).read(np.asarray(strip)).text.splitlines() == PROSE[:2]
 
 
 def test_spines_are_read_whichever_way_they_run(settings):
-    down, up = (samples.draw_lines([title], 40)[:, :460] for title in ("History of the Alps  ", "Gardens of Provence "))
+    down, up = (draw_lines([title], 40)[:, :460] for title in ("History of the Alps  ", "Gardens of Provence "))
     shelf = np.full((560, 400, 3), down[0, 0], np.uint8)
     for left, spine in ((30, np.rot90(down, -1)), (220, np.rot90(up))):
         shelf[40 : 40 + len(spine), left : left + spine.shape[1]] = spine
@@ -89,7 +90,7 @@ def test_spines_are_read_whichever_way_they_run(settings):
 
 
 def test_an_upright_word_image_is_turned(settings):
-    word = samples.draw_lines(["Botany"], 40, margin=0.2)
+    word = draw_lines(["Botany"], 40, margin=0.2)
     readings = analysis.engine_for(settings).read_words([np.rot90(word, turn).copy() for turn in (1, -1)])
     assert [(reading.text, reading.lines[0].angle) for reading in readings] == [("Botany", -90), ("Botany", 90)]
 
@@ -111,7 +112,7 @@ def test_columns_with_a_narrow_gutter_are_not_read_across(settings):
 
 def test_a_page_in_another_script_is_marked(engine):
     """Mirrored print stands in for one, since the project's own font has only Latin letters."""
-    assert not engine.read(samples.draw_lines(PROSE, 32)[:, ::-1].copy()).legible
+    assert not engine.read(draw_lines(PROSE, 32)[:, ::-1].copy()).legible
 
 
 def test_fraktur_is_legible_only_when_it_is_read_as_fraktur(data, settings):
@@ -133,7 +134,7 @@ def test_the_recogniser_is_rewritten_whatever_its_nodes_are_called(settings, tmp
         node.name = f"n{number}"
     onnx.save(onnx.compose.add_prefix(model, "other/", rename_nodes=False), file)
     monkeypatch.setenv("FOLIOLINE_CACHE", str(tmp_path / "cache"))
-    assert PPOCR(folder).recognise([samples.draw_lines(["Room 12"], 40, margin=0.2)])[0].text == "Room 12"
+    assert PPOCR(folder).recognise([draw_lines(["Room 12"], 40, margin=0.2)])[0].text == "Room 12"
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from folioline.core.errors import BadInput
 from folioline.core.geometry import Box
 from folioline.core.results.text import Reading, TextLine, Word
-from folioline.models.text import samples
+from folioline.demo import text as samples
 from folioline.store.batches import pages_of
 from folioline.store.text import readings, report
 from folioline.store.text.search import hit_boxes, search

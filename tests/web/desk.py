@@ -14,11 +14,11 @@ from playwright.sync_api import sync_playwright
 from folioline.analysis.stamps.importing import import_catalogue
 from folioline.cli.home import create_home
 from folioline.core.settings import load_settings
+from folioline.demo import newspapers
+from folioline.demo import text as signs
+from folioline.demo.shelves import frames as shelves
+from folioline.demo.stamps import book as stamps
 from folioline.migrations import migrate
-from folioline.models.labels import samples as shelves
-from folioline.models.pages import samples as newspapers
-from folioline.models.stamps import samples as stamps
-from folioline.models.text import samples as signs
 from folioline.store.store import Store
 from tests.support import eventually
 

@@ -11,7 +11,7 @@ from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect
 
-from folioline.models.stamps import samples as stamps
+from folioline.demo.stamps import book as stamps
 from folioline.store.accounts.users import find_account
 from folioline.store.batches import list_batches
 from folioline.store.ledger import is_idle

@@ -5,8 +5,8 @@ import io
 
 from sqlalchemy import update
 
-from folioline.models.labels.drawn.stack import draw_stack
-from folioline.models.labels.samples import VOLUMES, frames_of, write_frames
+from folioline.demo.shelves.frames import VOLUMES, frames_of, write_frames
+from folioline.demo.shelves.stack import draw_stack
 from folioline.store.shelves.tables import Sighting
 from tests.support import process
 

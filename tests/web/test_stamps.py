@@ -10,8 +10,8 @@ from PIL import Image
 
 from folioline.analysis.stamps.importing import import_catalogue
 from folioline.core.geometry import Box
-from folioline.models.stamps.printing import RED
-from folioline.models.stamps.samples import ABBEY, Pressing, draw_page, write_catalogue
+from folioline.core.stamp_printing import RED
+from folioline.demo.stamps.book import ABBEY, PlacedStamp, draw_page, write_catalogue
 from folioline.store.stamps import catalogue, impressions
 from folioline.store.stamps.tables import Impression, State
 from tests.delivery.batches import SIZE, Results, analyse, arrive, configure, state_of
@@ -126,7 +126,7 @@ def test_a_whole_page_is_searched_for_its_stamps(store, client, tmp_path):
         Image.fromarray(draw_page(pressings)[0]).save(page := tmp_path / "page.jpg", quality=90)
         return client.post("/api/stamps/lookup?whole_page=true", content=page.read_bytes()).json()
 
-    [found] = look_up(pressing := Pressing(ABBEY, 600, 1020, 170, 40, RED))
+    [found] = look_up(pressing := PlacedStamp(ABBEY, 600, 1020, 170, 40, RED))
     assert (found["verdict"], found["candidates"][0]["label"]) == ("accepted", ABBEY.label)
     assert Box(*found["box"]).overlap(draw_page((pressing,))[1][0]) > 0.5
     assert look_up() == []

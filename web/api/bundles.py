@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from pydantic import Field
 
-from ...core.results.pages import Issue, Mark
+from ...core.results.newspapers import Issue, Mark
 from ...store.batches import pages_of
-from ...store.pages import bundles, review
+from ...store.newspapers import bundles, review
 from ...store.tables import Batch
 from ..access import Reviewer, TheStore
 from .batches import BatchView, batch_view
@@ -18,7 +18,7 @@ router = APIRouter(prefix="/bundles", tags=["Bundles"])
 
 
 @dataclass(frozen=True)
-class Leaf:
+class BundlePage:
     number: int
     page: PageView | None  # None for one that was taken out since the split
     chance: float  # of being a front
@@ -28,7 +28,7 @@ class Leaf:
 @dataclass(frozen=True)
 class BundleView:
     batch: BatchView
-    leaves: list[Leaf]
+    leaves: list[BundlePage]
     issues: tuple[Issue, ...]
     doubtful: tuple[int, ...]
     left_out: tuple[int, ...]
@@ -70,7 +70,7 @@ def get_bundle(store: TheStore, batch_id: Id) -> BundleView:
     return BundleView(
         batch=batch_view(batch),
         leaves=[
-            Leaf(number, pages.get(page_id), chance, split.marks.get(number))
+            BundlePage(number, pages.get(page_id), chance, split.marks.get(number))
             for number, (page_id, chance) in enumerate(zip(bundle.page_ids, split.chances, strict=True), 1)
         ],
         issues=bundle.issues,
@@ -89,7 +89,7 @@ def get_bundle(store: TheStore, batch_id: Id) -> BundleView:
 @router.post("/{batch_id}/accept")
 def accept_bundle(store: TheStore, batch_id: Id, given: Acceptance, person: Reviewer) -> BundleView:
     """Confirm the split, with any corrections. The bundle is delivered, and later ones of its title learn from it."""
-    changes = review.Changes(**given.model_dump(exclude={"seen"}))
+    changes = review.SplitChanges(**given.model_dump(exclude={"seen"}))
     with store.write() as session:
         review.accept(session, fetch(session, Batch, batch_id).id, changes, who=person.name, seen=given.seen)
     return get_bundle(store, batch_id)

@@ -42,7 +42,7 @@ class MarkDetail:
 
 
 @dataclass(frozen=True)
-class Book:
+class MarkedBook:
     batch: BatchView
     impressions: int
     confirmed: int  # of those, by a person
@@ -73,7 +73,7 @@ def _picture(reference_id: int, crop: str) -> str:
     return address(f"stamps/references/{reference_id}", crop)
 
 
-def _mark_view(entry: catalogue.Entry) -> MarkView:
+def _mark_view(entry: catalogue.CatalogueEntry) -> MarkView:
     picture = _picture(entry.reference_id, entry.crop) if entry.reference_id and entry.crop else None
     return MarkView(entry.id, entry.label, entry.owner_id, entry.owner, entry.details, picture, entry.books)
 
@@ -107,23 +107,25 @@ def get_mark(store: TheStore, mark_id: Id) -> MarkDetail:
 
 
 @router.get("/marks/{mark_id}/books")
-def books_of_mark(store: TheStore, mark_id: Id, after: After = 0, limit: Limit = PAGE_SIZE) -> Listing[Book]:
+def books_of_mark(store: TheStore, mark_id: Id, after: After = 0, limit: Limit = PAGE_SIZE) -> Listing[MarkedBook]:
     """Which books carry this stamp."""
     with store.read() as session:
         return _books(session, [fetch(session, Mark, mark_id).id], after, limit)
 
 
 @router.get("/owners/{owner_id}/books")
-def books_of_owner(store: TheStore, owner_id: Id, after: After = 0, limit: Limit = PAGE_SIZE) -> Listing[Book]:
+def books_of_owner(store: TheStore, owner_id: Id, after: After = 0, limit: Limit = PAGE_SIZE) -> Listing[MarkedBook]:
     """Which books carry any of this owner's stamps."""
     with store.read() as session:
         marks = catalogue.list_marks(session, owner_id=fetch(session, Owner, owner_id).id, most=None)
         return _books(session, [mark.id for mark in marks], after, limit)
 
 
-def _books(session: Session, mark_ids: list[int], after: int, limit: int) -> Listing[Book]:
+def _books(session: Session, mark_ids: list[int], after: int, limit: int) -> Listing[MarkedBook]:
     found = impressions.books_with(session, mark_ids, after=after, most=limit + 1)
-    return listing([Book(batch_view(batch), *counts) for batch, *counts in found], limit, lambda book: book.batch.id)
+    return listing(
+        [MarkedBook(batch_view(batch), *counts) for batch, *counts in found], limit, lambda book: book.batch.id
+    )
 
 
 @router.get("/references/{reference_id}.png", **PICTURE)

@@ -3,7 +3,7 @@
 import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Annotated, Generic, TypeVar
+from typing import Annotated
 
 from fastapi import Query
 from pydantic import BaseModel, ConfigDict, Field
@@ -11,9 +11,6 @@ from sqlmodel import Session
 
 from ...core.errors import NotFound
 from ...store.tables import Decision, Row
-
-T = TypeVar("T")
-R = TypeVar("R", bound=Row)
 
 LARGEST_ID = 2**31 - 1
 PAGE_SIZE = 50
@@ -37,7 +34,7 @@ class Deciding(Body):
     seen: int = Field(ge=0, le=LARGEST_ID, description="The `version` that was shown when the decision was made.")
 
 
-class Listing(BaseModel, Generic[T]):
+class Listing[T](BaseModel):
     items: list[T]
     next: int | str | None = Field(description="Pass it as `after` for more. Null at the end.")
 
@@ -48,7 +45,7 @@ class Signature:
     at: dt.datetime
 
 
-def listing(found: Sequence[T], limit: int, cursor: Callable[[T], int | str]) -> Listing[T]:
+def listing[T](found: Sequence[T], limit: int, cursor: Callable[[T], int | str]) -> Listing[T]:
     """From a query that was asked for one more than `limit`, which tells whether more follow."""
     return Listing(items=list(found[:limit]), next=cursor(found[limit - 1]) if len(found) > limit else None)
 
@@ -57,7 +54,7 @@ def signature(decision: Decision | None) -> Signature | None:
     return Signature(decision.who, decision.at) if decision else None
 
 
-def fetch(session: Session, table: type[R], row_id: int) -> R:
+def fetch[R: Row](session: Session, table: type[R], row_id: int) -> R:
     if row := session.get(table, row_id):
         return row
     raise NotFound(f"There is no {table.__name__.lower()} {row_id}. It may have been removed or analysed again.")

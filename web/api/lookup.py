@@ -15,7 +15,7 @@ from ...analysis.stamps import lookup
 from ...analysis.stamps.overlay import overlay
 from ...core.geometry import Box
 from ...core.images import PageFile, Pixels, shrunk
-from ...core.results.stamps import Verdict
+from ...core.results.stamps import StampVerdict
 from ...store.derived import JPEG_QUALITY
 from ...store.store import Store
 from ..access import TheStore
@@ -33,7 +33,7 @@ BRIEFLY = {"Cache-Control": "private, max-age=600"}
 class Found:
     box: Box | None  # where a whole page was searched
     picture: str  # a data URL
-    verdict: Verdict
+    verdict: StampVerdict
     candidates: list[CandidateView]
     overlay: str | None  # with the first candidate, as a data URL
 

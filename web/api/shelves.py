@@ -72,7 +72,7 @@ class Grading(Deciding):
     grade: Grade | None = Field(description="Null takes a person's grade back.")
 
 
-class Reading(Deciding):
+class LabelReading(Deciding):
     text: Line | None = Field(description="Empty takes a person's reading back.")
 
 
@@ -149,7 +149,7 @@ def correct_grade(store: TheStore, label_id: Id, given: Grading, person: Reviewe
 
 
 @router.put("/shelves/labels/{label_id}/reading", status_code=204)
-def correct_reading(store: TheStore, label_id: Id, given: Reading, person: Reviewer) -> None:
+def correct_reading(store: TheStore, label_id: Id, given: LabelReading, person: Reviewer) -> None:
     """Give a book's call number. The shelf's order is checked again."""
     with store.write() as session:
         labels.correct_reading(session, label_id, given.text, who=person.name, seen=given.seen)

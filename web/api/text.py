@@ -34,7 +34,7 @@ class HitView:
 
 
 @dataclass(frozen=True)
-class PageText:
+class PageReading:
     reading: Reading | None  # None until the page has been read
     legible: bool
     hits: tuple[Box, ...]
@@ -62,9 +62,9 @@ def search_text(
 
 
 @router.get("/pages/{page_id}/text")
-def page_text(store: TheStore, page_id: Id, q: Words = "") -> PageText:
+def page_text(store: TheStore, page_id: Id, q: Words = "") -> PageReading:
     """A page's lines and words with their boxes, and where the words of `q` stand."""
     with store.read() as session:
         reading = reading_of(session, fetch(session, Page, page_id).id)
         hits = search.hit_boxes(session, page_id, q) if q else ()
-    return PageText(reading, bool(reading and reading.legible), hits)
+    return PageReading(reading, bool(reading and reading.legible), hits)

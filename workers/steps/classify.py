@@ -1,7 +1,7 @@
 """Look at one page of a bundle, and keep what splitting needs."""
 
-from ...models.pages import evidence
-from ...store.pages.evidence import outdated_evidence, save_evidence
+from ...models.newspapers import evidence
+from ...store.newspapers.evidence import outdated_evidence, save_evidence
 from ...store.store import Save, Store
 from ...store.tables import Batch, Page
 

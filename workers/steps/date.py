@@ -5,15 +5,15 @@ from dataclasses import asdict
 from pydantic import TypeAdapter
 from sqlmodel import Session
 
-from ...analysis.pages.dating import date_issues, with_supplements
-from ...analysis.pages.scans import Scans
+from ...analysis.newspapers.dating import date_issues, with_supplements
+from ...analysis.newspapers.scans import Scans
 from ...analysis.text import engine_for
-from ...models.pages import evidence
-from ...models.pages.dating.fronts import Masthead
-from ...models.pages.evidence import Evidence
+from ...models.newspapers import evidence
+from ...models.newspapers.dating.fronts import Masthead
+from ...models.newspapers.evidence import Evidence
 from ...store.batches import pages_of
-from ...store.pages.bundles import issues_of, proposed, settle
-from ...store.pages.evidence import evidence_in_batch, front_readers, readings_in_batch, save_reading
+from ...store.newspapers.bundles import issues_of, proposed, settle
+from ...store.newspapers.evidence import evidence_in_batch, front_readers, readings_in_batch, save_reading
 from ...store.store import Save, Store
 from ...store.tables import Batch
 

@@ -7,9 +7,9 @@ from sqlmodel import Session
 from ...analysis.shelves.photos import analyse_photo, engine_if_any, version
 from ...analysis.shelves.taught import grader_of, light_of, scheme_of
 from ...core.images import shrunk
-from ...models.labels.drawn.stack import draw_stack
-from ...models.labels.features import MODEL
-from ...models.labels.samples import VOLUMES
+from ...demo.shelves.frames import VOLUMES
+from ...demo.shelves.stack import draw_stack
+from ...models.shelves.features import MODEL
 from ...store import counters
 from ...store.batches import list_batches
 from ...store.shelves.labels import analysed_photos, save_labels

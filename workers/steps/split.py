@@ -2,16 +2,16 @@
 
 from sqlmodel import Session
 
-from ...analysis.pages.scans import Scans
-from ...analysis.pages.splitting import memory_of, split_bundle, splitter_of
+from ...analysis.newspapers.scans import Scans
+from ...analysis.newspapers.splitting import memory_of, split_bundle, splitter_of
 from ...core.errors import Unavailable
-from ...models.pages import evidence
-from ...models.pages.evidence import Evidence
+from ...models.newspapers import evidence
+from ...models.newspapers.evidence import Evidence
 from ...store import counters
 from ...store.batches import pages_of
-from ...store.pages.bundles import save_split
-from ...store.pages.corrections import corrections_of
-from ...store.pages.evidence import evidence_in_batch, outdated_splits
+from ...store.newspapers.bundles import save_split
+from ...store.newspapers.corrections import corrections_of
+from ...store.newspapers.evidence import evidence_in_batch, outdated_splits
 from ...store.store import Save, Store
 from ...store.tables import Batch
 

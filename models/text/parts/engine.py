@@ -62,7 +62,7 @@ class Parts(Engine):
         example = [np.zeros((1, BINS, ROWS, 16), np.float32)]
         return load(Recipe(f"parts-{self.version}", self._trees, lambda: example, [(1, BINS, ROWS, -1)], exact=True))
 
-    def _trees(self) -> "torch.nn.Module":
+    def _trees(self) -> torch.nn.Module:
         from safetensors.torch import load_file
 
         from .trees import PartTrees

@@ -1,0 +1,64 @@
+"""A bundle's pictures, for the few pages that need more than their evidence."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+from ...core.errors import BadInput, Unavailable
+from ...core.images import PageFile, Pixels
+from ...core.settings import Settings
+from ...models.newspapers.dating.fronts import READING_SIZE, Heading, Masthead, read_heading, read_masthead
+from ...store.store import Store
+from ...store.tables import Batch, Page
+from ..text import engine_for
+
+HEADING_SIZE = 800  # pixels on the longer side: enough for a title, and quick to decode
+
+
+@dataclass(frozen=True)
+class Scans:
+    """Pages count from 0."""
+
+    settings: Settings
+    language: str | None
+    files: Callable[[int], Sequence[PageFile]]  # where a page may be found, the best first
+
+    @classmethod
+    def of_files(cls, settings: Settings, language: str | None, pages: Sequence[PageFile]) -> Scans:
+        return cls(settings, language, lambda index: [pages[index]])
+
+    @classmethod
+    def of_batch(cls, store: Store, batch: Batch, pages: Sequence[Page]) -> Scans:
+        def files(index: int) -> list[PageFile]:
+            """A master that is only out of reach is waited for, or an outage would change the results."""
+            page, found = pages[index], []
+            if batch.present:
+                master = store.master(batch, page)
+                moved_away = not master.path.exists() and store.batch_path(batch).is_dir()
+                found += [] if moved_away else [master]
+            if page.preview and (copy := store.derived.path(page.preview)).exists():
+                found.append(PageFile(copy))
+            return found
+
+        return cls(store.settings, store.language(batch), files)
+
+    def view(self, index: int, at_least: int) -> Pixels | None:
+        """None where both the master and its access copy are gone."""
+        for file in self.files(index):
+            with suppress(BadInput):
+                return file.decode(at_least=at_least).pixels
+        return None
+
+    def masthead(self, index: int) -> Masthead | None:
+        """Raises Unavailable where no engine can be had."""
+        engine, pixels = engine_for(self.settings, self.language), self.view(index, READING_SIZE)
+        return None if pixels is None else read_masthead(engine, pixels)
+
+    def heading(self, index: int) -> Heading | None:
+        """None also where no engine can be had: a split does without reading."""
+        try:
+            engine = engine_for(self.settings, self.language)
+        except Unavailable:
+            return None
+        pixels = self.view(index, HEADING_SIZE)
+        return None if pixels is None else read_heading(engine, pixels)

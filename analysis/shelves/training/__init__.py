@@ -1,0 +1,1 @@
+"""What `folioline train label-…` runs. Importing the finder's modules imports torch."""

@@ -1,0 +1,1 @@
+"""The synthetic sample collection, which the demo, the tests and training use."""

@@ -1,0 +1,1 @@
+"""Synthetic shelves, with their truth."""

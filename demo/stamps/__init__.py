@@ -1,0 +1,1 @@
+"""Invented stamps, and a book that carries them."""

@@ -1,1 +1,0 @@
-"""Shelves drawn from nothing, with their truth: for training, the demo and benchmarks."""

@@ -1,0 +1,86 @@
+"""What one look at a page gives. It depends on that page alone."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+import cv2
+import numpy as np
+from safetensors.numpy import load, save
+
+from ...core.images import PageFile, Pixels
+from .. import runtime
+from ..runtime import Array
+from ..weights import fingerprint
+from .views import DECODE_SIZE, blank_views, resized, views
+
+if TYPE_CHECKING:
+    from torch import nn
+
+type Progress = Callable[[Sequence[PageFile]], Iterable[PageFile]]  # may show how far the pages have got
+
+MODEL = "dinov2-small+mastheads"
+WEIGHTS = Path(__file__).with_name("mastheads.safetensors")
+SIGNATURE_STEP, PLAIN_STEP = 1 / 160, 1 / 24  # what 1 stands for in the arrays that are kept as bytes
+
+_INK_SIZE = (320, 224)  # pixels: a line of small type still shows
+_INK_CONTRAST = 18  # grey levels below the paper round it; show-through and grain stay under this
+
+
+@dataclass(frozen=True)
+class Evidence:
+    kinds: Array  # the log-odds of a front and of a target, as learnt from drawn pages
+    signature: Array  # of the masthead, patch by patch over the top; near 0 where there is none
+    top: Array  # the look of the top, patch by patch, whatever is there
+    layout: Array  # the look of the whole page, coarsely
+    summary: Array  # what page classes are told from
+    ink: Array  # the share of the page that is printed on
+
+    def to_bytes(self) -> bytes:
+        return save(asdict(self))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        return cls(**load(data))
+
+
+def version() -> str:
+    return fingerprint(WEIGHTS)
+
+
+def examine(page: PageFile) -> Evidence:
+    return evidence_of(page.decode(at_least=DECODE_SIZE).pixels)
+
+
+def evidence_of(pixels: Pixels) -> Evidence:
+    outputs = _network()(*(view[None] for view in views(pixels)))
+    kinds, signature, top, layout, summary = (output[0] for output in outputs)
+    return Evidence(
+        kinds=kinds.astype(np.float32),
+        signature=_as_bytes(signature / SIGNATURE_STEP),
+        top=_as_bytes(top / PLAIN_STEP),
+        layout=_as_bytes(layout / PLAIN_STEP),
+        summary=summary.astype(np.float16),
+        ink=np.array([_ink_share(pixels)], np.float32),
+    )
+
+
+def _as_bytes(values: Array) -> Array:
+    return np.ascontiguousarray(values.round().clip(-127, 127), np.int8)
+
+
+def _ink_share(pixels: Pixels) -> float:
+    grey = cv2.cvtColor(resized(pixels, _INK_SIZE), cv2.COLOR_RGB2GRAY)[24:-24, 20:-20]  # without the scanner's borders
+    return float((cv2.absdiff(grey, cv2.blur(grey, (9, 9))) > _INK_CONTRAST).mean())
+
+
+@cache
+def _network() -> runtime.Network:
+    def source() -> nn.Module:
+        from .network import PageNetwork
+
+        return PageNetwork(WEIGHTS)
+
+    return runtime.load(runtime.Recipe(f"pages-{version()}", source, blank_views, [v.shape for v in blank_views()]))

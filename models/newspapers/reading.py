@@ -1,0 +1,69 @@
+"""Reading as a cue: what the top of a doubtful page says, beside what sure fronts say."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+
+from .dating.calendar import printed_date
+from .dating.fronts import Heading
+from .dating.words import plain
+
+# Log-odds that a doubtful page is a front. Set by judgement, and checked on 190 pages read in real bundles.
+NAMED, UNNAMED = 3.0, -1.5  # it bears the title's name in large type, or not at all
+NEW_ISSUE, SAME_ISSUE = 2.0, -4.0  # its date or number differs from that of the front before, or is the same
+INNER = -3.0  # it has a page number above 1, or calls itself a supplement
+
+_SAME_NAME = 80  # percent
+_LARGE, _NOT_SMALL = 0.68, 0.4  # of the name's height on a known front; a running head is smaller
+_PROMINENT = 0.8  # of the height of a front's tallest line, from which a line may be its name
+_SHORTEST_NAME = 5  # letters
+
+
+@dataclass(frozen=True)
+class ReadingVerdict:
+    odds: float
+    named: bool
+
+
+def weigh_heading(page: Heading, fronts: Sequence[Heading], title: str | None) -> ReadingVerdict:
+    """The first of `fronts` is the one before the page."""
+    names = [name for front in fronts for name in _names(front, title)]
+    size = _size_of_name(page, names)
+    naming = NAMED if size >= _LARGE else UNNAMED if names and not size else 0.0
+    calls_itself_supplement = page.masthead.supplement and not fronts[0].masthead.supplement
+    inner = INNER * (calls_itself_supplement or (page.page_number or 0) > 1)
+    # A supplement or local edition under the title's own name is an issue in some libraries, so a person decides.
+    named = size >= (_NOT_SMALL if calls_itself_supplement else _LARGE)
+    return ReadingVerdict(naming + _issue_odds(page, fronts[0], size >= _LARGE) + inner, named)
+
+
+def _names(front: Heading, title: str | None) -> list[tuple[str, float]]:
+    """The lines that may be the title's name, with their heights."""
+    lines = [(_letters(text), height) for text, height in front.lines if len(_letters(text)) >= _SHORTEST_NAME]
+    stated = [line for line in lines if _bears(line[0], _letters(plain(title or "")))]
+    return stated[:1] or [line for line in lines[:3] if line[1] >= _PROMINENT * lines[0][1]]
+
+
+def _size_of_name(page: Heading, names: Sequence[tuple[str, float]]) -> float:
+    """Beside its size on a front; 0 where the page does not bear it."""
+    sizes = (size / height for text, size in page.lines for name, height in names if _bears(_letters(text), name))
+    return max(sizes, default=0.0)
+
+
+def _issue_odds(page: Heading, front: Heading, named: bool) -> float:
+    """A date on a page without the name may be any date, and a month or year may be that of several issues."""
+    numbers = page.masthead.number, front.masthead.number
+    ours, theirs = (each.masthead.dateline and printed_date(each.masthead.dateline) for each in (page, front))
+    if (all(numbers) and numbers[0] != numbers[1]) or (ours and theirs and ours[: len(theirs)] != theirs[: len(ours)]):
+        return NEW_ISSUE * named
+    return SAME_ISSUE if all(numbers) or (ours and ours == theirs and ours.count("-") == 2) else 0.0
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalpha, text))
+
+
+def _bears(text: str, name: str) -> bool:
+    shorter, longer = sorted((len(text), len(name)))
+    return shorter >= max(_SHORTEST_NAME, longer / 3) and fuzz.partial_ratio(text, name) >= _SAME_NAME

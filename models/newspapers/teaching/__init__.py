@@ -1,0 +1,1 @@
+"""Training and measuring on issues that are already split."""

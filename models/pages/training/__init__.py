@@ -1,1 +1,0 @@
-"""How the trained parts are made and measured."""

@@ -1,0 +1,158 @@
+"""Matches the readings along a shelf to a catalogue's call numbers."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from rapidfuzz.distance import LCSseq, Levenshtein
+from rapidfuzz.process import cdist
+
+from ...core.call_numbers import Scheme, compact, guess_scheme, shelf_key, without_prefix
+from ...core.results.shelves import Guess, Holding
+from ..runtime import Array
+
+CANDIDATES, NEARBY = 60, 12  # the nearest call numbers in spelling, and on either side of a neighbour's
+CLEAR = 0.97  # the probability from which a reading that is listed needs no search
+NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
+# Costs are in nats, set on the labelled photos.
+EDIT = (1.5, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
+UNLISTED = (22.0, 8.0)  # of a book that the catalogue does not have, likewise: junk is no likelier to come from one
+TRUST = (0.2, 1.0)  # the power to which the guesses' probabilities are taken, likewise
+SMUDGED = (-3, -1), (0.6, 1.0)  # log10 of a reading's probability, and the most that its match can have
+NOT_AS_READ = 0.85  # the most that a match can have which none of the guesses spells
+IN_COMMON = 0.6  # the least share of some guess's characters that its match has; junk fits a small catalogue too
+LOOKALIKE = 0.4  # the share of an edit's cost that taking one of SHAPES for another has
+UNSEEN = 0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
+SURPLUS = 0.4  # of each that it has after a whole call number, as from lettering below the label
+ELSEWHERE = 7.0  # of a book that belongs nowhere near its neighbours
+SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
+TAIL = re.compile(r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE)  # a copy number, or a word off the spine
+
+
+@dataclass(frozen=True)
+class CatalogueMatch:
+    holdings: tuple[Holding, ...]
+    probability: float
+
+
+class Catalogue:
+    """Holdings in shelf order, with the copies of one call number together."""
+
+    def __init__(self, holdings: Iterable[Holding], scheme: Scheme | None = None) -> None:
+        listed = list(holdings)
+        self.scheme: Scheme = scheme or guess_scheme(each.call_number for each in listed)
+        copies: dict[str, list[Holding]] = {}
+        for holding in map(_with_noughts, listed) if self.scheme in ("dewey", "kdc", "ndc") else listed:
+            copies.setdefault(compact(holding.call_number), []).append(holding)
+        keys = {number: shelf_key(group[0].call_number, self.scheme) for number, group in copies.items()}
+        self._numbers = sorted(copies, key=keys.__getitem__)
+        self._copies = [tuple(copies[number]) for number in self._numbers]
+        self._ranks = {number: rank for rank, number in enumerate(self._numbers)}
+        self._keys = [keys[number] for number in self._numbers]
+
+    def __len__(self) -> int:
+        return len(self._numbers)
+
+    def between(self, first: str, last: str) -> list[tuple[Holding, ...]]:
+        """The copies of each call number from the first to the last, both included."""
+        start, end = (shelf_key(number, self.scheme) for number in (first, last))
+        return self._copies[bisect_left(self._keys, start) : bisect_right(self._keys, end)]
+
+    def match(self, readings: Sequence[Sequence[Guess]]) -> list[CatalogueMatch | None]:
+        """For each book of a shelf, its likeliest call number, unless it is likelier to be none of them."""
+        spellings = [self._spellings(guesses) for guesses in readings]
+        ranks = [self._nearest(spelt) for spelt in spellings]
+        beliefs = [_belief(self._likelihoods(*pair)) for pair in zip(spellings, ranks, strict=True)]
+        for _ in range(2):
+            for place, spelt in enumerate(spellings):
+                around = {
+                    step: (ranks[place + step], beliefs[place + step])
+                    for step in NEIGHBOURS
+                    if 0 <= place + step < len(ranks)
+                }
+                if spelt:
+                    ranks[place] = np.union1d(ranks[place], self._beside(around.values()))
+                    beliefs[place] = _belief(self._likelihoods(spelt, ranks[place]), _fit(ranks[place], around))
+        return list(map(self._best, spellings, ranks, beliefs, strict=False))
+
+    def _best(self, spellings: dict[str, float], ranks: Array, belief: Array) -> CatalogueMatch | None:
+        """A smudge may fit one call number far better than any other and still not be it, so doubt caps a match."""
+        if not len(ranks) or belief.max() <= 1 - belief.sum():
+            return None
+        rank = ranks[belief.argmax()]
+        number, shapes = _by_shape(self._numbers[rank]), list(map(_by_shape, spellings))
+        if all(LCSseq.similarity(shape, number) < IN_COMMON * min(len(shape), len(number)) for shape in shapes):
+            return None
+        most = np.interp(np.log10(max(spellings.values())), *SMUDGED) * (1 if number in shapes else NOT_AS_READ)
+        return CatalogueMatch(self._copies[rank], float(belief.max() * most))
+
+    def _spellings(self, guesses: Sequence[Guess]) -> dict[str, float]:
+        """A label may add a prefix or a copy number to what the catalogue has."""
+        spellings: dict[str, float] = {}
+        for guess in guesses:
+            shorter = TAIL.sub("", guess.text), without_prefix(guess.text, self.scheme)
+            for text, share in ((guess.text, 1.0), *((text, 0.1) for text in shorter)):
+                spellings.setdefault(compact(text), max(guess.probability, 1e-20) * share)
+        return {text: chance for text, chance in spellings.items() if text}
+
+    def _nearest(self, spellings: dict[str, float]) -> Array:
+        if not spellings or not self._numbers:
+            return np.zeros(0, int)
+        first, chance = next(iter(spellings.items()))
+        if chance >= CLEAR and first in self._ranks:  # which spares most books the search through the whole catalogue
+            return np.unique([self._ranks[text] for text in spellings if text in self._ranks])
+        distances = cdist(list(spellings)[:3], self._numbers, scorer=Levenshtein.distance, dtype=np.uint8).min(0)
+        return np.sort(np.argsort(distances, kind="stable")[:CANDIDATES])
+
+    def _beside(self, neighbours: Iterable[tuple[Array, Array]]) -> Array:
+        likeliest = np.array([ranks[belief.argmax()] for ranks, belief in neighbours if len(ranks)], int)
+        return np.unique((likeliest[:, None] + np.arange(-NEARBY, NEARBY + 1)).clip(0, len(self) - 1))
+
+    def _likelihoods(self, spellings: dict[str, float], ranks: Array) -> Array:
+        """Of each rank, as a multiple of the likelihood that the book is not listed."""
+        if not len(ranks):
+            return np.zeros(0)
+        numbers, chances = [self._numbers[rank] for rank in ranks], np.array(list(spellings.values()))
+        edit, unlisted = (np.interp(chances.max() ** 2, (0, 1), costs) for costs in (EDIT, UNLISTED))
+        plain, alike = (
+            cdist(list(spellings), numbers, scorer=Levenshtein.distance, processor=fold) for fold in (None, _by_shape)
+        )
+        costs = edit * (LOOKALIKE * plain + (1 - LOOKALIKE) * alike)
+        unseen = np.array([[len(number) - len(text) for number in numbers] for text in spellings])
+        costs = np.where((unseen > 0) & (plain == unseen), np.minimum(costs, edit + UNSEEN * unseen), costs)
+        runs_on = np.array([[text.startswith(number) for number in numbers] for text in spellings])
+        costs = np.where(runs_on, np.minimum(costs, edit - SURPLUS * unseen), costs)
+        weights = chances ** np.interp(chances.max(), (0, 1), TRUST)
+        return np.asarray(weights / weights.sum() @ np.exp(unlisted - costs))
+
+
+def _with_noughts(holding: Holding) -> Holding:
+    """A spreadsheet takes 005.133 for a number, and saves it as 5.133."""
+    if found := re.fullmatch(r"(\d{1,2})([.,]\d+)?", holding.call_number):
+        return replace(holding, call_number=found[1].zfill(3) + (found[2] or "").replace(",", "."))
+    return holding
+
+
+def _by_shape(text: str) -> str:
+    return text.translate(SHAPES)
+
+
+def _belief(likelihoods: Array, fit: Array | float = 1.0) -> Array:
+    """The place tells which call number it is, not whether it is listed: a misplaced book is listed too."""
+    masses, listed = likelihoods * fit, likelihoods.sum() / (likelihoods.sum() + 1)
+    return np.asarray(listed * masses / (masses.sum() + 1e-300))
+
+
+def _fit(ranks: Array, neighbours: dict[int, tuple[Array, Array]]) -> Array:
+    """How well each rank follows the books on its left and leads to those on its right: at best 1."""
+    fit = np.ones(len(ranks))
+    for side in (-1, 1):
+        support = np.zeros(len(ranks))
+        for step, (theirs, belief) in neighbours.items():
+            if step * side > 0:
+                ahead = (theirs - ranks[:, None]) * side
+                support += (ahead >= 0) / np.sqrt(np.abs(ahead).clip(1)) @ belief / step**2
+        fit *= np.maximum(support / max(support.max(initial=0), 0.02), np.exp(-ELSEWHERE / 2))
+    return fit

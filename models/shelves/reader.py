@@ -1,0 +1,191 @@
+"""Reads the labels of a photo with a text engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from statistics import geometric_mean
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from ...core.call_numbers import Scheme
+from ...core.images import Pixels
+from ...core.results.shelves import Guess
+from ..runtime import Array
+from ..text.engine import Engine
+from ..text.regions import Region
+from .lines import MARGIN, LabelPrint, LineFinder
+from .spelling import LabelLine, spell
+from .upright import cut_out, sides_of
+
+
+class Look(NamedTuple):
+    """One way to cut out a line."""
+
+    tall: float  # in heights of a capital
+    stretch: float  # along the line
+    smoothing: float  # in pixels of the photo
+
+
+SIDE = 320  # pixels to which a label's longer side is scaled
+BEYOND = 0.5  # capitals' heights looked at beyond each end of a line
+# Of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one.
+INKED, KEPT = 0.3, 0.15
+FIRST_LOOK, MORE_LOOKS = Look(1.6, 1.0, 0.4), (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
+FINE = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
+GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
+SURE_LINE = 0.95  # a line read less surely gets more looks
+GHOST = 0.2  # a line with less than this share of the label's strongest contrast shows through from below
+SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way,
+WELL_READ = 0.8  # unless it is read this surely
+WRAPPED = 0.85  # what is left of a reading's probability if its print reaches the label's side
+PARTLY_READ = 0.5  # and if some of it gave no character
+# In capitals' heights. Of 134 real labels that were read surely and rightly, none has more than 0.27 unread.
+HALF_LETTER, LOST_LETTER = 0.7, 0.45
+NO_SMUDGE = 0.6  # the strength from which a line must be accounted for
+DARK, SPECKS = 150, 0.05  # the grey level of print in a crop, and the share of a column that may have it by chance
+
+
+class Tones(NamedTuple):
+    """The grey levels of a line."""
+
+    ink: float
+    ground: float
+
+
+@dataclass(frozen=True)
+class Cut:
+    grey: Pixels
+    printed: LabelPrint
+    tones: tuple[Tones, ...]  # for each line
+    zoom: float  # pixels here to one of the photo's
+
+    def turned_over(self) -> Cut:
+        return replace(self, printed=self.printed.turned_over(), tones=self.tones[::-1])
+
+    @property
+    def wraps(self) -> bool:
+        """Whether some of the print may be out of sight round the spine."""
+        height, width = self.grey.shape
+        margin = MARGIN * height / (1 + 2 * MARGIN)
+        return any(line.box.x < margin or line.box.right > width - margin for line in self.printed.lines)
+
+
+def read_labels(
+    pixels: Pixels, labels: Sequence[Array], lines: LineFinder, engine: Engine, scheme: Scheme | None = None
+) -> list[tuple[Guess, ...]]:
+    """The likeliest readings of each label. `labels` are their corners, in shelf order."""
+    cuts = [cut(pixels, corners, lines) for corners in labels]
+    cuts, read = recognised(cuts, engine)
+    trusts = [_trust(each, lines, engine) for each, lines in zip(cuts, read, strict=True)]
+    return [
+        tuple(Guess(guess.text, guess.probability * trust) for guess in guesses)
+        for trust, guesses in zip(trusts, spell(read, scheme), strict=True)
+    ]
+
+
+def cut(pixels: Pixels, corners: Array, lines: LineFinder) -> Cut:
+    width, height = sides_of(corners)
+    label = cut_out(pixels, corners, round(SIDE * height / max(width, height)), MARGIN)
+    grey, printed = np.asarray(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY), np.uint8), lines.find(label)
+    tones = [_tones(grey, line) for line in printed.lines]
+    strengths = np.array([min(1, 0.5 + line.score) for line in printed.lines]) * [abs(t.ink - t.ground) for t in tones]
+    strengths /= strengths.max(initial=1)
+    kept = np.flatnonzero(strengths > GHOST)
+    scored = tuple(replace(printed.lines[row], score=float(strengths[row])) for row in kept)
+    return Cut(grey, replace(printed, lines=scored), tuple(tones[row] for row in kept), SIDE / max(width, height))
+
+
+def recognised(cuts: Sequence[Cut], engine: Engine) -> tuple[list[Cut], list[list[LabelLine]]]:
+    """The labels the right way up, and their lines."""
+    cuts, read = _right_way_up(cuts, _first_looks(cuts, engine), engine)
+    doubtful = [
+        (at, row) for at, lines in enumerate(read) for row, line in enumerate(lines) if line.sureness < SURE_LINE
+    ]
+    lattices = iter(engine.lattices([_crop(cuts[at], row, look) for at, row in doubtful for look in MORE_LOOKS]))
+    for at, row in doubtful:
+        read[at][row].add([next(lattices) for _ in MORE_LOOKS])
+    return cuts, read
+
+
+def _trust(label: Cut, lines: Sequence[LabelLine], engine: Engine) -> float:
+    """An engine passes over the letters of a script that it lacks, and is sure of the rest."""
+    strong = (row for row, line in enumerate(lines) if line.strength > NO_SMUDGE)
+    skips = engine.tag.suits_ppocr and any(_unread(label, row, lines[row]) > LOST_LETTER for row in strong)
+    return (WRAPPED if label.wraps else 1.0) * (PARTLY_READ if skips else 1.0)
+
+
+def _unread(label: Cut, row: int, line: LabelLine) -> float:
+    """The length of a line's print that lies far from every character seen, in capitals' heights."""
+    crop, capital = _crop(label, row, FIRST_LOOK), label.printed.lines[row].height
+    margin = round((len(crop) - capital) / 2)
+    inked = np.flatnonzero((crop[margin : len(crop) - margin] < DARK).mean(0) > SPECKS)
+    distances = np.abs(inked[:, None] - line.places * crop.shape[1]).min(1, initial=np.inf)
+    return float((distances > HALF_LETTER * capital).sum() / capital)
+
+
+def _first_looks(cuts: Sequence[Cut], engine: Engine) -> list[list[LabelLine]]:
+    crops = [_crop(each, row, FIRST_LOOK) for each in cuts for row in range(len(each.tones))]
+    lattices = iter(engine.lattices(crops))
+    return [[LabelLine([next(lattices)], line.score) for line in each.printed.lines] for each in cuts]
+
+
+def _right_way_up(
+    cuts: Sequence[Cut], read: list[list[LabelLine]], engine: Engine
+) -> tuple[list[Cut], list[list[LabelLine]]]:
+    """A library prints nearly all its sideways labels one way, so a doubtful one follows the clear ones."""
+    cuts, read = list(cuts), list(read)
+    lead = sum(
+        each.printed.way * (1 - 2 * each.printed.flipped) * _sureness(lines)
+        for each, lines in zip(cuts, read, strict=True)
+    )
+    against = [each.printed.way * lead < 0 for each in cuts]
+    to_beat = [_sureness(lines) * (1 + abs(lead)) ** (-1 if against[at] else 1) for at, lines in enumerate(read)]
+    unsure = [
+        at
+        for at, each in enumerate(cuts)
+        if (against[at] or each.printed.flipped > SURE_DIRECTION)
+        and _sureness(read[at]) < WELL_READ
+        and to_beat[at] < 1  # or else no reading could, and none is made
+    ]
+    turned = [cuts[at].turned_over() for at in unsure]
+    for at, other, lines in zip(unsure, turned, _first_looks(turned, engine), strict=True):
+        if _sureness(lines) > to_beat[at]:
+            cuts[at], read[at] = other, lines
+    return cuts, read
+
+
+def _sureness(lines: Sequence[LabelLine]) -> float:
+    return geometric_mean([max(0.01, line.sureness) for line in lines] or [1])
+
+
+def _tones(grey: Pixels, line: Region) -> Tones:
+    darkest, lightest = np.percentile(line.crop(grey), [1, 99])
+    ground = float(np.median(replace(line, height=1.7 * line.height, length=line.length + line.height).crop(grey)))
+    return Tones(darkest if 1.5 * (ground - darkest) >= lightest - ground else lightest, ground)
+
+
+def _crop(label: Cut, row: int, look: Look) -> Pixels:
+    """Black on white, however faint the print and whatever it is written on."""
+    line, (ink, ground) = label.printed.lines[row], label.tones[row]
+    crop = replace(line, height=look.tall * line.height, length=line.length + 2 * BEYOND * line.height).crop(label.grey)
+    depth = (crop - ground) / (ink - ground if abs(ink - ground) > 4 else -4)
+    # The neighbouring lines fade out, or an engine may read them instead.
+    fade = np.interp(np.abs(np.arange(len(crop)) + 0.5 - len(crop) / 2) / line.height, (0.7, 0.95), (1, 0))[:, None]
+    if line.height / label.zoom >= FINE:
+        depth = _trimmed(fade * _unshaded(depth, line.height), round(KEPT * line.height))
+    else:
+        depth = fade * depth.clip(-0.15, 1.15) * 0.8 + 0.13
+    depth = cv2.GaussianBlur(depth, (0, 0), look.smoothing * label.zoom)
+    return np.asarray(cv2.resize(255 - 235 * depth.clip(0, 1), None, fx=look.stretch, fy=1), np.uint8)
+
+
+def _unshaded(depth: Array, height: float) -> Array:
+    """A spine's shading runs through the whole height of a line, as no letter does."""
+    shading = cv2.blur(np.percentile(depth, 12, axis=0)[None], (1 + round(height / 2), 1))
+    return np.asarray(depth - shading - GRAIN)
+
+
+def _trimmed(depth: Array, margin: int) -> Array:
+    inked = np.flatnonzero(depth.max(0) > INKED)
+    return depth[:, max(0, inked[0] - margin) : inked[-1] + margin + 1] if len(inked) else depth

@@ -1,1 +1,0 @@
-"""Training of the stamp networks: `python -m folioline.models.stamps.training --help`."""

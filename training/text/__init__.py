@@ -1,0 +1,1 @@
+"""Makes the weights and word lists that read text."""
