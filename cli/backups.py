@@ -15,7 +15,9 @@ from .output import say
 if TYPE_CHECKING:
     from ..store.store import Store
 
-DATABASE, DERIVED, TRAINED = "backup.db", "derived", "trained"
+DATABASE = "backup.db"
+DERIVED = "derived"
+TRAINED = "trained"
 
 
 @app.command()

@@ -63,7 +63,7 @@ def _checks(settings: Settings) -> Iterator[Check]:
         yield "desk", partial(_desk, settings)
     yield "weights", _weights
     for name, line in settings.lines.items():
-        if {"read", "date", "labels"}.intersection(line.steps):
+        if line.needs_text:
             yield f"text engine of {name}", partial(_text_engine, settings, line.language)
         if line.camera and "labels" in line.steps:
             yield f"camera of {name}", partial(_camera, line.camera)

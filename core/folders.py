@@ -79,3 +79,8 @@ def shown(name: str) -> str:
 def sha256(path: Path) -> str:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def lies_in(path: Path, folder: Path) -> bool:
+    """Whether the path is the folder or something below it, wherever links lead."""
+    return path.resolve().is_relative_to(folder.resolve())

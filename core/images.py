@@ -31,7 +31,8 @@ PDF_HEADER_WITHIN = 1024  # bytes, as readers allow
 PDF_DPI = 300  # for PDF pages that hold no scan
 PDF_DPI_RANGE = (72, 600)
 JPEG2000_LEVELS = 5  # halvings that encoders store by default
-NEW_SUBFILE_TYPE, NOT_A_PAGE = 254, 0b101  # the TIFF tag, and its bits for overviews and masks
+NEW_SUBFILE_TYPE = 254  # a TIFF tag
+NOT_A_PAGE = 0b101  # its bits for overviews and masks
 WHITE_IS_ZERO = 0  # Pillow honours it only up to 8 bits
 TIFF_EXTENTS = ((273, 279), (324, 325))  # tags with the offsets and lengths of strips, and of tiles
 OPPOSITE_ORDER = {"L": "B", "B": "L", "N": "B" if sys.byteorder == "little" else "L"}  # in Pillow's raw modes

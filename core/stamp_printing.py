@@ -11,7 +11,10 @@ from .images import Pixels, Shades
 
 type Colour = tuple[float, ...]
 
-RED, BLACK, BLUE, VIOLET = (0.78, 0.16, 0.12), (0.1, 0.1, 0.1), (0.15, 0.22, 0.62), (0.42, 0.18, 0.58)
+RED = (0.78, 0.16, 0.12)
+BLACK = (0.1, 0.1, 0.1)
+BLUE = (0.15, 0.22, 0.62)
+VIOLET = (0.42, 0.18, 0.58)
 INKS = {
     RED: 30,
     (0.9, 0.4, 0.15): 8,

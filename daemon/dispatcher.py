@@ -15,7 +15,8 @@ from ..store.tables import Job, JobState
 from ..workers.queues import TASK, celery_app, queues
 from .services import Service
 
-TURN_SECONDS, IDLE_TURN_SECONDS = 0.2, 0.5  # a watcher that sees a file come wakes it sooner
+TURN_SECONDS = 0.2
+IDLE_TURN_SECONDS = 0.5  # a watcher that sees a file come wakes it sooner
 TIDY_SECONDS = 1
 MOST_MESSAGES = 8  # waiting per step. More would wake no more workers within one turn
 WORKER_LOST = "worker_lost"

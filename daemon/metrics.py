@@ -42,7 +42,7 @@ RESULT_GAUGES = {
     "impressions_awaiting_review": "Stamp impressions that a person must identify.",
     "pages_illegible": "Pages read with too little confidence to deliver their text.",
 }
-CONFIDENT_STEPS = ("split", "read", "labels", "match")
+CONFIDENT_STEPS = tuple(name for name, step in STEPS.items() if step.has_confidence)
 GRADES = ("none", "slight", "severe", "unknown")
 
 

@@ -18,7 +18,8 @@ from .services import Service
 log = logging.getLogger(__name__)
 
 GLANCE_SECONDS = 0.1  # between looks at a batch that is arriving
-SWEEP_SHARE, FULL_SWEEP_SHARE = 0.01, 0.0025  # of a core, at most, however large the inbox
+SWEEP_SHARE = 0.01  # of a core, at most, however large the inbox
+FULL_SWEEP_SHARE = 0.0025  # likewise, for sweeps that list finished batches too
 GLANCE_SHARE = 0.2
 JUST_CLOSED_SECONDS = 5
 CHANGES = [

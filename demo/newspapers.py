@@ -11,7 +11,8 @@ from PIL import Image, ImageDraw, ImageFont
 TITLE = "Harbour Courier"
 ISSUES = ((dt.date(1927, 3, 4), 118, 4), (dt.date(1927, 3, 11), 119, 2), (dt.date(1927, 3, 18), 120, 4))
 SIZE, MARGIN, COLUMNS, GUTTER = (900, 1280), 50, 3, 24  # pixels, but for the columns
-PAPER, INK = (243, 238, 224), (30, 28, 26)
+PAPER = (243, 238, 224)
+INK = (30, 28, 26)
 
 _WHO = ("The council", "The harbour board", "A visiting engineer", "The library committee", "The ferry company")
 _DID = ("has approved", "will discuss", "spoke against", "asks for tenders for", "has raised money for")

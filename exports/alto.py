@@ -13,7 +13,9 @@ from .words import PlacedWord, good_blocks, on_page, placed_words
 
 ALTO = "http://www.loc.gov/standards/alto/ns-v4#"
 SCHEMA = "http://www.loc.gov/standards/alto/v4/alto-4-4.xsd"
-LINE, STRING, SPACE = (f"{{{ALTO}}}{name}" for name in ("TextLine", "String", "SP"))
+LINE = f"{{{ALTO}}}TextLine"
+STRING = f"{{{ALTO}}}String"
+SPACE = f"{{{ALTO}}}SP"
 
 
 def alto(leaf: Leaf, reading: Reading, image: str, language: str | None) -> bytes:

@@ -7,7 +7,8 @@ from enum import StrEnum
 from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
-METS_FILE, MANIFEST_FILE = "mets.xml", "manifest.json"  # each links to the other
+METS_FILE = "mets.xml"
+MANIFEST_FILE = "manifest.json"
 CHUNK_BYTES = 1 << 20
 MEDIA_TYPES = {
     **dict.fromkeys((".tif", ".tiff"), "image/tiff"),

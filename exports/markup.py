@@ -15,7 +15,8 @@ NAMESPACES = {
     "xsi": "http://www.w3.org/2001/XMLSchema-instance",
     "dv": "http://dfg-viewer.de/",
 }
-SOFTWARE, VERSION = "Folioline", version("folioline")
+SOFTWARE = "Folioline"
+VERSION = version("folioline")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 

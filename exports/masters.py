@@ -23,7 +23,9 @@ from .contents import Contents, FileGroup, chunks_of
 from .inventory import delivered_masters
 from .package import Leaf
 
-JPEG_START, JPEG_LENGTH, STRIPS = 513, 514, (273, 279)  # TIFF tags; strips have offsets and lengths
+JPEG_START = 513  # a TIFF tag
+JPEG_LENGTH = 514  # a TIFF tag
+STRIPS = (273, 279)  # the TIFF tags of the strips' offsets and lengths
 
 TIFF_STARTS = (b"II", b"MM")
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..core.errors import BadInput
+from ..core.folders import lies_in
 from ..core.settings import Settings
 from ..core.settings.delivery import DeliverySettings
 from ..core.settings.lines import Format
@@ -43,9 +44,9 @@ def assembler_for(
 def _keep_out_of_the_line(settings: Settings, batch: Batch, folder: Path) -> None:
     """In an inbox an export would be taken for scans or replace a master, and in the outbox replace a delivery."""
     for line in settings.lines:
-        if folder.resolve().is_relative_to(settings.inbox(line).resolve()):
+        if lies_in(folder, settings.inbox(line)):
             raise BadInput(f"{folder.resolve()} is in the inbox of {line}. Name another place with --to.")
-    if folder.resolve().is_relative_to((settings.path(settings.outbox) / batch.line).resolve()):
+    if lies_in(folder, settings.path(settings.outbox) / batch.line):
         raise BadInput(f"{folder.resolve()} holds the deliveries of {batch.line}. Name another place with --to.")
 
 

@@ -10,7 +10,10 @@ from fontTools.pens.ttGlyphPen import TTGlyphPen
 from .pdf_file import Name, ObjectReference, PdfFile
 
 FONT_NAME = Name("FoliolineBlank")
-EM, ADVANCE, ASCENT, DESCENT = 1000, 500, 800, -200  # font units
+EM = 1000  # font units, as are the three below
+ADVANCE = 500
+ASCENT = 800
+DESCENT = -200
 MOST_PER_SECTION = 100  # mappings, by the CMap specification
 CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def

@@ -9,7 +9,8 @@ from .pretrained import DINOV2
 
 PATCH = 14  # pixels
 WIDTH = 384  # numbers per token
-MEAN, DEVIATION = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)  # ImageNet's, as in preprocessor_config.json
+MEAN = (0.485, 0.456, 0.406)  # ImageNet's, as in preprocessor_config.json
+DEVIATION = (0.229, 0.224, 0.225)  # likewise
 
 
 class Backbone(nn.Module):

@@ -17,11 +17,12 @@ from .tables import Batch, Job, JobState
 
 MAX_ATTEMPTS = 3
 RETRY_SECONDS = 2  # times the attempts made
-FIRST_WAIT_SECONDS, LONGEST_WAIT_SECONDS = 5, 600  # for something unavailable, doubling each time
+FIRST_WAIT_SECONDS = 5  # for something unavailable; it doubles each time
+LONGEST_WAIT_SECONDS = 600
 HEAD_START_SECONDS = 1
 QUEUED_AT_ONCE = 10_000  # a statement takes only so many parameters, and should not hold a lock for long
-ROBOT_RANK, SCANNER_RANK = 0, 1  # a robot waits for its results; a scanner does not
-SHORT_PASS = 10  # photos. Ordering takes 20 ms for each, and the next pass's photos must not wait for a long one
+ROBOT_RANK = 0  # a robot waits for its results
+SCANNER_RANK = 1  # a scanner does not
 UNFINISHED = (JobState.QUEUED, JobState.RUNNING, JobState.WAITING, JobState.FAILED)
 FRESH: dict[str, Any] = {
     "state": JobState.QUEUED,
@@ -61,7 +62,8 @@ class JobShare(Enum):
 
 def enqueue(session: Session, batch: Batch, step: str, subjects: Iterable[int]) -> None:
     """Queue a job for each subject. One that exists starts afresh, and a worker that holds it loses its lease."""
-    is_long = step == "order" and batch.pages > SHORT_PASS
+    most = STEPS[step].urgent_up_to
+    is_long = most is not None and batch.pages > most
     rank = ROBOT_RANK if batch.kind == "shelves" and not is_long else SCANNER_RANK
     fresh, remaining = FRESH | {"line": batch.line}, iter(dict.fromkeys(subjects))
     insert = upsert(session, Job).values(fresh).on_conflict_do_update(index_elements=["step", "subject"], set_=fresh)
@@ -134,7 +136,7 @@ def _claim(steps: tuple[str, ...], share: JobShare) -> Update:
 def _within(share: JobShare, step: str) -> list[ColumnElement[bool]]:
     if share is JobShare.SHELVES:
         return [col(Job.rank) == ROBOT_RANK]
-    if share is JobShare.BESIDE_SHELVES and step == "labels":
+    if share is JobShare.BESIDE_SHELVES and STEPS[step].warms_up:
         return [col(Job.queued) < Clock() - HEAD_START_SECONDS]
     return []
 

@@ -101,11 +101,13 @@ def _probes(steps: tuple[str, ...]) -> Any:
 
 
 def _may_start(step: Step, batch: Batch, jobs: dict[str, set[JobState]]) -> bool:
-    if step.needs_every_page and (JobState.FAILED in jobs["intake"] or batch.problem or not batch.pages):
+    on_files = [name for name in jobs if STEPS[name].scope == "file"]
+    damaged = any(JobState.FAILED in jobs[name] for name in on_files)
+    if step.needs_every_page and (damaged or batch.problem or not batch.pages):
         return False
-    if step.name == "deliver" and (batch.review or not batch.complete):
+    if step.delivers and (batch.review or not batch.complete):
         return False
-    return all(_has_finished(STEPS[name], jobs[name], step) for name in ("intake", *step.after) if name in jobs)
+    return all(_has_finished(STEPS[name], jobs[name], step) for name in (*on_files, *step.after) if name in jobs)
 
 
 def _has_finished(step: Step, states: set[JobState], follower: Step) -> bool:
@@ -119,4 +121,5 @@ def _state(batch: Batch, jobs: set[JobState]) -> BatchState:
         return BatchState.HELD
     if jobs - {JobState.DONE}:
         return BatchState.WORKING
-    return BatchState.WAITING if "deliver" in batch.steps and not batch.complete else BatchState.DONE
+    delivers = any(STEPS[name].delivers for name in batch.steps)
+    return BatchState.WAITING if delivers and not batch.complete else BatchState.DONE

@@ -1,26 +1,35 @@
-"""Everything that is stored for a batch, gathered from the report of each analysis."""
+"""Everything that is stored for a batch, gathered from the report of each feature."""
 
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
 from importlib import import_module
-from types import ModuleType
 from typing import Any
 
 from sqlmodel import Session
 
+from ..core.steps import STEPS
 from .batches import pages_with_files
 from .delivery.deliveries import deliveries_of
 from .status import problems
 from .tables import Batch
 
-# The step that makes each analysis's results. Its package has a `report` module.
-ANALYSES = {"split": "newspapers", "read": "text", "labels": "shelves", "stamps": "stamps"}
+
+@dataclass(frozen=True)
+class Report:
+    """What a feature shows of its stored results. Each has one, as `REPORT` in its `report` module."""
+
+    gauges: Callable[[Session], dict[str, int]]
+    of_batch: Callable[[Session, Batch], dict[str, Any]] = lambda *_: {}
+    of_pages: Callable[[Session, Batch], dict[int, dict[str, Any]]] = lambda *_: {}  # by page id
 
 
-def _report(analysis: str) -> ModuleType:
-    return import_module(f".{analysis}.report", __package__)
+def _reports(steps: Collection[str]) -> list[Report]:
+    features = (step.report for step in STEPS.values() if step.report and step.name in steps)
+    return [import_module(f".{feature}.report", __package__).REPORT for feature in features]
 
 
 def gauges(session: Session) -> dict[str, int]:
-    return {name: value for part in ANALYSES.values() for name, value in _report(part).gauges(session).items()}
+    return {name: value for report in _reports(STEPS) for name, value in report.gauges(session).items()}
 
 
 def batch_report(session: Session, batch: Batch) -> dict[str, Any]:
@@ -28,12 +37,10 @@ def batch_report(session: Session, batch: Batch) -> dict[str, Any]:
     pages = pages_with_files(session, batch.id)
     results = {page.id: {"page": n, "page_id": page.id, "file": file.name} for n, (page, file) in enumerate(pages, 1)}
     whole: dict[str, Any] = {}
-    for report in (_report(analysis) for step, analysis in ANALYSES.items() if step in batch.steps):
-        if hasattr(report, "stored"):
-            whole |= report.stored(session, batch)
-        if hasattr(report, "stored_pages"):
-            for page_id, fields in report.stored_pages(session, batch).items():
-                results.get(page_id, {}).update(fields)
+    for report in _reports(batch.steps):
+        whole |= report.of_batch(session, batch)
+        for page_id, fields in report.of_pages(session, batch).items():
+            results.get(page_id, {}).update(fields)
     return {
         **_joined(list(results.values())),
         **whole,

@@ -93,6 +93,7 @@ def _at_least(role: Role) -> Callable[[Person], Awaitable[Person]]:
     return check
 
 
-REVIEWERS, ADMINS = Depends(_at_least(Role.REVIEWER)), Depends(_at_least(Role.ADMIN))
+REVIEWERS = Depends(_at_least(Role.REVIEWER))
+ADMINS = Depends(_at_least(Role.ADMIN))
 Viewer = Annotated[Person, Depends(identify)]
 Reviewer = Annotated[Person, REVIEWERS]

@@ -12,7 +12,8 @@ from ..store.lines import SHELF_WORKER
 from ..store.store import Store
 
 TASK = "folioline.drain"
-NAME_VARIABLE, STEPS_VARIABLE = "FOLIOLINE_WORKER_NAME", "FOLIOLINE_WORKER_STEPS"  # set by the supervisor
+NAME_VARIABLE = "FOLIOLINE_WORKER_NAME"  # set by the supervisor
+STEPS_VARIABLE = "FOLIOLINE_WORKER_STEPS"  # set by the supervisor
 SCHEMES = ("amqp", "amqps", "pyamqp", "redis", "rediss", "redis+socket")
 
 

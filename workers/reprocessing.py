@@ -18,7 +18,7 @@ type Work = dict[str, list[int] | None]  # by step, the pages to do again, or No
 
 def reprocess_batches(store: Store, names: Sequence[str], steps: Sequence[str], *, only_outdated: bool) -> int:
     """Returns how many batches got work."""
-    anew = "deliver" in steps  # otherwise a delivery that nothing has changed is not written again
+    anew = any(STEPS[step].delivers for step in steps)  # otherwise an unchanged delivery is not written again
     steps = steps or [step for step in STEPS if step not in ALWAYS]
     with store.read() as session:
         chosen = [find_batch(session, name).id for name in names] or list(session.exec(select(Batch.id)))
@@ -28,9 +28,9 @@ def reprocess_batches(store: Store, names: Sequence[str], steps: Sequence[str], 
 
 def _outdated(store: Store, steps: Sequence[str]) -> dict[int, Work]:
     work: dict[int, Work] = defaultdict(dict)
-    for step in steps:
+    for step in (step for step in steps if STEPS[step].tracks_versions):
         pages: dict[int, list[int]] = defaultdict(list)
-        for batch_id, page_id in getattr(step_module(step), "outdated", lambda _: ())(store):
+        for batch_id, page_id in step_module(step).outdated(store):
             pages[batch_id] += [page_id] if page_id else []
         for batch_id, ids in pages.items():
             work[batch_id][step] = ids or None

@@ -15,6 +15,7 @@ from ..core.errors import FoliolineError
 from ..core.logs import start_logging
 from ..core.processes import die_with_supervisor
 from ..core.settings import load_settings
+from ..core.steps import STEPS
 from ..store.database import OUTAGES
 from ..store.lines import SHELF_WORKER, share_of
 from ..store.store import Store
@@ -43,7 +44,9 @@ def _for_shelves() -> bool:
 
 def _warm_up() -> None:
     with suppress(FoliolineError, OSError, *OUTAGES):  # the first job meets the same trouble, and reports it
-        step_module("labels").warm_up(_store())
+        for step in STEPS.values():
+            if step.warms_up:
+                step_module(step.name).warm_up(_store())
 
 
 _warming = threading.Thread(target=_warm_up, daemon=True)  # Celery kills a process that is slow to start

@@ -8,6 +8,7 @@ from ...core.errors import BadInput, Unavailable
 from ...core.images import PageFile, Pixels
 from ...core.settings import Settings
 from ...models.newspapers.dating.fronts import READING_SIZE, Heading, Masthead, read_heading, read_masthead
+from ...store.page_pictures import page_sources
 from ...store.store import Store
 from ...store.tables import Batch, Page
 from ..text import engine_for
@@ -30,15 +31,7 @@ class Scans:
     @classmethod
     def of_batch(cls, store: Store, batch: Batch, pages: Sequence[Page]) -> Scans:
         def files(index: int) -> list[PageFile]:
-            """A master that is only out of reach is waited for, or an outage would change the results."""
-            page, found = pages[index], []
-            if batch.present:
-                master = store.master(batch, page)
-                moved_away = not master.path.exists() and store.batch_path(batch).is_dir()
-                found += [] if moved_away else [master]
-            if page.preview and (copy := store.derived.path(page.preview)).exists():
-                found.append(PageFile(copy))
-            return found
+            return [file for file in page_sources(store, pages[index], wait=True) if file]
 
         return cls(store.settings, store.language(batch), files)
 

@@ -29,7 +29,8 @@ from ..text import engine_for
 LEAST_FOR_CALIBRATION = 3  # labels
 
 log = logging.getLogger(__name__)
-_finder, _line_finder = cache(finder.LabelFinder), cache(lines.LineFinder)
+_finder = cache(finder.LabelFinder)
+_line_finder = cache(lines.LineFinder)
 
 
 def version() -> str:

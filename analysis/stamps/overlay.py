@@ -17,7 +17,8 @@ from .library import embedding_of, print_of
 
 SIDE = 384  # pixels
 # Orange and blue stay apart for colour-blind eyes, and multiply to nearly black.
-IMPRESSION_INK, REFERENCE_INK = np.array([0.95, 0.45, 0.0]), np.array([0.0, 0.45, 0.95])
+IMPRESSION_INK = np.array([0.95, 0.45, 0.0])
+REFERENCE_INK = np.array([0.0, 0.45, 0.95])
 
 
 @dataclass(frozen=True)

@@ -11,12 +11,12 @@ from sqlmodel import Session
 
 from ...core.errors import BadInput, Conflict, NotFound
 from ...core.geometry import Box
-from ...core.images import Picture, Pixels
+from ...core.images import PageFile, Picture, Pixels
 from ...models.stamps.embedding import from_bytes
 from ...models.stamps.finding import PAGE_SIDE
 from ...models.stamps.matching import related
 from ...store import progress
-from ...store.desk.masters import unchanged_master
+from ...store.page_pictures import page_sources
 from ...store.stamps import catalogue, decisions, impressions
 from ...store.stamps.tables import Impression, Mark, State
 from ...store.store import Store
@@ -122,18 +122,18 @@ def _queue_matches(session: Session, batch_ids: Iterable[int]) -> None:
 
 def _cut(store: Store, page: Page, box: Box) -> tuple[Box, Pixels]:
     """The part of the box that is on the page, and its crop: from the master, or once that has gone the access copy."""
-    master = unchanged_master(store, page)
-    picture = master.decode(at_least=PAGE_SIDE) if master else _access_copy(store, page)
+    master, copy = page_sources(store, page)
+    picture = master.decode(at_least=PAGE_SIDE) if master else _access_copy(page, copy)
     box = box.clipped(picture.width, picture.height)
     if min(box.width, box.height) < SMALLEST_BOX:
         raise BadInput(f"The box must cover at least {SMALLEST_BOX} × {SMALLEST_BOX} pixels of the page.")
     return box, cut_out(master, picture, [box])[0] if master else crop_of(picture, box)
 
 
-def _access_copy(store: Store, page: Page) -> Picture:
-    if not (page.preview and page.width and page.height and store.derived.path(page.preview).exists()):
+def _access_copy(page: Page, copy: PageFile | None) -> Picture:
+    if not (copy and page.width and page.height):
         raise NotFound("Neither the master nor an access copy of this page is here. Put its batch back in the inbox.")
-    return Picture(store.derived.pixels(page.preview), page.width, page.height)
+    return Picture(copy.decode().pixels, page.width, page.height)
 
 
 def _settle(

@@ -10,7 +10,8 @@ from ocrmypdf.fpdf_renderer import Fpdf2PdfRenderer
 from ocrmypdf.hocrtransform.hocr_parser import HocrParser
 
 picture, hocr, target = map(Path, sys.argv[1:])
-page, fonts = HocrParser(hocr).parse(), MultiFontManager(Path(ocrmypdf.__file__).parent / "data")
+page = HocrParser(hocr).parse()
+fonts = MultiFontManager(Path(ocrmypdf.__file__).parent / "data")
 started = time.process_time()
 Fpdf2PdfRenderer(page=page, dpi=300, multi_font_manager=fonts, invisible_text=True, image=picture).render(target)
 print(time.process_time() - started, ocrmypdf.__version__)

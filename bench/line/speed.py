@@ -40,7 +40,8 @@ from tests.line.daemons import Daemon
 from tests.support import drop, eventually, take_in
 
 BOOK_PAGES = sorted(DATA.glob("text/nubis_*.jpg")) * 6 + sorted(DATA.glob("stamps/pages/*"))[::6]
-WARM_UP, VOLUMES = BOOK_PAGES[:4] + BOOK_PAGES[-2:], 3
+WARM_UP = BOOK_PAGES[:4] + BOOK_PAGES[-2:]
+VOLUMES = 3
 VOLUME_PAGES = 400
 USUAL_WAITS = {"FOLIOLINE_WATCH__SETTLE_SECONDS": "1", "FOLIOLINE_WATCH__QUIET_SECONDS": "15"}
 

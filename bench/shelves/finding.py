@@ -22,7 +22,8 @@ FOLDS = {
     "b": ("cn_red", "jp", "us_ddc", "us_fic"),
     "c": ("kr_pub", "lc_uni", "lc_close"),
 }
-DRAWN_STEPS, REAL_STEPS = 2200, 600
+DRAWN_STEPS = 2200
+REAL_STEPS = 600
 MORE_LABELS = Path(training.__file__).with_name("more_labels.csv")
 
 

@@ -20,7 +20,8 @@ from folioline.models.shelves.grader import Grader
 from folioline.models.shelves.matching import Catalogue
 
 CATALOGUE = 10_000
-DRAWN_SHELVES, BOOKS = 30, 16
+DRAWN_SHELVES = 30
+BOOKS = 16
 
 
 def similar(random, number):

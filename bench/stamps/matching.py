@@ -22,7 +22,8 @@ from folioline.models.stamps.matching import Gallery, StampPrint, group
 from folioline.models.stamps.measuring import Outcome, figures
 from training.stamps.calibration import calibrate, specimens, trials
 
-FOLDS, COPIES = 5, 8
+FOLDS = 5
+COPIES = 8
 
 
 def outcomes(made, calibration_for):

@@ -19,7 +19,8 @@ from training.stamps.recipes import train_finder
 
 LEAST_OVERLAP = 0.3  # the true boxes are loose
 STEPS = 2500  # the shipped proposer had 6,800
-THRESHOLDS, MOST_ALARMED = [step / 20 for step in range(4, 19)], 0.05
+THRESHOLDS = [step / 20 for step in range(4, 19)]
+MOST_ALARMED = 0.05
 
 
 def hits(truths, found):

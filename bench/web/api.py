@@ -40,10 +40,15 @@ from folioline.web.server import keep_to_one_thread
 from tests.support import process, take_in, work_off
 from tests.web import desk
 
-SECONDS, FEWEST_RUNS = 0.3, 2  # for each figure, after a run that warms up
-MARKS, IMPRESSIONS, GROUP = 20_000, 20_000, 100  # the group is of unknown impressions, which are settled together
-PHOTO, MASTER = DATA / "shelves/photos/us_fic_01.jpg", DATA / "masters/freiburger_1972_p1.jp2"
-CROP, PAGE = DATA / "stamps/crops/eu-arsenal-bdela-oval_01.jpg", DATA / "stamps/pages/eu_015.jpg"
+SECONDS = 0.3  # for each figure, after a run that warms up
+FEWEST_RUNS = 2
+MARKS = 20_000
+IMPRESSIONS = 20_000
+GROUP = 100  # unknown impressions that are settled together
+PHOTO = DATA / "shelves/photos/us_fic_01.jpg"
+MASTER = DATA / "masters/freiburger_1972_p1.jp2"
+CROP = DATA / "stamps/crops/eu-arsenal-bdela-oval_01.jpg"
+PAGE = DATA / "stamps/pages/eu_015.jpg"
 BROADSHEETS = 10  # the large bundle's last pages; its others have no text
 BROADSHEET = FIRST + BUNDLE_PAGES - 1
 

@@ -22,12 +22,19 @@ from folioline.store.text.tables import PageText
 from tests.support import take_in, work_off
 from tests.web import desk
 
-PAGES, BUNDLE_PAGES = 1_000_000, 400
+PAGES = 1_000_000
+BUNDLE_PAGES = 400
 BATCHES = PAGES // BUNDLE_PAGES
-QUEUED, HELD = 20_000, 200  # jobs in the backlog; bundles that wait for review
-BOOKS, FLAGS, LOCATIONS = 200_000, 20_000, 500
-MARKS, OWNERS, IMPRESSIONS = 20_000, 2_000, 100_000  # a tenth of the impressions wait for review
-BROADSHEETS, BROADSHEET_LINES = 24, 1_200  # the newest pages, which a search shows, hold this much text
+QUEUED = 20_000  # jobs in the backlog
+HELD = 200  # bundles that wait for review
+BOOKS = 200_000
+FLAGS = 20_000
+LOCATIONS = 500
+MARKS = 20_000
+OWNERS = 2_000
+IMPRESSIONS = 100_000  # a tenth of them wait for review
+BROADSHEETS = 24  # the newest pages, which a search shows
+BROADSHEET_LINES = 1_200
 FIRST = 1000  # the first id of the copies, clear of the samples'
 BUNDLE = FIRST + BATCHES - 1
 

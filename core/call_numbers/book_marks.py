@@ -4,7 +4,11 @@ import re
 
 from .tokens import END, LETTER, whole
 
-VOLUME, NUMBER, WORK_MARK, LETTERS = "1234"  # the order of the kinds of piece
+# The kinds of piece, in their order.
+VOLUME = "1"
+NUMBER = "2"
+WORK_MARK = "3"
+LETTERS = "4"
 # The words for a copy or a part, each with the one that it files as.
 PARTS = {
     **dict.fromkeys(["C", "COP", "COPY", "EX"], "C"),

@@ -10,6 +10,7 @@ from pydantic import Field, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
 from ..errors import BadInput, BadSettings
+from ..folders import lies_in
 from ..steps import Kind
 from ..typed_files import explain, read_toml
 from .delivery import DeliverySettings
@@ -97,8 +98,8 @@ def _refuse_loops(settings: Settings) -> None:
     """A line that watches what it writes would never come to an end."""
     for line in settings.lines:
         for name, written in (("outbox", settings.outbox / line), ("derived", settings.derived)):
-            inbox, folder = (Path(os.path.normpath(path)) for path in (settings.inbox(line), settings.path(written)))
-            if folder.is_relative_to(inbox) or inbox.is_relative_to(folder):
+            inbox, folder = settings.inbox(line), settings.path(written)
+            if lies_in(folder, inbox) or lies_in(inbox, folder):
                 raise BadSettings(f"The inbox of {line} overlaps {folder}. Move the inbox or `{name}`.")
 
 

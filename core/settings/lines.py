@@ -9,7 +9,7 @@ from ..batches import NAME_PATTERN, BatchFacts
 from ..call_numbers import Scheme
 from ..errors import BadInput
 from ..languages import Tag
-from ..steps import BY_KIND, Kind, plan
+from ..steps import BY_KIND, STEPS, Kind, plan
 from .section import Place, Section
 
 Format = Literal["mets", "alto", "text", "pdf", "iiif", "bagit", "marc"]
@@ -34,6 +34,10 @@ class Line(Section):
     def steps(self) -> list[str]:
         return plan(self.kind, self.skip)
 
+    @property
+    def needs_text(self) -> bool:
+        return any(STEPS[name].needs_text for name in self.steps)
+
     @field_validator("name_pattern")
     @classmethod
     def _pattern_names_facts(cls, pattern: str) -> str:
@@ -48,7 +52,7 @@ class Line(Section):
     @model_validator(mode="after")
     def _can_read_its_language(self) -> Self:
         """A line that reads nothing may name any language for its deliveries."""
-        if {"read", "labels", "split"}.intersection(self.steps):
+        if self.needs_text:
             try:
                 Tag.parse(self.language)
             except BadInput as error:

@@ -12,7 +12,8 @@ from ...core.errors import BadInput
 from ...core.settings.shelves import LabelStock
 from .fonts import Fonts
 
-LARGEST, LEADING = 12, 1.12  # points, and lines' distance in ems
+LARGEST = 12  # points
+LEADING = 1.12  # ems from line to line
 PADDING = 2 * mm
 # Where a number is broken: at spaces, except in "v. 2", and before a Cutter's point.
 BREAKS = re.compile(r"(?<![a-z]\.) +|(?<=\d)(?=\.[A-Z]\d)")

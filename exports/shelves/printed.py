@@ -19,7 +19,8 @@ from .fonts import Fonts
 COLUMNS = {"Done": 12, "Shelf, book": 19, "Label": 24, "Call number": 60, "Between": 42, "Reason": 25}  # millimetres
 CROP = 20 * mm
 LONGEST_TEXT = 160  # characters, so that a row always fits on a page
-BODY, HEADING = ParagraphStyle("body", fontSize=9, leading=11.5), ParagraphStyle("heading", fontSize=13, leading=20)
+BODY = ParagraphStyle("body", fontSize=9, leading=11.5)
+HEADING = ParagraphStyle("heading", fontSize=13, leading=20)
 RULES: list[Any] = [
     ("SPAN", (0, 0), (-1, 0)),
     ("FONT", (0, 1), (-1, -1), "Helvetica", 8),

@@ -24,7 +24,9 @@ FIRST_LOOK = 400_000  # pixels
 CLOSEST_LOOK = 3_000_000
 GOOD_HEIGHTS, BEST_HEIGHT = (40, 130), 75  # pixels; a photo whose labels are outside the range is looked at again
 # Heat at which a spot is worth a second look, is a label, and is a bare spine. Set on libraries left out of training.
-LEAST_HEAT, LABEL_HEAT, BARE_HEAT = 0.35, 0.58, 0.5
+LEAST_HEAT = 0.35
+LABEL_HEAT = 0.58
+BARE_HEAT = 0.5
 MOST_OVERLAP = 0.45  # the upright boxes round leaning labels overlap
 
 

@@ -30,8 +30,10 @@ class Look(NamedTuple):
 SIDE = 320  # pixels to which a label's longer side is scaled
 BEYOND = 0.5  # capitals' heights looked at beyond each end of a line
 # Of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one.
-INKED, KEPT = 0.3, 0.15
-FIRST_LOOK, MORE_LOOKS = Look(1.6, 1.0, 0.4), (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
+INKED = 0.3
+KEPT = 0.15
+FIRST_LOOK = Look(1.6, 1.0, 0.4)
+MORE_LOOKS = (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
 FINE = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
 GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
 SURE_LINE = 0.95  # a line read less surely gets more looks
@@ -41,7 +43,8 @@ WELL_READ = 0.8  # unless it is read this surely
 WRAPPED = 0.85  # what is left of a reading's probability if its print reaches the label's side
 PARTLY_READ = 0.5  # and if some of it gave no character
 # In capitals' heights. Of 134 real labels that were read surely and rightly, none has more than 0.27 unread.
-HALF_LETTER, LOST_LETTER = 0.7, 0.45
+HALF_LETTER = 0.7
+LOST_LETTER = 0.45
 NO_SMUDGE = 0.6  # the strength from which a line must be accounted for
 DARK, SPECKS = 150, 0.05  # the grey level of print in a crop, and the share of a column that may have it by chance
 

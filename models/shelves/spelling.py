@@ -24,13 +24,16 @@ from ..text.lattice import BLANK, Floats, Lattice
 # Costs are in nats, set on the labelled photos.
 SWAP_COSTS = {"0O": 3.5, "1I": 3.8, "l1": 2.0, "7/": 4.5, "5S": 6.0, "8B": 6.0, "2Z": 6.0, "6G": 6.0, "4A": 6.0}
 LOOKALIKES = {pair[side]: (pair[1 - side], cost) for pair, cost in reversed(SWAP_COSTS.items()) for side in (0, 1)}
-MALFORMED, PREFIX = 8.0, 2.0
+MALFORMED = 8.0
+PREFIX = 2.0
 ODDITY = 4.5  # for each thing that call numbers seldom hold
-SHARED_CHARACTER, MOST_FROM_NEIGHBOURS = 1.2, 6.0
+SHARED_CHARACTER = 1.2
+MOST_FROM_NEIGHBOURS = 6.0
 UNTRIED = 3.0  # for a string that the engine allowed and that was not tried, since most such are no call numbers
 NOT_PRINT = (0.2, 0.6), (-2.0, 8.0)  # strengths, and at each the cost of taking the line for a smudge
 NEIGHBOURS = 3  # on each side
-BEAM, GUESSES = 20, 8
+BEAM = 20
+GUESSES = 8
 REMEMBERED = 16_384  # strings; each of a photo's candidates is weighed several times
 
 SIGNS = str.maketrans(",·•。．，／–—_’", "....../---'")

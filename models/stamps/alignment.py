@@ -75,7 +75,8 @@ def _plausible(poses: Array) -> Array:
     return np.asarray((most < MOST_ZOOM) & (least > 1 / MOST_ZOOM) & (most < MOST_STRETCH * least))
 
 
-_STRETCH, _SHEAR = np.array([1, 0, 0, 0, -1, 0]), np.array([0, 1, 0, 1, 0, 0])
+_STRETCH = np.array([1, 0, 0, 0, -1, 0])
+_SHEAR = np.array([0, 1, 0, 1, 0, 0])
 _OUT_OF_SHAPE = np.outer(_STRETCH, _STRETCH) + np.outer(_SHEAR, _SHEAR)
 
 

@@ -22,7 +22,8 @@ SHORTLIST = 30  # marks that are aligned roughly
 REFERENCES_PER_MARK = 2
 FINALISTS = 12  # marks that are aligned finely and compared
 ROUGH, FINE = (40, 0.8), (80, 0.8)  # the side and blur, in pixels, at which ink is aligned
-ROUGH_STEPS, FINE_STEPS = 7, 4
+ROUGH_STEPS = 7
+FINE_STEPS = 4
 ROUGH_WEIGHT = 0.3  # of the rough fit beside the cosine, in choosing finalists: a clear frame alone fits well
 CLOSE = 0.1  # in cosine; a second angle this near the best is tried too
 # Real stamps that differ in one word are too few to fit a weight on. Beyond this discord a person is asked, which

@@ -23,7 +23,8 @@ ALTERNATIVES = 4
 SURE_SPACE = 0.9  # a line is cut into words at spaces this likely; the others are weighed with their neighbours
 PATTERN_SEARCH = 24, 1e-5  # beam width and floor
 # Platt scaling of a word's posterior, fitted by bench/text/calibration.py.
-CALIBRATION_SLOPE, CALIBRATION_SHIFT = 0.77, 0.33
+CALIBRATION_SLOPE = 0.77
+CALIBRATION_SHIFT = 0.33
 
 
 @dataclass(frozen=True)

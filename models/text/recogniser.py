@@ -35,7 +35,8 @@ SLICES_AT_ONCE = 128
 CALIBRATION_LINES = 24
 STEM = 5  # convolutions at the start, which lose most in int8
 NEGLIGIBLE = 1e-6  # a character that never reaches this on a line is left out of its lattice
-LATIN_ENDS, COMMON_SIGNS = "\u0180", "ȘșȚț–—‘’“”†‡•…‰€™"
+LATIN_ENDS = "\u0180"
+COMMON_SIGNS = "ȘșȚț–—‘’“”†‡•…‰€™"
 SURELY_LATIN = 15.0  # logit; 99% of slices of English signs pass it, and no Chinese character came above 13
 RIVALS = 3  # characters of other scripts that are kept for such a slice
 

@@ -15,7 +15,8 @@ from ...core.errors import BadInput, NotFound
 from .tables import Account, Login, LoginAttempt, Role
 
 NAME = re.compile(r"\w[\w.@-]{0,63}")
-SHORTEST_PASSWORD, LONGEST_PASSWORD = 10, 1024  # characters
+SHORTEST_PASSWORD = 10  # characters
+LONGEST_PASSWORD = 1024  # characters
 
 _hasher = PasswordHasher()
 _few_at_once = threading.Semaphore(2)  # each check takes 64 MB

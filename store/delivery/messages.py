@@ -10,7 +10,8 @@ from .. import counters
 from ..database import Clock
 from .tables import Message
 
-MINUTE, HOUR = 60, 3600
+MINUTE = 60
+HOUR = 3600
 # Seconds between attempts, three days in all: the schedule that the Standard Webhooks specification suggests.
 PAUSES = (5, 5 * MINUTE, 30 * MINUTE, 2 * HOUR, 5 * HOUR, 10 * HOUR, 14 * HOUR, 20 * HOUR, 24 * HOUR)
 CLAIM_SECONDS = 60  # after this, a message whose sender died is sent again

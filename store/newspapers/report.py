@@ -5,6 +5,7 @@ from typing import Any
 
 from sqlmodel import Session, func, select
 
+from ..reports import Report
 from ..tables import Batch
 from .bundles import bundle_of, proposed
 from .tables import BundleSplit
@@ -21,3 +22,6 @@ def stored(session: Session, batch: Batch) -> dict[str, Any]:
 def gauges(session: Session) -> dict[str, int]:
     held = select(func.count()).select_from(BundleSplit).where(BundleSplit.needs_review)
     return {"bundles_awaiting_review": session.exec(held).one()}
+
+
+REPORT = Report(gauges, of_batch=stored)

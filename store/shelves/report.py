@@ -9,6 +9,7 @@ from sqlmodel import Session, col, select
 
 from ...core.results.shelves import Age, label_fields, photo_fields
 from ..counters import totals
+from ..reports import Report
 from ..tables import Batch
 from .labels import GRADED, Reviewed, with_decisions
 from .tables import Flag, FlagState, NotSeen, ShelfLabel, ShelfPhoto, Sighting
@@ -84,3 +85,6 @@ def _fields(reviewed: Reviewed, sighting: Sighting | None) -> Fields:
         "decided_by": decision.who if decision else None,
         "decided_at": decision.at if decision else None,
     }
+
+
+REPORT = Report(gauges, of_batch=stored, of_pages=stored_pages)

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlmodel import Session
 
+from ..reports import Report
 from ..tables import Batch
 from .impressions import Placed, count_in, searched_pages, stamps_of
 from .tables import AWAITING_REVIEW
@@ -33,3 +34,6 @@ def stored_pages(session: Session, batch: Batch) -> dict[int, dict[str, Any]]:
 
 def gauges(session: Session) -> dict[str, int]:
     return {"impressions_awaiting_review": count_in(session, *AWAITING_REVIEW)}
+
+
+REPORT = Report(gauges, of_pages=stored_pages)

@@ -4,6 +4,7 @@ from typing import Any
 
 from sqlmodel import Session, col, false, func, select
 
+from ..reports import Report
 from ..tables import Batch
 from .readings import readings_of
 from .tables import PageText
@@ -16,3 +17,6 @@ def stored_pages(session: Session, batch: Batch) -> dict[int, dict[str, Any]]:
 def gauges(session: Session) -> dict[str, int]:
     illegible = select(func.count()).select_from(PageText).where(col(PageText.legible) == false())
     return {"pages_illegible": session.exec(illegible).one()}
+
+
+REPORT = Report(gauges, of_pages=stored_pages)

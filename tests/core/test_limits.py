@@ -135,7 +135,9 @@ def repeated_cells(path):
         )
 
 
-PIXELS, PAGES, UNPACKED = "pixels, over the limit of 300,000,000", "more than 10,000 pages", "once it is unpacked"
+PIXELS = "pixels, over the limit of 300,000,000"
+PAGES = "more than 10,000 pages"
+UNPACKED = "once it is unpacked"
 CASES = {
     "vast.png": ("picture", vast_png, PIXELS),
     "vast.jpg": ("picture", vast_jpeg, PIXELS),

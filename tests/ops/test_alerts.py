@@ -32,10 +32,15 @@ def confidence(before, today, results=10):
     return {'result_confidence_sum{step="read"}': sums, 'result_confidence_count{step="read"}': counts}, "1h", 360
 
 
-DONE, INBOX, PAUSED = 'step_duration_seconds_count{step="read"}', 'inbox_up{line="daily"}', 'line_paused{line="daily"}'
-SWEPT, AGE = 'last_sweep_timestamp_seconds{line="daily"}', 'oldest_job_age_seconds{line="daily", step="read"}'
-FAILURES, READERS = 'failures_total{step="read", reason="fault"}', 'step_workers{step="read"}'
-FREE, SIZE = 'disk_free_bytes{root="outbox"}', 'disk_size_bytes{root="outbox"}'
+DONE = 'step_duration_seconds_count{step="read"}'
+INBOX = 'inbox_up{line="daily"}'
+PAUSED = 'line_paused{line="daily"}'
+SWEPT = 'last_sweep_timestamp_seconds{line="daily"}'
+AGE = 'oldest_job_age_seconds{line="daily", step="read"}'
+FAILURES = 'failures_total{step="read", reason="fault"}'
+READERS = 'step_workers{step="read"}'
+FREE = 'disk_free_bytes{root="outbox"}'
+SIZE = 'disk_size_bytes{root="outbox"}'
 WAITING, GIVEN_UP = (f'webhook_messages{{endpoint="ingest", state="{state}"}}' for state in ("waiting", "given_up"))
 UP = 'up{job="folioline"}'
 

@@ -19,7 +19,8 @@ from tests.support import eventually
 from tests.web import desk
 from tests.web.clients import PASSWORD, add_user, jpeg
 
-WIDE, PHONE = {"width": 1440, "height": 860}, {"width": 375, "height": 740}
+WIDE = {"width": 1440, "height": 860}
+PHONE = {"width": 375, "height": 740}
 PATIENCE_MS = 90_000  # a worker may have to compile a model first
 expect.set_options(timeout=PATIENCE_MS)
 

@@ -12,7 +12,8 @@ from folioline.models.runtime import Array
 CANDIDATES = 22  # pages of a bundle among which its rival splits are sought: its fronts and those most like one
 # Weights are drawn towards one usual value. So few titles would otherwise let one cue crowd out its fellows, and on
 # left-out titles that made twice as many bundles wrong.
-USUAL, PENALTY = 0.35, 0.04
+USUAL = 0.35
+PENALTY = 0.04
 _IMPOSSIBLE = -1e4
 
 

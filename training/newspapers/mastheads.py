@@ -19,9 +19,12 @@ from .synthetic.cards import card
 from .synthetic.materials import HEIGHT, Materials
 from .synthetic.periodical import Periodical, SyntheticPage
 
-PERIODICALS, CARDS = 1100, 300
+PERIODICALS = 1100
+CARDS = 300
 LENGTHS = (5, 2, 1)  # of the issues drawn of each periodical: short, because fronts teach most
-EPOCHS, PERIODICALS_PER_STEP, CARDS_PER_STEP = 8, 6, 2
+EPOCHS = 8
+PERIODICALS_PER_STEP = 6
+CARDS_PER_STEP = 2
 _NOISE = 0.6  # in deviations of a token's numbers; keeps the head from leaning on what only drawn pages share
 _SHARPNESS = 10.0  # turns a likeness into log-odds
 _EVEN = 0.35  # the likeness at which two pages are as likely to bear one masthead as not

@@ -19,7 +19,8 @@ from .collection import Collection
 from .material import LabelledPage
 from .tiles import Place, Tile, anywhere, tile
 
-SIDE, BATCH = 192, 12
+SIDE = 192
+BATCH = 12
 FALSE_ALARM = 0.4  # heat away from any stamp that makes a place worth another visit
 
 

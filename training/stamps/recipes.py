@@ -19,9 +19,11 @@ from .material import labelled_pages
 from .proposer import ProposerLessons, pretrained_proposer, train_proposer
 from .separator import train_separator
 
-SEPARATOR_STEPS, EMBEDDER_STEPS = 4500, 1200
+SEPARATOR_STEPS = 4500
+EMBEDDER_STEPS = 1200
 FIRST_STEPS, FIRST_RATE = 5000, 2e-3  # of the proposer's two rounds
-SECOND_STEPS, SECOND_RATE = 1800, 8e-4
+SECOND_STEPS = 1800
+SECOND_RATE = 8e-4
 FAMILIES = 1500  # of invented stamps
 
 

@@ -8,7 +8,7 @@ from fastapi.responses import FileResponse
 
 from ...core.errors import NotFound
 from ...store.derived import PREVIEW_PIXELS
-from ...store.desk.masters import unchanged_master
+from ...store.page_pictures import page_sources
 from ...store.store import Store
 from ...store.tables import Page
 from ..access import TheStore
@@ -63,7 +63,8 @@ def page_picture(store: TheStore, page_id: Id, size: Literal["thumbnail", "previ
         page = fetch(session, Page, page_id)
     if (key := getattr(page, size)) and store.derived.path(key).is_file():
         return kept_file(store, key, v)
-    if not (master := unchanged_master(store, page)):
+    master, _ = page_sources(store, page)
+    if not master:
         raise NotFound("The page's access copy was evicted, and its master has left the inbox. Put the batch back.")
     preview, thumbnail = store.derived.put_previews(master.decode(at_least=PREVIEW_PIXELS))
     return kept_file(store, preview if size == "preview" else thumbnail, v)

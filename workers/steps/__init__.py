@@ -6,4 +6,5 @@
 
 `run` does the slow work and writes nothing to the database. The `Save` that it returns replaces the step's earlier
 result, in the transaction that marks the job done. The runner owns leases, retries, timing and logging.
+A module has `outdated` or `warm_up` where its step says so in `core.steps`.
 """

@@ -21,12 +21,16 @@ _OWN_LINE_ODDS = 4.0  # what filling its line adds to that
 _DAY_ODDS = 5.0  # and what favours taking a number beside the month for the day
 _ALONE = 0.9  # the share of a line that a date with no year must cover
 
-_MONTH, _QUARTER, _SEASON = Slot.of(words.MONTHS), Slot.of(words.QUARTERS), Slot.of([words.SEASONS])
+_MONTH = Slot.of(words.MONTHS)
+_QUARTER = Slot.of(words.QUARTERS)
+_SEASON = Slot.of([words.SEASONS])
 _PERIOD = Slot.of([*words.MONTHS, *words.QUARTERS, words.SEASONS])
 _LATER_MONTH = Slot.of(words.MONTHS, absent=0.8)  # as in April–May
 _WEEKDAY = Slot.of(words.WEEKDAYS, absent=0.3)
 _DAY = Slot.of([f"{day} {day:02}" if day < 10 else str(day) for day in range(1, 32)])
-_ORDINAL, _LINK, _OF = Slot.of([words.ORDINALS], 0.6), Slot.of([words.BEFORE_DAY], 0.6), Slot.of(["de del of"], 0.85)
+_ORDINAL = Slot.of([words.ORDINALS], 0.6)
+_LINK = Slot.of([words.BEFORE_DAY], 0.6)
+_OF = Slot.of(["de del of"], 0.85)
 _YEAR = Slot.of([str(year) for year in YEARS])
 _SHORT_YEAR = Slot.of([f"{year:02}" for year in range(100)], absent=0.5)
 _FORMS = (

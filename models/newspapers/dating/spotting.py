@@ -15,7 +15,10 @@ from ...text.lattice import Lattice
 from .words import plain
 
 ALPHABET = f"_ {digits}{ascii_lowercase}?"  # the blank, any gap or punctuation, and last any other letter
-_BLANK, _GAP, _DIGITS, _LETTERS = 0, 1, slice(2, 12), slice(12, None)
+_BLANK = 0
+_GAP = 1
+_DIGITS = slice(2, 12)
+_LETTERS = slice(12, None)
 _ANY_LETTER, _ANY_DIGIT = 1 / 18, 1 / 35  # the probability of a given character in running text
 _MISREAD = 1e-3  # that a character which the engine saw is another, or that it missed one
 _RUN_ON = 0.003  # that a digit or a letter touches a date of which it is no part

@@ -10,7 +10,8 @@ from folioline.core.errors import BadInput
 from folioline.core.geometry import Box
 
 type Colour = tuple[int, int, int]
-BLACK, WHITE = (15, 15, 15), (255, 255, 255)
+BLACK = (15, 15, 15)
+WHITE = (255, 255, 255)
 WIDTH, HEIGHT = 420, 600  # of a page, in pixels: half as much again as the networks see
 
 _TEXT_FACES = ("Liberation", "Nimbus", "C059", "P052", "OldStandard", "EBGaramond", "Blankenburg")
