@@ -24,7 +24,7 @@ shelves = group("shelves", "Holdings, cameras, corrections and flags of the shel
 
 SchemeOption = Annotated[Scheme | None, typer.Option(case_sensitive=False, help="Default: the setting, or a guess.")]
 Photos = Annotated[list[Path], typer.Argument(metavar="PHOTO...")]
-Location = Annotated[str | None, typer.Option(help="Only this location.")]
+LocationOption = Annotated[str | None, typer.Option(help="Only this location.")]
 
 
 @app.command()
@@ -176,7 +176,7 @@ def history(call_number: str) -> None:
 
 
 @export.command()
-def replacements(batches: Batches = None, to: Target = None, location: Location = None) -> None:
+def replacements(batches: Batches = None, to: Target = None, location: LocationOption = None) -> None:
     """The labels to replace, in walking order, as CSV, XLSX or PDF."""
     from ..exports.shelves.lists import replacement_sheet
 
@@ -193,7 +193,7 @@ def replacements(batches: Batches = None, to: Target = None, location: Location 
 def labels(
     to: Annotated[Path, typer.Option("--to", "-o", help="The PDF to write.")],
     batches: Batches = None,
-    location: Location = None,
+    location: LocationOption = None,
     skip: Annotated[int, typer.Option(min=0, help="Labels already used on the first sheet.")] = 0,
 ) -> None:
     """New labels to print for the replacement list, where the catalogue or a person gave the call number."""

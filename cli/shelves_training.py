@@ -15,9 +15,10 @@ if TYPE_CHECKING:
     from ..demo.shelves.lettering import Face
 
 Out = Annotated[Path, typer.Argument(help="The file to write.", dir_okay=False)]
-Steps = Annotated[int, typer.Option(min=1)]
+TrainingSteps = Annotated[int, typer.Option(min=1)]
 FontFiles = Annotated[
-    list[Path] | None, typer.Option("--font", exists=True, help="A font, or a folder of them, for the drawn shelves.")
+    list[Path] | None,
+    typer.Option("--font", exists=True, help="A font, or a folder of them, for the synthetic shelves."),
 ]
 LABELLED = "A folder with photos/ and labels.csv (file, x, y, w, h, age)."
 
@@ -25,11 +26,11 @@ LABELLED = "A folder with photos/ and labels.csv (file, x, y, w, h, age)."
 @train.command("label-finder")
 def label_finder(
     out: Out,
-    data: Annotated[Path | None, typer.Option(help=f"{LABELLED} Default: drawn shelves alone.")] = None,
+    data: Annotated[Path | None, typer.Option(help=f"{LABELLED} Default: synthetic shelves alone.")] = None,
     more: Annotated[list[Path] | None, typer.Option(help="Another table like labels.csv.")] = None,
     leave_out: Annotated[list[str] | None, typer.Option(help="A library, as in <library>_<number>.jpg.")] = None,
     start: Annotated[Path | None, typer.Option(exists=True, help="Weights to go on from. Default: ImageNet's.")] = None,
-    steps: Steps = 2200,
+    steps: TrainingSteps = 2200,
     fonts: FontFiles = None,
 ) -> None:
     """Train the network that finds labels on shelf photos."""
@@ -43,7 +44,7 @@ def label_finder(
 
 
 @train.command("label-lines")
-def label_lines(out: Out, steps: Steps = 3000, fonts: FontFiles = None) -> None:
+def label_lines(out: Out, steps: TrainingSteps = 3000, fonts: FontFiles = None) -> None:
     """Train the network that finds the lines of print on a label."""
     from ..analysis.shelves.training.lines import train_lines
 

@@ -57,14 +57,18 @@ def analyse_photo(
     scheme: Scheme | None = None,
     light: Array | None = None,
 ) -> list[Label]:
-    """In shelf order."""
+    """Find a photo's labels, grade them and read them. They come in shelf order."""
     found = find_labels(pixels)
-    labels = [grader.graded(label) for label in surveyed(pixels, found, light)]
-    if engine and (printed := [at for at, label in enumerate(labels) if not label.bare]):
-        readings = read_labels(pixels, [found[at].corners for at in printed], _line_finder(), engine, scheme)
-        for at, guesses in zip(printed, readings, strict=True):
-            labels[at] = replace(labels[at], guesses=guesses)
-    return labels
+    graded = [grader.graded(label) for label in surveyed(pixels, found, light)]
+    return with_readings(pixels, found, graded, engine, scheme) if engine else graded
+
+
+def with_readings(
+    pixels: Pixels, found: Sequence[FoundLabel], labels: Sequence[Label], engine: Engine, scheme: Scheme | None
+) -> list[Label]:
+    printed = [each.corners for each in found if not each.spot.bare]
+    readings = iter(read_labels(pixels, printed, _line_finder(), engine, scheme) if printed else ())
+    return [label if label.bare else replace(label, guesses=next(readings)) for label in labels]
 
 
 def place_photo(labels: Sequence[Label], scheme: Scheme | None, catalogue: Catalogue | None) -> list[LabelVerdict]:

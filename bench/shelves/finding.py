@@ -22,7 +22,7 @@ FOLDS = {
     "b": ("cn_red", "jp", "us_ddc", "us_fic"),
     "c": ("kr_pub", "lc_uni", "lc_close"),
 }
-DRAWN_STEPS = 2200
+SYNTHETIC_STEPS = 2200
 REAL_STEPS = 600
 MORE_LABELS = Path(training.__file__).with_name("more_labels.csv")
 
@@ -42,17 +42,17 @@ def counts(finder, library):
 
 
 def fold_weights(folder, fold, fonts):
-    drawn, weights = folder / "drawn.safetensors", folder / f"fold-{fold}.safetensors"
+    synthetic, weights = folder / "synthetic.safetensors", folder / f"fold-{fold}.safetensors"
     if not weights.exists():
         from folioline.analysis.shelves.training.finder import train_finder
 
         faces = [None, *sorted(fonts.iterdir() if fonts else ())]
-        if not drawn.exists():
-            train_finder(drawn, DRAWN_STEPS, {}, faces)
+        if not synthetic.exists():
+            train_finder(synthetic, SYNTHETIC_STEPS, {}, faces)
         others = {
             p: labels for p, labels in read_truth(SHELVES, [MORE_LABELS]).items() if library_of(p) not in FOLDS[fold]
         }
-        train_finder(weights, REAL_STEPS, others, faces, drawn)
+        train_finder(weights, REAL_STEPS, others, faces, synthetic)
     return weights
 
 

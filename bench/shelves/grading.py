@@ -11,7 +11,7 @@ import numpy as np
 
 from bench.shelves.common import age_figures, pairs, photos, report
 from folioline.analysis.shelves.photos import analyse_photo
-from folioline.analysis.shelves.training.grades import drawn_samples
+from folioline.analysis.shelves.training.grades import synthetic_samples
 from folioline.analysis.shelves.training.truth import library_of, paired
 from folioline.core.results.shelves import GRADES
 from folioline.demo.shelves.camera import any_lamp, photograph
@@ -47,11 +47,11 @@ def plain_method(labels):
     return max(map(figures, PLAIN_WIDTHS), key=lambda found: found["age_balanced"])
 
 
-def left_out(found, group, drawn):
+def left_out(found, group, synthetic):
     grades = []
     for photo, own in found.items():
         others = (pair for other, theirs in found.items() if group(other) != group(photo) for pair in theirs)
-        grader = Grader(shipped=[*drawn, *(Sample(f.features, t.age) for t, f in others if f and f.features)])
+        grader = Grader(shipped=[*synthetic, *(Sample(f.features, t.age) for t, f in others if f and f.features)])
         grades += [(true.age, grader.graded(label).age if label else "missed") for true, label in own]
     return age_figures(grades)
 
@@ -61,11 +61,11 @@ def real():
     for path, pixels, labels in photos():
         found[path] = pairs(labels, [label for label in analyse_photo(pixels, Grader(), None) if not label.bare])
         crops += [(path, label.age, pixels[label.box.slices]) for label in labels if label.age]
-    drawn = list(drawn_samples(LabelFinder()))
-    report("real, each photo left out", left_out(found, lambda photo: photo, drawn))
+    synthetic = list(synthetic_samples(LabelFinder()))
+    report("real, each photo left out", left_out(found, lambda photo: photo, synthetic))
     report(
         "real, each library left out",
-        left_out(found, lambda photo: library_of(photo).replace("us_fic", "us_ddc"), drawn),
+        left_out(found, lambda photo: library_of(photo).replace("us_fic", "us_ddc"), synthetic),
     )
     report("real, plain method on the true boxes", plain_method(crops))
     marks = [("faded" in true.note, "faded" in label.defects) for own in found.values() for true, label in own if label]
@@ -75,7 +75,7 @@ def real():
     )
 
 
-def drawn():
+def synthetic():
     grades, crops = [], []
     for seed in UNSEEN_SEEDS:
         pixels, truths, volumes = any_aged_shelf(Random(seed))
@@ -83,8 +83,8 @@ def drawn():
         for truth, volume, label in zip(truths, volumes, labels, strict=True):
             grades.append((volume.age, label.age if label else "missed"))
             crops.append((seed, volume.age, pixels[truth.box.slices].copy()))
-    report(f"drawn, {len(grades)} labels", age_figures(grades))
-    report("drawn, plain method on the true boxes", plain_method(crops))
+    report(f"synthetic, {len(grades)} labels", age_figures(grades))
+    report("synthetic, plain method on the true boxes", plain_method(crops))
 
 
 def defects():
@@ -102,10 +102,10 @@ def defects():
                 count[kind == defect, bool(label and defect in label.defects)] += 1
     for defect, count in counts.items():
         found, alarms = (count[true, True] / (count[true, True] + count[true, False]) for true in (True, False))
-        report(f"drawn, {defect}", {"found": found, "others_flagged": alarms})
+        report(f"synthetic, {defect}", {"found": found, "others_flagged": alarms})
 
 
 if __name__ == "__main__":
     real()
-    drawn()
+    synthetic()
     defects()

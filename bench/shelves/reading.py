@@ -1,4 +1,4 @@
-"""Call numbers read exactly, alone and with a catalogue, and misplaced books on drawn shelves.
+"""Call numbers read exactly, alone and with a catalogue, and misplaced books on synthetic shelves.
 
 python -m bench.shelves.reading
 """
@@ -20,7 +20,7 @@ from folioline.models.shelves.grader import Grader
 from folioline.models.shelves.matching import Catalogue
 
 CATALOGUE = 10_000
-DRAWN_SHELVES = 30
+SYNTHETIC_SHELVES = 30
 BOOKS = 16
 
 
@@ -89,9 +89,9 @@ def shuffled_shelf(random, scheme):
             return [volumes[place] for place in order], [place in moved for place in order]
 
 
-def drawn():
+def synthetic():
     counts = Counter()
-    for random in map(Random, range(DRAWN_SHELVES)):
+    for random in map(Random, range(SYNTHETIC_SHELVES)):
         volumes, moved = shuffled_shelf(random, random.choice(SCHEMES))
         scene, truths = draw_stack(volumes, any_legible_style(random))
         labels = analyse_photo(photograph(random, scene, any_lamp(random)), Grader(), engine())
@@ -99,9 +99,9 @@ def drawn():
         for is_moved, label in zip(moved, paired([each.box for each in truths], labels), strict=True):
             counts[is_moved, bool(label and verdicts[label].misplaced)] += 1
     found, accused = (counts[true, True] / (counts[true, True] + counts[true, False]) for true in (True, False))
-    report(f"drawn, {counts.total()} books, no catalogue", {"misplaced_found": found, "others_accused": accused})
+    report(f"synthetic, {counts.total()} books, no catalogue", {"misplaced_found": found, "others_accused": accused})
 
 
 if __name__ == "__main__":
     real({path: analyse_photo(pixels, Grader(), engine()) for path, pixels, _ in photos()})
-    drawn()
+    synthetic()

@@ -11,7 +11,7 @@ Age = Literal["none", "slight", "severe", "unknown"]
 Defect = Literal["torn", "faded", "no label"]
 # Why an age is unknown.
 Obstacle = Literal["glare", "blur", "darkness", "coloured stock", "written on the spine", "grey photo"]
-Source = Literal["reading", "catalogue", "person"]
+CallNumberSource = Literal["reading", "catalogue", "person"]
 
 GRADES: tuple[Grade, ...] = ("none", "slight", "severe")
 
@@ -67,7 +67,7 @@ class LabelVerdict:
 
     call_number: str
     confidence: float
-    source: Source = "reading"
+    source: CallNumberSource = "reading"
     sure: bool = False  # enough so to judge its place by
     title: str = ""
     barcode: str = ""  # known only where the catalogue lists a single copy

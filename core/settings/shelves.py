@@ -9,7 +9,7 @@ from ..results.shelves import Defect
 from .section import Place, Section
 
 
-class LabelStock(Section):
+class BlankSheet(Section):
     """A sheet of blank labels. The defaults are those of a common A4 sheet with 40."""
 
     page_width: float = Field(210, gt=0, le=1000, description="The sheet's width in millimetres.")
@@ -37,4 +37,4 @@ class ShelfSettings(Section):
     flag_age: Literal["slight", "severe"] = Field("severe", description="The age from which a label is flagged.")
     flag_defects: tuple[Defect, ...] = Field(("torn", "faded", "no label"), description="The defects that are flagged.")
     font: Place | None = Field(None, description="A TrueType font for lists and labels, beyond Latin-1 and CJK.")
-    stock: LabelStock = LabelStock()
+    stock: BlankSheet = BlankSheet()

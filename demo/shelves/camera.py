@@ -8,13 +8,13 @@ import numpy as np
 from ...core.images import Pixels
 from .lettering import clouds, lit, noise
 
-WARMTH = np.array([0.4, 0.0, -0.6])  # the change of log R, G, B from daylight towards a filament lamp
-TINT = np.array([-0.33, 0.67, -0.33])  # and towards the green of a fluorescent tube
+FILAMENT_LAMP_SHIFT = np.array([0.4, 0.0, -0.6])  # the change of log R, G, B from daylight towards a filament lamp
+FLUORESCENT_LAMP_SHIFT = np.array([-0.33, 0.67, -0.33])  # and towards the green of a fluorescent tube
 
 
 def lamp(warmth: float, tint: float = 0.0, brightness: float = 1.0) -> np.ndarray:
     """Gains for R, G and B. At a warmth of 0.35 fresh paper looks as brown as a severely aged label."""
-    gains = np.exp(warmth * WARMTH + tint * TINT)
+    gains = np.exp(warmth * FILAMENT_LAMP_SHIFT + tint * FLUORESCENT_LAMP_SHIFT)
     return np.asarray(brightness * gains / gains.max())
 
 

@@ -9,7 +9,8 @@ from ...core.images import Pixels
 from .camera import lamp, photograph
 from .stack import Volume, draw_stack
 
-FRAME, OVERLAP = 1100, 380  # pixels
+FRAME_WIDTH = 1100  # pixels
+FRAME_OVERLAP = 380  # pixels; about three books
 MISPLACED = "PR 4034 .P7 1995"
 VOLUMES = (
     Volume(("QA", "76", ".K38")),
@@ -31,9 +32,11 @@ VOLUMES = (
 
 def frames_of(scene: Pixels, warmth: float = 0.2) -> list[Pixels]:
     """As a robot would take them, moving from left to right."""
-    starts = range(0, scene.shape[1] - OVERLAP, FRAME - OVERLAP)
-    lefts = (max(0, min(start, scene.shape[1] - FRAME)) for start in starts)
-    return [photograph(Random(left), scene[:, left : left + FRAME], lamp(warmth, brightness=0.95)) for left in lefts]
+    starts = range(0, scene.shape[1] - FRAME_OVERLAP, FRAME_WIDTH - FRAME_OVERLAP)
+    lefts = (max(0, min(start, scene.shape[1] - FRAME_WIDTH)) for start in starts)
+    return [
+        photograph(Random(left), scene[:, left : left + FRAME_WIDTH], lamp(warmth, brightness=0.95)) for left in lefts
+    ]
 
 
 def write_frames(folder: Path, frames: list[Pixels]) -> list[Path]:

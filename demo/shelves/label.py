@@ -1,4 +1,4 @@
-"""One label: its stock, border, print, age and damage."""
+"""One label: its paper, border, print, age and damage."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,11 +9,12 @@ import cv2
 import numpy as np
 
 from ...core.images import Pixels
-from .lettering import EM, Align, Colour, Face, any_colour, clouds, lit, paint, scaled, set_text
+from .lettering import EM, Align, Face, RgbBytes, any_colour, clouds, lit, paint, scaled, set_text
 
 Border = Literal["none", "frame", "rules", "cells"]
 
-FRESH, BROWN = np.array([240, 240, 238]), np.array([208, 172, 116])  # the paper at `yellowing` 0 and 1
+FRESH_PAPER = np.array([240, 240, 238])  # at a `yellowing` of 0
+BROWN_PAPER = np.array([208, 172, 116])  # at a `yellowing` of 1
 
 
 @dataclass(frozen=True)
@@ -25,13 +26,13 @@ class Style:
     em: float = 0.19
     width: float = 1.2  # a narrower spine cuts it
     border: Border = "none"
-    border_colour: Colour = (200, 40, 40)
+    border_colour: RgbBytes = (200, 40, 40)
     border_weight: float = 0.04
     rounded: float = 0.05
     turns: int = 0  # quarter turns of the print, anticlockwise
     one_line: bool = False
     from_top: bool = False
-    stock: Colour | None = None  # coloured paper
+    paper: RgbBytes | None = None  # None is white
 
 
 @dataclass(frozen=True)
@@ -56,7 +57,7 @@ def any_style(random: Random, faces: Sequence[Face]) -> Style:
         turns=turns,
         one_line=bool(turns) and random.random() < 0.5,
         from_top=random.random() < 0.45,
-        stock=any_colour(random, (0.2, 0.7), (0.8, 1)) if random.random() < 0.05 else None,
+        paper=any_colour(random, (0.2, 0.7), (0.8, 1)) if random.random() < 0.05 else None,
     )
 
 
@@ -64,7 +65,7 @@ def draw_label(
     random: Random, lines: Sequence[str], width: int, height: int, style: Style, wear: Wear
 ) -> tuple[Pixels, Pixels]:
     """The label's picture, and the mask of where it covers the spine."""
-    colour = np.array(style.stock) if style.stock else FRESH + (BROWN - FRESH) * wear.yellowing
+    colour = np.array(style.paper) if style.paper else FRESH_PAPER + (BROWN_PAPER - FRESH_PAPER) * wear.yellowing
     mottle = 1 + clouds(random, height, width, height / 4) * (0.004 + 0.02 * wear.yellowing)
     paper = lit(np.full((height, width, 3), colour, np.uint8), mottle)
     _border(paper, style, strength=1 - 0.6 * min(1, wear.yellowing) * random.random())

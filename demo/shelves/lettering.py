@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...core.images import Pixels
 
-type Colour = tuple[int, int, int]
+type RgbBytes = tuple[int, int, int]
 type Face = Path | None  # None is the font that comes with Pillow
 Align = Literal["left", "center"]
 
@@ -52,7 +52,7 @@ def scaled(mask: Pixels, across: float, down: float) -> Pixels:
     return np.asarray(cv2.resize(mask, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
-def paint(canvas: Pixels, mask: Pixels, x: float, y: float, colour: Colour | Pixels, strength: float = 1.0) -> None:
+def paint(canvas: Pixels, mask: Pixels, x: float, y: float, colour: RgbBytes | Pixels, strength: float = 1.0) -> None:
     """Lay a colour, or a picture of the mask's size, on the canvas. What falls outside is lost."""
     left, top = round(x), round(y)
     under = canvas[max(0, top) : max(0, top + mask.shape[0]), max(0, left) : max(0, left + mask.shape[1])]
@@ -80,7 +80,7 @@ def clouds(random: Random, height: int, width: int, grain: float) -> np.ndarray:
 
 def any_colour(
     random: Random, saturation: tuple[float, float] = (0.2, 1), value: tuple[float, float] = (0.2, 0.95)
-) -> Colour:
+) -> RgbBytes:
     hue = random.choice([random.uniform(0, 180), random.uniform(0, 30), random.uniform(95, 120)])
     hsv = np.array([[[hue, 255 * random.uniform(*saturation), 255 * random.uniform(*value)]]], np.uint8)
     red, green, blue = cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB)[0, 0].tolist()

@@ -7,7 +7,7 @@ from ...core.call_numbers import Scheme
 
 SYLLABLES = "ar ben car del ev for gan hol is jen kar lo mar nor os per qui ros sten tor ul ver wil yor zan".split()  # noqa: SIM905
 SCHEMES: tuple[Scheme, ...] = ("lc", "dewey", "clc", "alpha")
-NEW_CLASS = 0.25  # the chance that a book starts another class
+NEW_CLASS_CHANCE = 0.25  # the chance that a book starts another class
 
 
 def word(random: Random) -> str:
@@ -20,7 +20,7 @@ def call_numbers(random: Random, scheme: str, count: int) -> list[tuple[str, ...
     number, part = random.randint(10, 899), ""
     numbers = []
     for _ in range(count):
-        if random.random() < NEW_CLASS:
+        if random.random() < NEW_CLASS_CHANCE:
             number += random.random() < 0.3
             part = random.choice(["", f".{random.randint(1, 9)}", f".{random.randint(1, 99)}{random.randint(1, 9)}"])
         numbers.append(_lines(random, scheme, letters, f"{number:03}{part}"))

@@ -10,9 +10,9 @@ import numpy as np
 from ...core.geometry import Box
 from ...core.images import Pixels
 from .label import Style, Wear, draw_label, place_print
-from .lettering import Colour, paint, scaled, set_text
+from .lettering import RgbBytes, paint, scaled, set_text
 
-BAND = 0.3  # a colour band's height, as a share of the label's
+BAND_HEIGHT = 0.3  # a colour band's height, as a share of the label's
 
 
 @dataclass(frozen=True)
@@ -24,7 +24,7 @@ class Sticker:
     above_foot: int
     style: Style
     wear: Wear
-    band: Colour | None = None  # the coloured strip that some libraries put next to the label
+    band: RgbBytes | None = None  # the coloured strip that some libraries put next to the label
     band_below: bool = False
     opacity: float = 1.0
 
@@ -67,8 +67,8 @@ def stick(random: Random, spine: Pixels, sticker: Sticker) -> Truth:
     return Truth(np.array(corners, np.float32), sticker)
 
 
-def _band(random: Random, spine: Pixels, sticker: Sticker, colour: Colour, label_top: int) -> None:
-    height = round(BAND * sticker.height)
+def _band(random: Random, spine: Pixels, sticker: Sticker, colour: RgbBytes, label_top: int) -> None:
+    height = round(BAND_HEIGHT * sticker.height)
     top = max(0, label_top + (sticker.height if sticker.band_below else -height))
     spine[top : top + height] = colour
     if sticker.style.from_top:

@@ -7,10 +7,10 @@ import cv2
 import numpy as np
 
 from ...core.images import Pixels
-from .lettering import Colour, Face, any_colour, clouds, has_han, lit, paint, scaled, set_text
+from .lettering import Face, RgbBytes, any_colour, clouds, has_han, lit, paint, scaled, set_text
 from .numbers import word
 
-HAN = range(0x4E00, 0x6000)
+HAN_CODE_POINTS = range(0x4E00, 0x6000)
 
 
 def draw_spine(random: Random, width: int, height: int, faces: Sequence[Face], pale: float) -> Pixels:
@@ -31,7 +31,7 @@ def draw_spine(random: Random, width: int, height: int, faces: Sequence[Face], p
     return spine
 
 
-def _cloth(random: Random, pale: float) -> Colour:
+def _cloth(random: Random, pale: float) -> RgbBytes:
     if random.random() < pale:
         grey, cream = random.randint(195, 245), random.choice([0, 0, 1, 1, 3]) * random.randint(0, 14)
         return grey, grey - cream // 3, grey - cream
@@ -46,7 +46,7 @@ def _picture(random: Random, spine: Pixels) -> None:
         paint(part, blobs.clip(0, 255).astype(np.uint8), 0, 0, _cloth(random, 0.25))
 
 
-def _contrasting(random: Random, spine: Pixels, top: float) -> Colour:
+def _contrasting(random: Random, spine: Pixels, top: float) -> RgbBytes:
     if spine[min(len(spine) - 1, max(0, int(top))), spine.shape[1] // 2].mean() > 130:
         return random.choice([(20, 20, 20), any_colour(random, (0.6, 1), (0.2, 0.7))])
     return random.choice([(240, 240, 235), (220, 185, 90), any_colour(random, (0.1, 0.7), (0.8, 1))])
@@ -57,7 +57,7 @@ def _title(random: Random, spine: Pixels, top: float, face: Face) -> int:
     width, kind = spine.shape[1], random.random()
     words = [random.choice([str.upper, str.capitalize])(word(random)) for _ in range(random.randint(1, 3))]
     if has_han(face):
-        ink = set_text([chr(code) for code in random.choices(HAN[::17], k=random.randint(2, 9))], face)
+        ink = set_text([chr(code) for code in random.choices(HAN_CODE_POINTS[::17], k=random.randint(2, 9))], face)
     elif kind < 0.2:
         ink = set_text([*words, *random.choice([[], [], [f"Vol. {random.randint(1, 30)}"]])], face, "center")
     else:

@@ -54,10 +54,10 @@ def any_volumes(random: Random, scheme: Scheme, count: int, ages: Sequence[Grade
 
 
 def any_legible_style(random: Random) -> Style:
-    """White stock, and print large enough to read."""
+    """White paper, and print large enough to read."""
     style = any_style(random, [None])
     return replace(
-        style, stock=None, em=max(0.15, style.em), rounded=min(0.15, style.rounded), width=max(0.9, style.width)
+        style, paper=None, em=max(0.15, style.em), rounded=min(0.15, style.rounded), width=max(0.9, style.width)
     )
 
 

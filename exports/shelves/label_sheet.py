@@ -1,4 +1,4 @@
-"""New spine labels, laid out for a sheet of label stock."""
+"""New spine labels, laid out for a sheet of blank labels."""
 
 import io
 import re
@@ -9,7 +9,7 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from ...core.errors import BadInput
-from ...core.settings.shelves import LabelStock
+from ...core.settings.shelves import BlankSheet
 from .fonts import Fonts
 
 LARGEST = 12  # points
@@ -25,33 +25,37 @@ def label_lines(call_number: str) -> list[str]:
     return [line for line in BREAKS.split(call_number) if line]
 
 
-def label_sheet(call_numbers: Sequence[str], stock: LabelStock, fonts: Fonts, skip: int = 0) -> bytes:
+def label_sheet(call_numbers: Sequence[str], blanks: BlankSheet, fonts: Fonts, skip: int = 0) -> bytes:
     """Row by row, leaving the first `skip` labels of a started sheet alone."""
     if unprintable := next((number for number in call_numbers if not fonts.can_print(number)), None):
         raise BadInput(
             f"No font has all the characters of {unprintable}. Set shelves.font to a TrueType file that has."
         )
     data = io.BytesIO()
-    canvas = Canvas(data, (stock.page_width * mm, stock.page_height * mm))
+    canvas = Canvas(data, (blanks.page_width * mm, blanks.page_height * mm))
     canvas.setTitle("Spine labels")
     canvas.setViewerPreference("PrintScaling", "None")
-    across, down, per_sheet = stock.width + stock.gap_across, stock.height + stock.gap_down, stock.columns * stock.rows
-    left = (stock.page_width - stock.columns * across + stock.gap_across) / 2
-    top = (stock.page_height + stock.rows * down - stock.gap_down) / 2
+    across, down, per_sheet = (
+        blanks.width + blanks.gap_across,
+        blanks.height + blanks.gap_down,
+        blanks.columns * blanks.rows,
+    )
+    left = (blanks.page_width - blanks.columns * across + blanks.gap_across) / 2
+    top = (blanks.page_height + blanks.rows * down - blanks.gap_down) / 2
     for place, number in enumerate(call_numbers, skip % per_sheet):
         if place and place % per_sheet == 0:
             canvas.showPage()
-        row, column = divmod(place % per_sheet, stock.columns)
-        _print(canvas, label_lines(number), (left + column * across) * mm, (top - row * down) * mm, stock, fonts)
+        row, column = divmod(place % per_sheet, blanks.columns)
+        _print(canvas, label_lines(number), (left + column * across) * mm, (top - row * down) * mm, blanks, fonts)
     canvas.save()
     return data.getvalue()
 
 
-def _print(canvas: Canvas, lines: Sequence[str], left: float, top: float, stock: LabelStock, fonts: Fonts) -> None:
+def _print(canvas: Canvas, lines: Sequence[str], left: float, top: float, blanks: BlankSheet, fonts: Fonts) -> None:
     """As large as fits, flush left in a block that is centred on the label and so on the spine."""
     runs = [fonts.runs(line, bold=True) for line in lines]
     widest = max(sum(stringWidth(run, font, 1) for font, run in line) for line in runs)
-    width, height = stock.width * mm, stock.height * mm
+    width, height = blanks.width * mm, blanks.height * mm
     size = min(LARGEST, (width - 2 * PADDING) / widest, (height - 2 * PADDING) / (LEADING * len(lines)))
     text = canvas.beginText(
         left + (width - widest * size) / 2, top - (height - LEADING * size * len(lines)) / 2 - size * 0.9

@@ -19,10 +19,12 @@ if TYPE_CHECKING:
     from .network import FinderNetwork
 
 WEIGHTS = Path(__file__).with_name("finder.safetensors")
-STRIDE, MULTIPLE = 4, 32  # pixels to a cell of the maps, and to the network's coarsest cell
-FIRST_LOOK = 400_000  # pixels
-CLOSEST_LOOK = 3_000_000
-GOOD_HEIGHTS, BEST_HEIGHT = (40, 130), 75  # pixels; a photo whose labels are outside the range is looked at again
+FINDER_STRIDE = 4  # pixels to a cell of the maps
+COARSEST_CELL = 32  # pixels to the network's coarsest cell
+FIRST_LOOK_PIXELS = 400_000  # pixels
+CLOSEST_LOOK_PIXELS = 3_000_000
+GOOD_LABEL_HEIGHTS = (40, 130)  # pixels; a photo whose labels are outside this range is looked at again
+BEST_LABEL_HEIGHT = 75  # pixels; the middle of the heights that the network was trained on
 # Heat at which a spot is worth a second look, is a label, and is a bare spine. Set on libraries left out of training.
 LEAST_HEAT = 0.35
 LABEL_HEAT = 0.58
@@ -65,25 +67,25 @@ class LabelFinder:
 
     def find(self, pixels: Pixels) -> list[Spot]:
         area = pixels.shape[0] * pixels.shape[1]
-        scale = (FIRST_LOOK / area) ** 0.5
+        scale = (FIRST_LOOK_PIXELS / area) ** 0.5
         spots = self._look(pixels, scale)
         labels = sorted((spot for spot in spots if not spot.bare), key=lambda spot: -spot.score)
         heights = [spot.box.height for spot in labels[: 1 + len(labels) // 2]]
-        if heights and not GOOD_HEIGHTS[0] <= scale * median(heights) <= GOOD_HEIGHTS[1]:
-            spots = self._look(pixels, min(BEST_HEIGHT / median(heights), (CLOSEST_LOOK / area) ** 0.5))
+        if heights and not GOOD_LABEL_HEIGHTS[0] <= scale * median(heights) <= GOOD_LABEL_HEIGHTS[1]:
+            spots = self._look(pixels, min(BEST_LABEL_HEIGHT / median(heights), (CLOSEST_LOOK_PIXELS / area) ** 0.5))
         clear = [spot for spot in spots if spot.score >= (BARE_HEAT if spot.bare else LABEL_HEAT)]
         return clear + [spot for spot in spots if spot not in clear and _ends_a_row(spot, clear, pixels.shape[1])]
 
     def _look(self, pixels: Pixels, scale: float) -> list[Spot]:
         small = resized(pixels, scale)
         height, width = small.shape[:2]
-        padded = cv2.copyMakeBorder(small, 0, -height % MULTIPLE, 0, -width % MULTIPLE, cv2.BORDER_CONSTANT)
+        padded = cv2.copyMakeBorder(small, 0, -height % COARSEST_CELL, 0, -width % COARSEST_CELL, cv2.BORDER_CONSTANT)
         ((label, bare, torn, written),), (distances,) = self._network(padded[None])
         spots = []
         for heat in (label, bare):
-            for edges, score, row, column in peaks(heat, distances, STRIDE, LEAST_HEAT, MOST_OVERLAP):
+            for edges, score, row, column in peaks(heat, distances, FINDER_STRIDE, LEAST_HEAT, MOST_OVERLAP):
                 box = Box.from_edges(*edges / scale).clipped(pixels.shape[1], pixels.shape[0])
-                if min(box.width, box.height) * scale >= STRIDE:
+                if min(box.width, box.height) * scale >= FINDER_STRIDE:
                     spots.append(Spot(box, score, heat is bare, float(torn[row, column]), float(written[row, column])))
         return spots
 

@@ -12,13 +12,15 @@ from scipy.special import logsumexp, softmax
 
 from ...core.results.shelves import GRADES, Grade, Label
 from ..runtime import Array
-from .features import WIDTHS
+from .features import FEATURE_WIDTHS
 
 SAMPLES = Path(__file__).with_name("graded.json")
 # What each grade's shipped samples weigh together, however many they are. Missing a severe label costs most.
 # Chosen on the graded photos with each left out in turn.
-STAKES = (1.0, 0.7, 1.5)
-OWN_WEIGHT = 5  # until a library has confirmed this many of a grade, each weighs as much as this share of the shipped
+GRADE_WEIGHTS = (1.0, 0.7, 1.5)
+FULL_WEIGHT_SAMPLES = (
+    5  # until a library has confirmed this many of a grade, each weighs as much as this share of the shipped
+)
 
 
 class Sample(NamedTuple):
@@ -35,8 +37,10 @@ def shipped_samples() -> tuple[Sample, ...]:
 class Grader:
     def __init__(self, own: Sequence[Sample] = (), shipped: Sequence[Sample] | None = None) -> None:
         shipped = shipped_samples() if shipped is None else shipped
-        self._patterns = np.array([sample.features for sample in (*shipped, *own)]) / list(WIDTHS.values())
-        self._weights = np.hstack([_shares(shipped, 1) * np.array(STAKES)[:, None], _shares(own, OWN_WEIGHT)])
+        self._patterns = np.array([sample.features for sample in (*shipped, *own)]) / list(FEATURE_WIDTHS.values())
+        self._weights = np.hstack(
+            [_shares(shipped, 1) * np.array(GRADE_WEIGHTS)[:, None], _shares(own, FULL_WEIGHT_SAMPLES)]
+        )
 
     def graded(self, label: Label) -> Label:
         """A label with no features stays `unknown`."""
@@ -47,7 +51,7 @@ class Grader:
 
     def probabilities(self, features: Array) -> Array:
         """For each row of features, the probability of each of GRADES."""
-        offsets = (features / list(WIDTHS.values()))[:, None] - self._patterns
+        offsets = (features / list(FEATURE_WIDTHS.values()))[:, None] - self._patterns
         activations = -0.5 * (offsets**2).sum(-1)
         return np.asarray(softmax(logsumexp(activations[:, None], axis=-1, b=self._weights), axis=1))
 

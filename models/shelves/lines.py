@@ -23,12 +23,13 @@ if TYPE_CHECKING:
     from .network import LineNetwork
 
 WEIGHTS = Path(__file__).with_name("lines.safetensors")
-SIDE, STRIDE = 128, 2  # pixels of the network's square input, and to a cell of its output
-MARGIN = 0.05  # round the label, as a share of its height, in case its box is tight
+INPUT_SIDE = 128  # pixels of the network's square input
+LINES_STRIDE = 2  # pixels to a cell of its output
+LABEL_MARGIN = 0.05  # round the label, as a share of its height, in case its box is tight
 TURNS = (0, 1, 3)  # quarter turns of the print, anticlockwise: level, reading upwards, reading downwards
-CORE = 0.5  # a line's core is this share of the height of its capitals
-IN_CORE = 0.35  # the probability from which a cell belongs to a core
-LONE_DIGIT = 0.12  # and from which a small spot does: the core of a lone 1 is narrower than a cell
+CORE_HEIGHT = 0.5  # a line's core is this share of the height of its capitals
+LEAST_CORE_CHANCE = 0.35  # the probability from which a cell belongs to a core
+LEAST_LONE_DIGIT_CHANCE = 0.12  # and from which a small spot does: the core of a lone 1 is narrower than a cell
 
 
 @dataclass(frozen=True)
@@ -53,17 +54,17 @@ def trained_network(weights: Path) -> LineNetwork:
 
 def as_input(label: Pixels) -> Array:
     """Log ratios to the paper's colour, which the lamp does not change, in the corner of a square."""
-    small = resized(label, SIDE / max(label.shape))
+    small = resized(label, INPUT_SIDE / max(label.shape))
     height, width = small.shape[:2]
     logs = np.log(small.astype(np.float32) + 20)
     paper = np.median(logs[height // 4 : -height // 4 : 3, width // 4 : -width // 4 : 3], (0, 1))
-    return np.pad(np.arcsinh(8 * (logs - paper)), ((0, SIDE - height), (0, SIDE - width), (0, 0)))
+    return np.pad(np.arcsinh(8 * (logs - paper)), ((0, INPUT_SIDE - height), (0, INPUT_SIDE - width), (0, 0)))
 
 
 class LineFinder:
     def __init__(self, weights: Path = WEIGHTS) -> None:
         self.version = fingerprint(weights)
-        shape = (1, SIDE, SIDE, 3)
+        shape = (1, INPUT_SIDE, INPUT_SIDE, 3)
         self._network = load(
             Recipe(
                 f"label-lines-{self.version}",
@@ -79,7 +80,7 @@ class LineFinder:
         chances = softmax((directions * core).sum((1, 2)) / core.sum())
         turns = TURNS[int(chances.argmax())]
         lines = _lines(np.ascontiguousarray(np.rot90(core, -turns)))
-        scale = STRIDE * max(label.shape) / SIDE
+        scale = LINES_STRIDE * max(label.shape) / INPUT_SIDE
         placed = tuple(_turned_back(line, turns, len(core)).scaled(scale) for line in lines)
         return (
             LabelPrint(placed, turns - 2, float(chances[1:].min() / chances[1:].sum())) if turns else LabelPrint(placed)
@@ -89,13 +90,13 @@ class LineFinder:
 def _lines(core: Array) -> list[Region]:
     """Of level print, from the top down."""
     rows: list[Array] = []
-    for blob in sorted((cells for cells in _blobs(core > IN_CORE) if len(cells) > 2), key=_level):
+    for blob in sorted((cells for cells in _blobs(core > LEAST_CORE_CHANCE) if len(cells) > 2), key=_level):
         if rows and _side_by_side(rows[-1], blob):
             rows[-1] = np.vstack([rows[-1], blob])
         else:
             rows.append(blob)
     if rows:
-        rows += [cells for cells in _blobs(core > LONE_DIGIT) if _is_lone_digit(cells, rows)]
+        rows += [cells for cells in _blobs(core > LEAST_LONE_DIGIT_CHANCE) if _is_lone_digit(cells, rows)]
     return _alike([_fitted(core, cells) for cells in sorted(rows, key=_level)])
 
 
@@ -115,7 +116,7 @@ def _thickness(cells: Array) -> float:
 def _is_lone_digit(cells: Array, rows: Sequence[Array]) -> bool:
     """A small spot that is a line's distance from the nearest line, and within the width of the print."""
     longest = max(rows, key=len)
-    distance = min(abs(_level(cells) - _level(row)) for row in rows) * CORE / _thickness(longest)
+    distance = min(abs(_level(cells) - _level(row)) for row in rows) * CORE_HEIGHT / _thickness(longest)
     return len(cells) < 12 and 1 < distance < 2.4 and longest[:, 1].min() <= cells[:, 1].mean() <= longest[:, 1].max()
 
 
@@ -132,7 +133,9 @@ def _fitted(core: Array, cells: Array) -> Region:
     thickness = float(np.percentile(soft.sum(0)[np.unique(cells[:, 1])], 70))
     angle = math.degrees(math.atan(moments["mu11"] / max(moments["mu20"], 1)))
     y = moments["m01"] / moments["m00"] + 0.5
-    return Region((left + right) / 2, y, max(2.0, right - left), thickness / CORE, angle, float(core[*cells.T].mean()))
+    return Region(
+        (left + right) / 2, y, max(2.0, right - left), thickness / CORE_HEIGHT, angle, float(core[*cells.T].mean())
+    )
 
 
 def _alike(lines: Sequence[Region]) -> list[Region]:

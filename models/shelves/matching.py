@@ -13,22 +13,30 @@ from ...core.call_numbers import Scheme, compact, guess_scheme, shelf_key, witho
 from ...core.results.shelves import Guess, Holding
 from ..runtime import Array
 
-CANDIDATES, NEARBY = 60, 12  # the nearest call numbers in spelling, and on either side of a neighbour's
-CLEAR = 0.97  # the probability from which a reading that is listed needs no search
-NEIGHBOURS = (-3, -2, -1, 1, 2, 3)
+CANDIDATES_BY_SPELLING = 60  # the nearest call numbers in spelling
+CANDIDATES_BY_PLACE = 12  # call numbers on either side of a neighbour's
+CLEAR_READING = 0.97  # the probability from which a reading that is listed needs no search
+NEIGHBOUR_STEPS = (-3, -2, -1, 1, 2, 3)
 # Costs are in nats, set on the labelled photos.
-EDIT = (1.5, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
-UNLISTED = (22.0, 8.0)  # of a book that the catalogue does not have, likewise: junk is no likelier to come from one
-TRUST = (0.2, 1.0)  # the power to which the guesses' probabilities are taken, likewise
-SMUDGED = (-3, -1), (0.6, 1.0)  # log10 of a reading's probability, and the most that its match can have
-NOT_AS_READ = 0.85  # the most that a match can have which none of the guesses spells
-IN_COMMON = 0.6  # the least share of some guess's characters that its match has; junk fits a small catalogue too
-LOOKALIKE = 0.4  # the share of an edit's cost that taking one of SHAPES for another has
-UNSEEN = 0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
-SURPLUS = 0.4  # of each that it has after a whole call number, as from lettering below the label
-ELSEWHERE = 7.0  # of a book that belongs nowhere near its neighbours
-SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
-TAIL = re.compile(r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE)  # a copy number, or a word off the spine
+EDIT_COSTS = (1.5, 9.0)  # of one wrong character, in a reading of no confidence and in one of full
+UNLISTED_COSTS = (
+    22.0,
+    8.0,
+)  # of a book that the catalogue does not have, likewise: junk is no likelier to come from one
+GUESS_POWERS = (0.2, 1.0)  # the power to which the guesses' probabilities are taken, likewise
+SMUDGED_MATCH_CAPS = (-3, -1), (0.6, 1.0)  # log10 of a reading's probability, and the most that its match can have
+UNSPELT_MATCH_CAP = 0.85  # the most that a match can have which none of the guesses spells
+LEAST_IN_COMMON = 0.6  # the least share of some guess's characters that its match has; junk fits a small catalogue too
+LOOKALIKE_COST_SHARE = 0.4  # the share of an edit's cost that taking one of LOOKALIKE_SHAPES for another has
+UNSEEN_CHARACTER_COST = (
+    0.4  # of each character after the first that a reading lacks, as when a line runs round the spine
+)
+SURPLUS_CHARACTER_COST = 0.4  # of each that it has after a whole call number, as from lettering below the label
+ELSEWHERE_COST = 7.0  # of a book that belongs nowhere near its neighbours
+LOOKALIKE_SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
+LABEL_TAIL = re.compile(
+    r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE
+)  # a copy number, or a word off the spine
 
 
 @dataclass(frozen=True)
@@ -69,7 +77,7 @@ class Catalogue:
             for place, spelt in enumerate(spellings):
                 around = {
                     step: (ranks[place + step], beliefs[place + step])
-                    for step in NEIGHBOURS
+                    for step in NEIGHBOUR_STEPS
                     if 0 <= place + step < len(ranks)
                 }
                 if spelt:
@@ -83,16 +91,18 @@ class Catalogue:
             return None
         rank = ranks[belief.argmax()]
         number, shapes = _by_shape(self._numbers[rank]), list(map(_by_shape, spellings))
-        if all(LCSseq.similarity(shape, number) < IN_COMMON * min(len(shape), len(number)) for shape in shapes):
+        if all(LCSseq.similarity(shape, number) < LEAST_IN_COMMON * min(len(shape), len(number)) for shape in shapes):
             return None
-        most = np.interp(np.log10(max(spellings.values())), *SMUDGED) * (1 if number in shapes else NOT_AS_READ)
+        most = np.interp(np.log10(max(spellings.values())), *SMUDGED_MATCH_CAPS) * (
+            1 if number in shapes else UNSPELT_MATCH_CAP
+        )
         return CatalogueMatch(self._copies[rank], float(belief.max() * most))
 
     def _spellings(self, guesses: Sequence[Guess]) -> dict[str, float]:
         """A label may add a prefix or a copy number to what the catalogue has."""
         spellings: dict[str, float] = {}
         for guess in guesses:
-            shorter = TAIL.sub("", guess.text), without_prefix(guess.text, self.scheme)
+            shorter = LABEL_TAIL.sub("", guess.text), without_prefix(guess.text, self.scheme)
             for text, share in ((guess.text, 1.0), *((text, 0.1) for text in shorter)):
                 spellings.setdefault(compact(text), max(guess.probability, 1e-20) * share)
         return {text: chance for text, chance in spellings.items() if text}
@@ -101,30 +111,36 @@ class Catalogue:
         if not spellings or not self._numbers:
             return np.zeros(0, int)
         first, chance = next(iter(spellings.items()))
-        if chance >= CLEAR and first in self._ranks:  # which spares most books the search through the whole catalogue
+        if (
+            chance >= CLEAR_READING and first in self._ranks
+        ):  # which spares most books the search through the whole catalogue
             return np.unique([self._ranks[text] for text in spellings if text in self._ranks])
         distances = cdist(list(spellings)[:3], self._numbers, scorer=Levenshtein.distance, dtype=np.uint8).min(0)
-        return np.sort(np.argsort(distances, kind="stable")[:CANDIDATES])
+        return np.sort(np.argsort(distances, kind="stable")[:CANDIDATES_BY_SPELLING])
 
     def _beside(self, neighbours: Iterable[tuple[Array, Array]]) -> Array:
         likeliest = np.array([ranks[belief.argmax()] for ranks, belief in neighbours if len(ranks)], int)
-        return np.unique((likeliest[:, None] + np.arange(-NEARBY, NEARBY + 1)).clip(0, len(self) - 1))
+        return np.unique(
+            (likeliest[:, None] + np.arange(-CANDIDATES_BY_PLACE, CANDIDATES_BY_PLACE + 1)).clip(0, len(self) - 1)
+        )
 
     def _likelihoods(self, spellings: dict[str, float], ranks: Array) -> Array:
         """Of each rank, as a multiple of the likelihood that the book is not listed."""
         if not len(ranks):
             return np.zeros(0)
         numbers, chances = [self._numbers[rank] for rank in ranks], np.array(list(spellings.values()))
-        edit, unlisted = (np.interp(chances.max() ** 2, (0, 1), costs) for costs in (EDIT, UNLISTED))
+        edit, unlisted = (np.interp(chances.max() ** 2, (0, 1), costs) for costs in (EDIT_COSTS, UNLISTED_COSTS))
         plain, alike = (
             cdist(list(spellings), numbers, scorer=Levenshtein.distance, processor=fold) for fold in (None, _by_shape)
         )
-        costs = edit * (LOOKALIKE * plain + (1 - LOOKALIKE) * alike)
+        costs = edit * (LOOKALIKE_COST_SHARE * plain + (1 - LOOKALIKE_COST_SHARE) * alike)
         unseen = np.array([[len(number) - len(text) for number in numbers] for text in spellings])
-        costs = np.where((unseen > 0) & (plain == unseen), np.minimum(costs, edit + UNSEEN * unseen), costs)
+        costs = np.where(
+            (unseen > 0) & (plain == unseen), np.minimum(costs, edit + UNSEEN_CHARACTER_COST * unseen), costs
+        )
         runs_on = np.array([[text.startswith(number) for number in numbers] for text in spellings])
-        costs = np.where(runs_on, np.minimum(costs, edit - SURPLUS * unseen), costs)
-        weights = chances ** np.interp(chances.max(), (0, 1), TRUST)
+        costs = np.where(runs_on, np.minimum(costs, edit - SURPLUS_CHARACTER_COST * unseen), costs)
+        weights = chances ** np.interp(chances.max(), (0, 1), GUESS_POWERS)
         return np.asarray(weights / weights.sum() @ np.exp(unlisted - costs))
 
 
@@ -136,7 +152,7 @@ def _with_noughts(holding: Holding) -> Holding:
 
 
 def _by_shape(text: str) -> str:
-    return text.translate(SHAPES)
+    return text.translate(LOOKALIKE_SHAPES)
 
 
 def _belief(likelihoods: Array, fit: Array | float = 1.0) -> Array:
@@ -154,5 +170,5 @@ def _fit(ranks: Array, neighbours: dict[int, tuple[Array, Array]]) -> Array:
             if step * side > 0:
                 ahead = (theirs - ranks[:, None]) * side
                 support += (ahead >= 0) / np.sqrt(np.abs(ahead).clip(1)) @ belief / step**2
-        fit *= np.maximum(support / max(support.max(initial=0), 0.02), np.exp(-ELSEWHERE / 2))
+        fit *= np.maximum(support / max(support.max(initial=0), 0.02), np.exp(-ELSEWHERE_COST / 2))
     return fit

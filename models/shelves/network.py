@@ -6,10 +6,14 @@ from torch.nn import functional
 
 from ..backbone import DEVIATION, MEAN
 
-WIDTH = 80  # channels of the pyramid; the weights file must stay under 5 MB
-LABEL, BARE, TORN, WRITTEN, DISTANCES = 0, 1, 2, 3, slice(4, 8)  # the output's channels
+PYRAMID_WIDTH = 80  # channels of the pyramid; the weights file must stay under 5 MB
+LABEL_CHANNEL = 0
+BARE_CHANNEL = 1
+TORN_CHANNEL = 2
+WRITTEN_CHANNEL = 3
+DISTANCE_CHANNELS = slice(4, 8)
 TYPICAL_DISTANCE = 6.0  # cells from a label's centre to its edge
-RARE = -3.0  # the logit that an untrained cell starts from
+STARTING_LOGIT = -3.0  # the logit that an untrained cell starts from
 
 
 def _unit(inputs: int, outputs: int, size: int | tuple[int, int], stride: int = 1) -> nn.Sequential:
@@ -38,7 +42,10 @@ class Context(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.along_spine, self.along_shelf = _unit(WIDTH, WIDTH, (5, 1)), _unit(WIDTH, WIDTH, (1, 7))
+        self.along_spine, self.along_shelf = (
+            _unit(PYRAMID_WIDTH, PYRAMID_WIDTH, (5, 1)),
+            _unit(PYRAMID_WIDTH, PYRAMID_WIDTH, (1, 7)),
+        )
 
     def forward(self, features: Tensor) -> Tensor:
         return functional.relu(features + self.along_shelf(self.along_spine(features).relu()))
@@ -59,11 +66,15 @@ class FinderNetwork(nn.Module):
         self.layer1 = nn.Sequential(Block(64, 64), Block(64, 64))
         self.layer2 = nn.Sequential(Block(64, 128), Block(128, 128))
         self.layer3 = nn.Sequential(Block(128, 256))
-        self.fine, self.middle = _unit(128, WIDTH, 1), _unit(256, WIDTH, 1)
-        self.coarse = nn.Sequential(_unit(WIDTH, WIDTH, 3, 2), nn.ReLU(), Context(), Context(), Context())
-        self.blend = nn.Sequential(_unit(WIDTH, WIDTH, 3), nn.ReLU(), Context())
-        self.head = nn.Sequential(_unit(WIDTH, WIDTH, 3), nn.ReLU(), _unit(WIDTH, WIDTH, 3), nn.ReLU())
-        self.out = nn.Conv2d(WIDTH, 4 * DISTANCES.stop, 1)
+        self.fine, self.middle = _unit(128, PYRAMID_WIDTH, 1), _unit(256, PYRAMID_WIDTH, 1)
+        self.coarse = nn.Sequential(
+            _unit(PYRAMID_WIDTH, PYRAMID_WIDTH, 3, 2), nn.ReLU(), Context(), Context(), Context()
+        )
+        self.blend = nn.Sequential(_unit(PYRAMID_WIDTH, PYRAMID_WIDTH, 3), nn.ReLU(), Context())
+        self.head = nn.Sequential(
+            _unit(PYRAMID_WIDTH, PYRAMID_WIDTH, 3), nn.ReLU(), _unit(PYRAMID_WIDTH, PYRAMID_WIDTH, 3), nn.ReLU()
+        )
+        self.out = nn.Conv2d(PYRAMID_WIDTH, 4 * DISTANCE_CHANNELS.stop, 1)
         nn.init.normal_(self.out.weight, std=0.01)
         self.register_buffer("mean", 255 * torch.tensor(MEAN), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(DEVIATION), persistent=False)
@@ -75,13 +86,15 @@ class FinderNetwork(nn.Module):
         return features
 
     def maps(self, stem: Tensor) -> tuple[Tensor, Tensor]:
-        """Logits for LABEL, BARE, TORN and WRITTEN, and the distances to the box's edges."""
+        """Logits for a label, a bare spine, a tear and a written number, and the distances to the box's edges."""
         fine = self.layer2(stem)
         middle = self.middle(self.layer3(fine)).relu()
         middle = self.blend(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
         features = self.head(self.fine(fine).relu() + functional.interpolate(middle, scale_factor=2.0))
         maps = functional.pixel_shuffle(self.out(features).float(), 2)
-        return maps[:, : DISTANCES.start] + RARE, TYPICAL_DISTANCE * maps[:, DISTANCES].clamp(max=4).exp()
+        return maps[:, : DISTANCE_CHANNELS.start] + STARTING_LOGIT, TYPICAL_DISTANCE * maps[:, DISTANCE_CHANNELS].clamp(
+            max=4
+        ).exp()
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         logits, distances = self.maps(self.stem(pixels))

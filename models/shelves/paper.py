@@ -8,11 +8,14 @@ import numpy as np
 from ...core.images import Pixels
 from ..runtime import Array
 
-HEIGHT = 64  # pixels to which a label is scaled for grading
-INNER = 0.1, 0.14  # shares of the height and width left out at each edge, where the box is loose and spines curve away
-STROKE = 9  # pixels; what is dark and thinner than this is print
-OTHER_COLOUR = 0.12  # a distance in log chromaticity; beyond it lie borders, dots and bands
-CLIPPED = 253
+GRADING_HEIGHT = 64  # pixels to which a label is scaled for grading
+INNER_MARGINS = (
+    0.1,
+    0.14,
+)  # shares of the height and width left out at each edge, where the box is loose and spines curve away
+WIDEST_STROKE = 9  # pixels; what is dark and thinner than this is print
+OTHER_COLOUR_DISTANCE = 0.12  # a distance in log chromaticity; beyond it lie borders, dots and bands
+CLIPPED_LEVEL = 253
 
 
 @dataclass(frozen=True)
@@ -42,15 +45,17 @@ def chromaticity(colours: Array) -> Array:
 
 
 def separate(label: Pixels) -> Surface:
-    """Of an upright label that is HEIGHT pixels high."""
-    down, across = round(INNER[0] * label.shape[0]), round(INNER[1] * label.shape[1])
+    """Of an upright label that is GRADING_HEIGHT pixels high."""
+    down, across = round(INNER_MARGINS[0] * label.shape[0]), round(INNER_MARGINS[1] * label.shape[1])
     pixels = label[down:-down, across:-across]
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    ground = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((STROKE, STROKE), np.uint8)).astype(np.float32)
+    ground = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, np.ones((WIDEST_STROKE, WIDEST_STROKE), np.uint8)).astype(
+        np.float32
+    )
     depth = 1 - grey / np.maximum(ground, 1)
     hues = chromaticity(pixels)
     light = grey >= np.median(grey)
-    own_colour = np.linalg.norm(hues - np.median(hues[light], 0), axis=-1) < OTHER_COLOUR
+    own_colour = np.linalg.norm(hues - np.median(hues[light], 0), axis=-1) < OTHER_COLOUR_DISTANCE
     paper = own_colour & (depth <= np.median(depth)) & (grey >= 0.8 * np.median(grey[light]))
     border = cv2.dilate((~own_colour & (pixels.max(-1) > 0.7 * ground)).astype(np.uint8), np.ones((3, 3))) > 0
     ink = ~border & (depth > max(0.04, 0.4 * np.percentile(depth * ~border, 99)))
@@ -68,7 +73,7 @@ def measure(label: Pixels) -> Paper:
         colour=(red, green, blue),
         mottle=float(chromaticity(paper)[:, 0].std()),
         border=float(np.percentile(tints, 93)),
-        glare=float((paper.min(1) >= CLIPPED).mean()),
+        glare=float((paper.min(1) >= CLIPPED_LEVEL).mean()),
         contrast=float(np.percentile(print_rows, 98.5)),
         sharpness=_sharpness(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY).astype(np.float32)),
     )
@@ -76,5 +81,5 @@ def measure(label: Pixels) -> Paper:
 
 def _sharpness(grey: Array) -> float:
     slopes = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((STROKE, STROKE), np.uint8))
+    steps = cv2.morphologyEx(grey, cv2.MORPH_GRADIENT, np.ones((WIDEST_STROKE, WIDEST_STROKE), np.uint8))
     return float(np.percentile(slopes, 98) / (np.percentile(steps, 98) + 1))

@@ -9,8 +9,8 @@ from ...core.call_numbers.order import belongs_between, in_order
 from ...core.results.shelves import Guess, Holding, Label, LabelVerdict
 from .matching import Catalogue, CatalogueMatch
 
-SURE = 0.9  # the probability from which a reading or a match is acted on
-PLAUSIBLE = 0.03  # a book is not accused while a reading this likely would put it in order
+SURE_PROBABILITY = 0.9  # the probability from which a reading or a match is acted on
+PLAUSIBLE_PROBABILITY = 0.03  # a book is not accused while a reading this likely would put it in order
 LEAST_IN_ORDER = 0.6  # with fewer of its books in order, a shelf is taken to follow other rules
 
 
@@ -34,11 +34,11 @@ def _identified(label: Label, typed: str | None, match: CatalogueMatch | None, s
         listed = match.holdings if match and compact(match.holdings[0].call_number) == compact(typed) else ()
         return _with_holdings(LabelVerdict(typed, 1.0, "person", sure=True), listed)
     if match:
-        sure = label.whole and match.probability >= SURE
+        sure = label.whole and match.probability >= SURE_PROBABILITY
         verdict = LabelVerdict(match.holdings[0].call_number, match.probability, "catalogue", sure)
-        return _with_holdings(verdict, match.holdings if match.probability >= SURE else ())
+        return _with_holdings(verdict, match.holdings if match.probability >= SURE_PROBABILITY else ())
     legible = label.whole and "torn" not in label.defects and is_well_formed(label.text, scheme)
-    return LabelVerdict(label.text, label.confidence, sure=legible and label.confidence >= SURE)
+    return LabelVerdict(label.text, label.confidence, sure=legible and label.confidence >= SURE_PROBABILITY)
 
 
 def _with_holdings(verdict: LabelVerdict, copies: Sequence[Holding]) -> LabelVerdict:
@@ -62,7 +62,9 @@ def _with_misplaced(
         gap = bisect_left(kept, out)
         left, right = (numbers[kept[at]] if 0 <= at < len(kept) else None for at in (gap - 1, gap))
         verdict = verdicts[sure[out]]
-        others = [g.text for g in readings[sure[out]] if g.probability >= PLAUSIBLE and verdict.source != "person"]
+        others = [
+            g.text for g in readings[sure[out]] if g.probability >= PLAUSIBLE_PROBABILITY and verdict.source != "person"
+        ]
         if sure[out] not in backed and not any(_might_fit(text, left, right, scheme) for text in others):
             after, before = (None if end is None else numbers[end] for end in belongs_between(keys[out], keys, kept))
             verdicts[sure[out]] = replace(verdict, misplaced=True, belongs_after=after, belongs_before=before)

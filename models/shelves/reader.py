@@ -14,7 +14,7 @@ from ...core.results.shelves import Guess
 from ..runtime import Array
 from ..text.engine import Engine
 from ..text.regions import Region
-from .lines import MARGIN, LabelPrint, LineFinder
+from .lines import LABEL_MARGIN, LabelPrint, LineFinder
 from .spelling import LabelLine, spell
 from .upright import cut_out, sides_of
 
@@ -27,26 +27,27 @@ class Look(NamedTuple):
     smoothing: float  # in pixels of the photo
 
 
-SIDE = 320  # pixels to which a label's longer side is scaled
-BEYOND = 0.5  # capitals' heights looked at beyond each end of a line
+LABEL_SIDE = 320  # pixels to which a label's longer side is scaled
+BEYOND_LINE_END = 0.5  # capitals' heights looked at beyond each end of a line
 # Of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one.
-INKED = 0.3
-KEPT = 0.15
+LEAST_INK_DEPTH = 0.3
+KEPT_MARGIN = 0.15
 FIRST_LOOK = Look(1.6, 1.0, 0.4)
 MORE_LOOKS = (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
-FINE = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
-GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
+FINE_PRINT_HEIGHT = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
+PAPER_GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
 SURE_LINE = 0.95  # a line read less surely gets more looks
-GHOST = 0.2  # a line with less than this share of the label's strongest contrast shows through from below
+GHOST_STRENGTH = 0.2  # a line with less than this share of the label's strongest contrast shows through from below
 SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way,
 WELL_READ = 0.8  # unless it is read this surely
-WRAPPED = 0.85  # what is left of a reading's probability if its print reaches the label's side
-PARTLY_READ = 0.5  # and if some of it gave no character
+WRAPPED_TRUST = 0.85  # what is left of a reading's probability if its print reaches the label's side
+PARTLY_READ_TRUST = 0.5  # and if some of it gave no character
 # In capitals' heights. Of 134 real labels that were read surely and rightly, none has more than 0.27 unread.
 HALF_LETTER = 0.7
 LOST_LETTER = 0.45
-NO_SMUDGE = 0.6  # the strength from which a line must be accounted for
-DARK, SPECKS = 150, 0.05  # the grey level of print in a crop, and the share of a column that may have it by chance
+REAL_PRINT_STRENGTH = 0.6  # the strength from which a line must be accounted for
+PRINT_GREY = 150  # in a crop; what is darker is print
+SPECK_SHARE = 0.05  # of a column may be that dark by chance
 
 
 class Tones(NamedTuple):
@@ -70,7 +71,7 @@ class Cut:
     def wraps(self) -> bool:
         """Whether some of the print may be out of sight round the spine."""
         height, width = self.grey.shape
-        margin = MARGIN * height / (1 + 2 * MARGIN)
+        margin = LABEL_MARGIN * height / (1 + 2 * LABEL_MARGIN)
         return any(line.box.x < margin or line.box.right > width - margin for line in self.printed.lines)
 
 
@@ -89,14 +90,14 @@ def read_labels(
 
 def cut(pixels: Pixels, corners: Array, lines: LineFinder) -> Cut:
     width, height = sides_of(corners)
-    label = cut_out(pixels, corners, round(SIDE * height / max(width, height)), MARGIN)
+    label = cut_out(pixels, corners, round(LABEL_SIDE * height / max(width, height)), LABEL_MARGIN)
     grey, printed = np.asarray(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY), np.uint8), lines.find(label)
     tones = [_tones(grey, line) for line in printed.lines]
     strengths = np.array([min(1, 0.5 + line.score) for line in printed.lines]) * [abs(t.ink - t.ground) for t in tones]
     strengths /= strengths.max(initial=1)
-    kept = np.flatnonzero(strengths > GHOST)
+    kept = np.flatnonzero(strengths > GHOST_STRENGTH)
     scored = tuple(replace(printed.lines[row], score=float(strengths[row])) for row in kept)
-    return Cut(grey, replace(printed, lines=scored), tuple(tones[row] for row in kept), SIDE / max(width, height))
+    return Cut(grey, replace(printed, lines=scored), tuple(tones[row] for row in kept), LABEL_SIDE / max(width, height))
 
 
 def recognised(cuts: Sequence[Cut], engine: Engine) -> tuple[list[Cut], list[list[LabelLine]]]:
@@ -113,16 +114,16 @@ def recognised(cuts: Sequence[Cut], engine: Engine) -> tuple[list[Cut], list[lis
 
 def _trust(label: Cut, lines: Sequence[LabelLine], engine: Engine) -> float:
     """An engine passes over the letters of a script that it lacks, and is sure of the rest."""
-    strong = (row for row, line in enumerate(lines) if line.strength > NO_SMUDGE)
+    strong = (row for row, line in enumerate(lines) if line.strength > REAL_PRINT_STRENGTH)
     skips = engine.tag.suits_ppocr and any(_unread(label, row, lines[row]) > LOST_LETTER for row in strong)
-    return (WRAPPED if label.wraps else 1.0) * (PARTLY_READ if skips else 1.0)
+    return (WRAPPED_TRUST if label.wraps else 1.0) * (PARTLY_READ_TRUST if skips else 1.0)
 
 
 def _unread(label: Cut, row: int, line: LabelLine) -> float:
     """The length of a line's print that lies far from every character seen, in capitals' heights."""
     crop, capital = _crop(label, row, FIRST_LOOK), label.printed.lines[row].height
     margin = round((len(crop) - capital) / 2)
-    inked = np.flatnonzero((crop[margin : len(crop) - margin] < DARK).mean(0) > SPECKS)
+    inked = np.flatnonzero((crop[margin : len(crop) - margin] < PRINT_GREY).mean(0) > SPECK_SHARE)
     distances = np.abs(inked[:, None] - line.places * crop.shape[1]).min(1, initial=np.inf)
     return float((distances > HALF_LETTER * capital).sum() / capital)
 
@@ -171,12 +172,14 @@ def _tones(grey: Pixels, line: Region) -> Tones:
 def _crop(label: Cut, row: int, look: Look) -> Pixels:
     """Black on white, however faint the print and whatever it is written on."""
     line, (ink, ground) = label.printed.lines[row], label.tones[row]
-    crop = replace(line, height=look.tall * line.height, length=line.length + 2 * BEYOND * line.height).crop(label.grey)
+    crop = replace(line, height=look.tall * line.height, length=line.length + 2 * BEYOND_LINE_END * line.height).crop(
+        label.grey
+    )
     depth = (crop - ground) / (ink - ground if abs(ink - ground) > 4 else -4)
     # The neighbouring lines fade out, or an engine may read them instead.
     fade = np.interp(np.abs(np.arange(len(crop)) + 0.5 - len(crop) / 2) / line.height, (0.7, 0.95), (1, 0))[:, None]
-    if line.height / label.zoom >= FINE:
-        depth = _trimmed(fade * _unshaded(depth, line.height), round(KEPT * line.height))
+    if line.height / label.zoom >= FINE_PRINT_HEIGHT:
+        depth = _trimmed(fade * _unshaded(depth, line.height), round(KEPT_MARGIN * line.height))
     else:
         depth = fade * depth.clip(-0.15, 1.15) * 0.8 + 0.13
     depth = cv2.GaussianBlur(depth, (0, 0), look.smoothing * label.zoom)
@@ -186,9 +189,9 @@ def _crop(label: Cut, row: int, look: Look) -> Pixels:
 def _unshaded(depth: Array, height: float) -> Array:
     """A spine's shading runs through the whole height of a line, as no letter does."""
     shading = cv2.blur(np.percentile(depth, 12, axis=0)[None], (1 + round(height / 2), 1))
-    return np.asarray(depth - shading - GRAIN)
+    return np.asarray(depth - shading - PAPER_GRAIN)
 
 
 def _trimmed(depth: Array, margin: int) -> Array:
-    inked = np.flatnonzero(depth.max(0) > INKED)
+    inked = np.flatnonzero(depth.max(0) > LEAST_INK_DEPTH)
     return depth[:, max(0, inked[0] - margin) : inked[-1] + margin + 1] if len(inked) else depth

@@ -8,8 +8,8 @@ import numpy as np
 from .finder import Spot
 
 SHELF_GAP = 1.9  # label heights; labels on one shelf stand closer in height than this, and a book is at least 3.5
-SAME_SPINE = 0.6  # the share of the narrower box's width that two boxes on one spine have in common
-CLEARLY = 0.78  # the score from which a label is believed with nothing to back it
+SAME_SPINE_OVERLAP = 0.6  # the share of the narrower box's width that two boxes on one spine have in common
+CLEAR_LABEL_SCORE = 0.78  # the score from which a label is believed with nothing to back it
 
 
 def shelf_rows(spots: Sequence[Spot]) -> list[list[Spot]]:
@@ -37,17 +37,17 @@ def _one_to_a_spine(spots: Sequence[Spot]) -> list[Spot]:
     """Books that lie flat are stacked in one column, so a clear label is kept whatever is above it."""
     kept: list[Spot] = []
     for spot in sorted(spots, key=lambda spot: (spot.bare, -spot.score)):
-        if (spot.score >= CLEARLY and not spot.bare) or not any(_same_spine(spot, other) for other in kept):
+        if (spot.score >= CLEAR_LABEL_SCORE and not spot.bare) or not any(_same_spine(spot, other) for other in kept):
             kept.append(spot)
     return sorted(kept, key=lambda spot: spot.box.centre)
 
 
 def _same_spine(one: Spot, other: Spot) -> bool:
     common = min(one.box.right, other.box.right) - max(one.box.x, other.box.x)
-    return common > SAME_SPINE * min(one.box.width, other.box.width)
+    return common > SAME_SPINE_OVERLAP * min(one.box.width, other.box.width)
 
 
 def _believed(row: list[Spot]) -> list[Spot]:
     """A faint find needs a clear one on its shelf, and a bare spine two, or every title would count as one."""
-    clear = sum(spot.score >= CLEARLY and not spot.bare for spot in row)
+    clear = sum(spot.score >= CLEAR_LABEL_SCORE and not spot.bare for spot in row)
     return [spot for spot in row if clear >= (2 if spot.bare else 1)]

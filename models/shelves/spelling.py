@@ -24,38 +24,38 @@ from ..text.lattice import BLANK, Floats, Lattice
 # Costs are in nats, set on the labelled photos.
 SWAP_COSTS = {"0O": 3.5, "1I": 3.8, "l1": 2.0, "7/": 4.5, "5S": 6.0, "8B": 6.0, "2Z": 6.0, "6G": 6.0, "4A": 6.0}
 LOOKALIKES = {pair[side]: (pair[1 - side], cost) for pair, cost in reversed(SWAP_COSTS.items()) for side in (0, 1)}
-MALFORMED = 8.0
-PREFIX = 2.0
-ODDITY = 4.5  # for each thing that call numbers seldom hold
-SHARED_CHARACTER = 1.2
+MALFORMED_COST = 8.0
+PREFIX_COST = 2.0
+ODDITY_COST = 4.5  # for each thing that call numbers seldom hold
+SHARED_CHARACTER_GAIN = 1.2
 MOST_FROM_NEIGHBOURS = 6.0
-UNTRIED = 3.0  # for a string that the engine allowed and that was not tried, since most such are no call numbers
-NOT_PRINT = (0.2, 0.6), (-2.0, 8.0)  # strengths, and at each the cost of taking the line for a smudge
-NEIGHBOURS = 3  # on each side
-BEAM = 20
-GUESSES = 8
-REMEMBERED = 16_384  # strings; each of a photo's candidates is weighed several times
+UNTRIED_COST = 3.0  # for a string that the engine allowed and that was not tried, since most such are no call numbers
+SMUDGE_COSTS = (0.2, 0.6), (-2.0, 8.0)  # strengths, and at each the cost of taking the line for a smudge
+NEIGHBOURS_EACH_SIDE = 3  # on each side
+BEAM_WIDTH = 20
+MOST_GUESSES = 8
+REMEMBERED_STRINGS = 16_384  # strings; each of a photo's candidates is weighed several times
 
-SIGNS = str.maketrans(",·•。．，／–—_’", "....../---'")
+PLAIN_SIGNS = str.maketrans(",·•。．，／–—_’", "....../---'")
 END_MARKS = ".:-"
 # Signs that no call number has, stray marks at the ends, and the space that a wide point seems to bring.
 CLUTTER = re.compile(r"[^\w ./:()=+<>&'-]|^['.:-]+(?=\.)|^[':-]+|[':-]+$|(?<=\d)\.$|(?<=\d\.) (?=\d)|(?<=^\.) ")
 # A character that starts a word, ends a line, or stands where letters and digits meet.
 AT_AN_EDGE = re.compile(r"(?<![^\W_])[^\W_]|[7/]$|(?<=[A-Z])\d|\d(?=[A-Za-z])|(?<=\d)[A-Za-z]|[A-Za-z](?=\d)")
-ODD = re.compile(
+ODDITIES = re.compile(
     r"\d[A-Za-z]+\d|[a-z][A-Z]|[A-Za-z]{2}[01][A-Za-z]"  # letters amid digits, and the reverse
     r"|^\.\d| \.\d+$|\.[A-Z]\d+[a-z]*(?= \.\d| \d{1,3} )"  # a Cutter with no letter
     r"|\bI[89]\d\d\b(?![./])|[ .][A-Z]{2}\d"  # a year or a Cutter with a letter too many
     r"|[./-]{2}|(?:^| )[-/]|(?<!\d)[ /]\d{5}|-(?: |$)"
 )
-STROKE = re.compile(r"\d/ ")  # it ends the class in the Chinese scheme, and no line of any other
-ODD_IN = {
+CLOSING_STROKE = re.compile(r"\d/ ")  # it ends the class in the Chinese scheme, and no line of any other
+ODDITIES_BY_SCHEME = {
     "clc": re.compile(r"^[^/ ]+ \d"),  # a running number with no stroke before it
     "lc": re.compile(r"\d/ |^[A-Z ]+[\d. ]+\.[01][\d ]+$"),  # no Cutter, where one with I or O could be
 }
 
 
-_compact = lru_cache(REMEMBERED)(compact)
+_compact = lru_cache(REMEMBERED_STRINGS)(compact)
 
 
 class LabelLine:
@@ -108,12 +108,15 @@ def spell(labels: Sequence[Sequence[LabelLine]], scheme: Scheme | None = None) -
     ranked = [_ranked(options, scheme, []) for options in alone]
     for places in (range(len(labels)), reversed(range(len(labels)))):
         for place in places:
-            around = [*ranked[max(0, place - NEIGHBOURS) : place], *ranked[place + 1 : place + 1 + NEIGHBOURS]]
+            around = [
+                *ranked[max(0, place - NEIGHBOURS_EACH_SIDE) : place],
+                *ranked[place + 1 : place + 1 + NEIGHBOURS_EACH_SIDE],
+            ]
             neighbours = [other[0] for other in around if other]
             sure = ranked[place] and ranked[place][0][0] > 0.99
             options = alone[place] if sure else _options(labels[place], [option for _, option in neighbours])
             ranked[place] = _ranked(options, scheme, neighbours)
-    return [pooled(Guess(option.text, chance) for chance, option in options)[:GUESSES] for options in ranked]
+    return [pooled(Guess(option.text, chance) for chance, option in options)[:MOST_GUESSES] for options in ranked]
 
 
 def pooled(guesses: Iterable[Guess]) -> tuple[Guess, ...]:
@@ -129,16 +132,16 @@ def _fit(labels: Sequence[Sequence[Option]], scheme: Scheme) -> float:
     return sum(max((o.log_likelihood + _form(o.text, scheme) for o in options[:8]), default=0) for options in labels)
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(REMEMBERED_STRINGS)
 def _oddities(text: str) -> int:
-    return len(ODD.findall(text))
+    return len(ODDITIES.findall(text))
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(REMEMBERED_STRINGS)
 def _form(text: str, scheme: Scheme) -> float:
     prefixed = _compact(without_prefix(text, scheme)) != _compact(text)
-    oddities = _oddities(text) + bool(ODD_IN.get(scheme, STROKE).search(text))
-    return -MALFORMED * (not is_well_formed(text, scheme)) - PREFIX * prefixed - ODDITY * oddities
+    oddities = _oddities(text) + bool(ODDITIES_BY_SCHEME.get(scheme, CLOSING_STROKE).search(text))
+    return -MALFORMED_COST * (not is_well_formed(text, scheme)) - PREFIX_COST * prefixed - ODDITY_COST * oddities
 
 
 def _ranked(
@@ -149,7 +152,7 @@ def _ranked(
         return []
     starts = [(min(1.0, 0.5 + chance), _folded(option.text)) for chance, option in neighbours]
     kinship = [
-        SHARED_CHARACTER
+        SHARED_CHARACTER_GAIN
         * max((trust * Prefix.similarity(_folded(o.text), start) for trust, start in starts), default=0)
         for o in options
     ]
@@ -159,7 +162,7 @@ def _ranked(
     ]
     masses = [math.exp(option.log_likelihood + prior) for option, prior in zip(options, priors, strict=True)]
     # What the engine gave to strings that were not tried stands for all the ways of being wrong.
-    untried = max(1e-4, 1 - sum(math.exp(option.log_likelihood) for option in options)) * math.exp(-UNTRIED)
+    untried = max(1e-4, 1 - sum(math.exp(option.log_likelihood) for option in options)) * math.exp(-UNTRIED_COST)
     total = sum(masses) + untried
     return sorted(((mass / total, option) for mass, option in zip(masses, options, strict=True)), reverse=True)
 
@@ -170,8 +173,10 @@ def _options(lines: Sequence[LabelLine], neighbours: Sequence[Option]) -> list[O
         hints = {option.lines[number] for option in neighbours if number < len(option.lines)}
         spellings = _spellings(line, hints).items()
         steps = sorted(((score + more, start, text) for score, start in beam for text, more in spellings), reverse=True)
-        beam = [Option(score, (*start, text)) for score, start, text in steps[: 8 * BEAM]]
-        beam = sorted(beam, key=lambda o: o.log_likelihood - ODDITY * _oddities(o.text), reverse=True)[: 4 * BEAM]
+        beam = [Option(score, (*start, text)) for score, start, text in steps[: 8 * BEAM_WIDTH]]
+        beam = sorted(beam, key=lambda o: o.log_likelihood - ODDITY_COST * _oddities(o.text), reverse=True)[
+            : 4 * BEAM_WIDTH
+        ]
     return list({_folded(option.text): option for option in reversed(beam) if option.text}.values())[::-1]
 
 
@@ -181,12 +186,12 @@ def _spellings(line: LabelLine, hints: set[str]) -> dict[str, float]:
     texts = list({_folded(text): text.strip() for text in reversed(texts) if _folded(text)}.values())
     swaps = [(text, other, cost) for text in texts for other, cost in _swapped(text, 1 + (text in line.texts[:2]))]
     scores = line.scores([other for _, other, _ in swaps])
-    found = {"": -float(np.interp(line.strength, *NOT_PRINT))}
+    found = {"": -float(np.interp(line.strength, *SMUDGE_COSTS))}
     for text, other, cost in swaps:  # either of two lookalikes may be what is printed
         for printed, seen in ((text, other), (other, text)):
             found[printed] = max(found.get(printed, -math.inf), scores[_folded(seen)] - cost)
     doubt = float(np.logaddexp(0, found[""]))  # so that print and no print together are certain
-    return {text: score - doubt for text, score in sorted(found.items(), key=lambda item: -item[1])[:BEAM]}
+    return {text: score - doubt for text, score in sorted(found.items(), key=lambda item: -item[1])[:BEAM_WIDTH]}
 
 
 def _swapped(text: str, most: int) -> Iterator[tuple[str, float]]:
@@ -207,15 +212,15 @@ def _grafts(hint: str, own: str) -> Iterator[str]:
 
 def _tidied(text: str) -> str:
     """A comma after a name stays. Any other is a point."""
-    return ",".join(CLUTTER.sub("", part.translate(SIGNS)) for part in re.split(r"(?<=[a-z]{2}),", text))
+    return ",".join(CLUTTER.sub("", part.translate(PLAIN_SIGNS)) for part in re.split(r"(?<=[a-z]{2}),", text))
 
 
 @lru_cache(4096)  # mostly called on single characters
 def _plain(text: str) -> str:
-    return re.sub(r"[^\w./:()=+<>-]", "", text.translate(SIGNS).upper())
+    return re.sub(r"[^\w./:()=+<>-]", "", text.translate(PLAIN_SIGNS).upper())
 
 
-@lru_cache(REMEMBERED)
+@lru_cache(REMEMBERED_STRINGS)
 def _folded(text: str) -> str:
     """What is compared with the pixels. Marks at a line's ends mean nothing, and engines see them in specks."""
     return _plain(text).strip(END_MARKS)

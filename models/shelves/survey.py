@@ -14,16 +14,19 @@ from ..runtime import Array
 from .features import features, is_coloured, obstacle
 from .finder import Spot
 from .light import scene_white, with_neighbours
-from .paper import HEIGHT, Paper, chromaticity, measure
+from .paper import GRADING_HEIGHT, Paper, chromaticity, measure
 from .upright import corners_of, cut_out, lean_of
 
-TORN, WRITTEN = 0.7, 0.6  # the finder's probabilities from which these are believed
-FADED = 0.6  # print with less than this share of its neighbours' contrast
-FAINT = 0.16  # print with less contrast than this is faded whatever its neighbours are like, if it is seen well
-SEEN_WELL = 130  # pixels of label height; on a smaller label thin strokes look pale
-IN_FOCUS = 0.5  # the sharpness below which pale print may only be blurred
-GREY = 3  # levels between a pixel's channels; a photo with no more than this anywhere shows no yellowing
-EDGE = 0.04  # of a label's height; a box this near the photo's edge is cut by it
+LEAST_TORN_CHANCE = 0.7  # the finder's probability from which a tear is believed
+LEAST_WRITTEN_CHANCE = 0.6  # and from which a number is taken to be written on the spine
+FADED_CONTRAST_SHARE = 0.6  # print with less than this share of its neighbours' contrast
+FAINT_CONTRAST = (
+    0.16  # print with less contrast than this is faded whatever its neighbours are like, if it is seen well
+)
+WELL_SEEN_HEIGHT = 130  # pixels of label height; on a smaller label thin strokes look pale
+IN_FOCUS_SHARPNESS = 0.5  # the sharpness below which pale print may only be blurred
+GREY_PHOTO_SPREAD = 3  # levels between a pixel's channels; a photo with no more than this anywhere shows no yellowing
+EDGE_MARGIN = 0.04  # of a label's height; a box this near the photo's edge is cut by it
 
 
 @dataclass(frozen=True)
@@ -46,9 +49,11 @@ def measured(pixels: Pixels, rows: Sequence[Sequence[Spot]]) -> list[FoundLabel]
     for number, row in enumerate(rows, 1):
         for spot in row:
             corners = corners_of(spot.box, lean_of(pixels, spot.box))
-            papered = not spot.bare and spot.written < WRITTEN
+            papered = not spot.bare and spot.written < LEAST_WRITTEN_CHANCE
             found.append(
-                FoundLabel(spot, number, corners, measure(cut_out(pixels, corners, HEIGHT)) if papered else None)
+                FoundLabel(
+                    spot, number, corners, measure(cut_out(pixels, corners, GRADING_HEIGHT)) if papered else None
+                )
             )
     return found
 
@@ -62,7 +67,7 @@ def surveyed(pixels: Pixels, found: Sequence[FoundLabel], light: Array | None = 
     """With features and defects. `light` is a calibrated camera's; without it the light is estimated from the photo."""
     light = light_on(pixels, found) if light is None else light
     labels = [_described(pixels, each, light) for each in found]
-    if np.ptp(pixels[::32, ::32], axis=-1).max() <= GREY:
+    if np.ptp(pixels[::32, ::32], axis=-1).max() <= GREY_PHOTO_SPREAD:
         labels = [label if label.bare else replace(label, obstacle="grey photo") for label in labels]
     clear = {place: each.paper for place, each in enumerate(found) if each.paper and not labels[place].obstacle}
     if not clear:
@@ -77,7 +82,7 @@ def surveyed(pixels: Pixels, found: Sequence[FoundLabel], light: Array | None = 
 
 def _described(pixels: Pixels, found: FoundLabel, light: Array) -> Label:
     box = found.spot.box
-    whole = Box(0, 0, pixels.shape[1], pixels.shape[0]).grown(-EDGE * box.height).intersection(box) == box
+    whole = Box(0, 0, pixels.shape[1], pixels.shape[0]).grown(-EDGE_MARGIN * box.height).intersection(box) == box
     label = Label(box, found.row, found.spot.score, spine=_spine_colours(pixels, found.corners, light), whole=whole)
     if found.spot.bare:
         return replace(label, defects=("no label",))
@@ -88,9 +93,9 @@ def _defects(label: Label, spot: Spot, paper: Paper, usual_contrast: float) -> t
     """Of a label that is cut by the frame or runs round a thin spine, too little shows to tell."""
     if not label.whole or label.box.width < 0.3 * label.box.height:
         return ()
-    least_contrast = max(FADED * usual_contrast, FAINT * (label.box.height >= SEEN_WELL))
-    faded = paper.contrast < least_contrast and paper.sharpness >= IN_FOCUS
-    defects: dict[Defect, bool] = {"torn": spot.torn >= TORN, "faded": faded}
+    least_contrast = max(FADED_CONTRAST_SHARE * usual_contrast, FAINT_CONTRAST * (label.box.height >= WELL_SEEN_HEIGHT))
+    faded = paper.contrast < least_contrast and paper.sharpness >= IN_FOCUS_SHARPNESS
+    defects: dict[Defect, bool] = {"torn": spot.torn >= LEAST_TORN_CHANCE, "faded": faded}
     return tuple(defect for defect, present in defects.items() if present)
 
 

@@ -18,7 +18,7 @@ from ..tables import Batch
 from . import flags
 from .tables import Book, NotSeen, ShelfLabel, Sighting
 
-AT_ONCE = 500  # values in one query, well under either database's limit
+VALUES_PER_QUERY = 500  # values in one query, well under either database's limit
 
 
 def walk_key(location: str, batch_id: int, place: int) -> bytes:
@@ -60,7 +60,7 @@ def books_numbered(session: Session, call_number: str) -> list[Book]:
 
 
 def _in_parts[T](values: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (values[start : start + AT_ONCE] for start in range(0, len(values), AT_ONCE))
+    return (values[start : start + VALUES_PER_QUERY] for start in range(0, len(values), VALUES_PER_QUERY))
 
 
 def _bring_up_to_date(session: Session, book_ids: Sequence[int], marks: Mapping[int, tuple[str, str]]) -> None:

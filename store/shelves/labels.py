@@ -17,8 +17,8 @@ from .tables import GradedSample, ShelfLabel, ShelfPhoto
 
 KIND = "label"  # of the decisions, whose values hold `box` and any of `age` and `text`
 SAMPLES = "graded samples"  # the subject whose revision tells workers to load them again
-GRADED = "labels_graded"  # the counter of stored labels, by the age that the grader gave them
-SAME_LABEL = 0.5  # the overlap from which a label found anew is the one that a person decided on
+GRADED_COUNTER = "labels_graded"  # the counter of stored labels, by the age that the grader gave them
+SAME_LABEL_OVERLAP = 0.5  # the overlap from which a label found anew is the one that a person decided on
 LONGEST_CALL_NUMBER = 200
 
 
@@ -58,7 +58,7 @@ def save_labels(session: Session, page: Page, photo: ShelfPhoto, labels: Sequenc
     rows = []
     for label, crop in labels:
         overlap, subject = max(((box.overlap(label.box), subject) for subject, box in known.items()), default=(0, ""))
-        subject = subject if overlap >= SAME_LABEL else start + ",".join(map(str, label.box))
+        subject = subject if overlap >= SAME_LABEL_OVERLAP else start + ",".join(map(str, label.box))
         known.pop(subject, None)
         seen = to_jsonable_python(label)
         rows.append(ShelfLabel(page_id=page.id, batch_id=page.batch_id, subject=subject, seen=seen, crop=crop))
@@ -78,7 +78,7 @@ def _count(session: Session, gone: Iterable[Label], new: Iterable[Label]) -> Non
     changes = Counter(label.age for label in new)
     changes.subtract(label.age for label in gone)
     if changes:
-        counters.add(session, {(GRADED, age): change for age, change in changes.items()})
+        counters.add(session, {(GRADED_COUNTER, age): change for age, change in changes.items()})
 
 
 def with_decisions(session: Session, rows: Sequence[ShelfLabel]) -> list[Reviewed]:

@@ -11,24 +11,24 @@ from ...core.results.shelves import Age, label_fields, photo_fields
 from ..counters import totals
 from ..reports import Report
 from ..tables import Batch
-from .labels import GRADED, Reviewed, with_decisions
+from .labels import GRADED_COUNTER, Reviewed, with_decisions
 from .tables import Flag, FlagState, NotSeen, ShelfLabel, ShelfPhoto, Sighting
 
-type Fields = dict[str, Any]
+type LabelFields = dict[str, Any]
 
 
-def stored_pages(session: Session, batch: Batch) -> dict[int, Fields]:
+def stored_pages(session: Session, batch: Batch) -> dict[int, dict[str, Any]]:
     labels = _labels(session, col(ShelfLabel.batch_id) == batch.id)
     photos = session.exec(select(ShelfPhoto).where(ShelfPhoto.batch_id == batch.id))
     return {photo.page_id: photo_fields(labels[photo.page_id], photo.engine) for photo in photos}
 
 
-def labels_of_photo(session: Session, page_id: int) -> list[Fields]:
+def labels_of_photo(session: Session, page_id: int) -> list[LabelFields]:
     """In shelf order, bare spines among them. `version` is what to pass as `seen` with a correction."""
     return _labels(session, col(ShelfLabel.page_id) == page_id)[page_id]
 
 
-def stored(session: Session, batch: Batch) -> Fields:
+def stored(session: Session, batch: Batch) -> dict[str, Any]:
     books = sightings_of(session, [batch.id])
     hidden = {"id", "batch_id", "walk", "subjects", "copy_number"}
     unseen = not_seen_in(session, [batch.id])
@@ -56,13 +56,13 @@ def newest_passes(session: Session) -> list[int]:
 
 def gauges(session: Session) -> dict[str, int]:
     flagged = select(func.count()).select_from(Flag).where(Flag.state == FlagState.OPEN)
-    grades = totals(session, GRADED)
+    grades = totals(session, GRADED_COUNTER)
     return {"labels_flagged": session.exec(flagged).one()} | {
         f"labels_{age}": int(grades.get(age, 0)) for age in get_args(Age)
     }
 
 
-def _labels(session: Session, which: ColumnElement[bool]) -> dict[int, list[Fields]]:
+def _labels(session: Session, which: ColumnElement[bool]) -> dict[int, list[LabelFields]]:
     is_open = (col(Flag.book_id) == Sighting.book_id) & (col(Flag.state) == FlagState.OPEN)
     joined = select(ShelfLabel, Sighting, Flag.id).outerjoin(Sighting).outerjoin(Flag, is_open)
     rows = session.exec(joined.where(which).order_by(col(ShelfLabel.id))).all()
@@ -72,7 +72,7 @@ def _labels(session: Session, which: ColumnElement[bool]) -> dict[int, list[Fiel
     return labels
 
 
-def _fields(reviewed: Reviewed, sighting: Sighting | None) -> Fields:
+def _fields(reviewed: Reviewed, sighting: Sighting | None) -> LabelFields:
     """Until its pass has been put in order, a label has only its own reading."""
     decision, fields = reviewed.decision, label_fields(reviewed.label, sighting.verdict if sighting else None)
     return fields | {

@@ -9,7 +9,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import JSON, Index
 from sqlmodel import AutoString, Field, SQLModel
 
-from ...core.results.shelves import Age, Grade, Label, LabelVerdict, Source
+from ...core.results.shelves import Age, CallNumberSource, Grade, Label, LabelVerdict
 from ..tables import NEVER_REUSE_IDS, Row, now
 
 _LABEL = TypeAdapter(Label)
@@ -73,7 +73,7 @@ class Sighting(Row, table=True):
     crop: str
     subjects: list[str] = Field(sa_type=JSON)  # of all its labels
     call_number: str
-    source: Source = Field(sa_type=AutoString)
+    source: CallNumberSource = Field(sa_type=AutoString)
     confidence: float
     sure: bool
     title: str = ""

@@ -2,7 +2,7 @@ import pypdfium2
 import pytest
 
 from folioline.core.errors import BadInput
-from folioline.core.settings.shelves import LabelStock
+from folioline.core.settings.shelves import BlankSheet
 from folioline.exports.shelves.fonts import Fonts
 from folioline.exports.shelves.label_sheet import label_lines, label_sheet
 
@@ -16,7 +16,7 @@ def test_a_number_is_broken_where_a_library_would(lines):
 
 
 def test_print_stays_on_its_label_and_a_full_sheet_is_followed_by_another():
-    stock = LabelStock(page_width=100, page_height=60, width=40, height=20, gap_across=10, columns=2, rows=2)
+    stock = BlankSheet(page_width=100, page_height=60, width=40, height=20, gap_across=10, columns=2, rows=2)
     long = "QA76.9 .D3 .A12345678901234567890 2004 v. 10 pt. 2 c. 3"
     first, second = pypdfium2.PdfDocument(label_sheet([long, "Z1"], stock, Fonts(None), skip=3))
     bottom_right = (side * POINTS for side in (55, 10, 95, 30))
@@ -26,4 +26,4 @@ def test_print_stays_on_its_label_and_a_full_sheet_is_followed_by_another():
 
 def test_a_number_that_no_font_can_print_is_refused():
     with pytest.raises(BadInput, match=r"shelves\.font"):
-        label_sheet(["296 שלום"], LabelStock(), Fonts(None))
+        label_sheet(["296 שלום"], BlankSheet(), Fonts(None))

@@ -17,7 +17,7 @@ from folioline.demo.shelves.camera import lamp, photograph
 from folioline.demo.shelves.frames import VOLUMES
 from folioline.demo.shelves.stack import PLAIN, Volume, draw_stack
 from folioline.models.shelves.grader import Grader, Sample
-from folioline.models.shelves.paper import HEIGHT, separate
+from folioline.models.shelves.paper import GRADING_HEIGHT, separate
 
 FRESH = [replace(volume, age="none") for volume in VOLUMES[:6]]
 
@@ -73,7 +73,7 @@ def test_torn_faded_and_missing_labels_are_told_apart():
 
 
 def test_paper_is_told_from_print_and_border():
-    label = np.full((HEIGHT, 60, 3), 230, np.uint8)
+    label = np.full((GRADING_HEIGHT, 60, 3), 230, np.uint8)
     label[10:14], label[30:33, 20:40] = (220, 40, 40), 20
     surface = separate(label)
     assert set(map(tuple, surface.pixels[surface.paper])) == {(230, 230, 230)}

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from ...core.folders import natural_key
 from ...core.geometry import Box
-from ...core.results.shelves import Age, Defect, Grade, Obstacle, Source
+from ...core.results.shelves import Age, CallNumberSource, Defect, Grade, Obstacle
 from ...store.shelves import flags, labels, report
 from ...store.shelves.tables import Book, Flag, FlagState, Sighting
 from ...store.tables import Page
@@ -56,7 +56,7 @@ class LabelView(BaseModel):
     defects: list[Defect]
     text: str = Field(description="The best that is known of the call number.")
     read: str = Field(description="What this photo says.")
-    source: Source
+    source: CallNumberSource
     confidence: float
     title: str
     misplaced: bool

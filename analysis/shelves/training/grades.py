@@ -1,4 +1,4 @@
-"""Makes the grader's shipped samples: the features of graded real labels, and of drawn ones of known age."""
+"""Makes the grader's shipped samples: the features of graded real labels, and of synthetic ones of known age."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -15,9 +15,11 @@ from ....models.shelves.rows import shelf_rows
 from ....models.shelves.survey import measured, surveyed
 from .truth import TrueLabel, paired
 
-DRAWN_SHELVES = 12  # they fill in what the real photos lack: clean, even ageing and deep browns
-ONE_IN = 3  # of their labels are kept, or they would outnumber the real aged ones
-CREDIT = "Features of labels in public photos, with model-labelled grades, and of drawn ones: docs/methods/shelves.md"
+SYNTHETIC_SHELVES = 12  # they fill in what the real photos lack: clean, even ageing and deep browns
+KEPT_ONE_IN = 3  # of their labels are kept, or they would outnumber the real aged ones
+CREDIT = (
+    "Features of labels in public photos, with model-labelled grades, and of synthetic ones: docs/methods/shelves.md"
+)
 
 
 def samples_on(pixels: Pixels, truths: Sequence[tuple[Box, str]], finder: LabelFinder) -> Iterator[Sample]:
@@ -28,15 +30,15 @@ def samples_on(pixels: Pixels, truths: Sequence[tuple[Box, str]], finder: LabelF
             yield from (Sample(label.features, grade) for grade in GRADES if grade == age)
 
 
-def drawn_samples(finder: LabelFinder) -> Iterator[Sample]:
-    for seed in range(DRAWN_SHELVES):
+def synthetic_samples(finder: LabelFinder) -> Iterator[Sample]:
+    for seed in range(SYNTHETIC_SHELVES):
         pixels, truths, volumes = any_aged_shelf(Random(seed))
         aged = [(truth.box, volume.age) for truth, volume in zip(truths, volumes, strict=True)]
-        yield from samples_on(pixels, aged[::ONE_IN], finder)
+        yield from samples_on(pixels, aged[::KEPT_ONE_IN], finder)
 
 
 def write_samples(out: Path, photos: Mapping[Path, Sequence[TrueLabel]], finder: LabelFinder) -> None:
-    samples = list(drawn_samples(finder))
+    samples = list(synthetic_samples(finder))
     for photo, labels in photos.items():
         if any(label.age for label in labels):
             samples += samples_on(decode(photo).pixels, [(label.box, label.age) for label in labels], finder)

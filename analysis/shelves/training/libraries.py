@@ -11,13 +11,15 @@ import numpy as np
 from ....core.images import Pixels
 from ....demo.shelves.camera import any_lamp, photograph
 from ....demo.shelves.label import Wear, any_style, draw_label
-from ....demo.shelves.lettering import Colour, Face, any_colour, clouds, has_han, lit, paint, scaled, set_text
+from ....demo.shelves.lettering import Face, RgbBytes, any_colour, clouds, has_han, lit, paint, scaled, set_text
 from ....demo.shelves.numbers import SCHEMES, call_numbers, word
 from ....demo.shelves.shelf import Sticker, Truth, shelve, stick
 from ....demo.shelves.spine import curved, draw_spine, with_top
 
 LABEL_HEIGHTS = (30, 170)  # pixels; the range that the finder is good at
-FALLEN_OFF, TORN = 0.05, 0.06  # shares of the books; far above life, so that there are enough to learn from
+# Shares of the books. Both are far above life, so that there are enough to learn from.
+FALLEN_OFF_SHARE = 0.05
+TORN_SHARE = 0.06
 
 
 def any_photo(random: Random, width: int, height: int, faces: Sequence[Face]) -> tuple[Pixels, list[Truth]]:
@@ -66,7 +68,7 @@ def varied(random: Random, habit: Sticker, lines: tuple[str, ...], disorder: flo
     wear = Wear(
         yellowing=abs(sticker.wear.yellowing + random.gauss(0, 0.12)),
         ink=random.choice([0.95, 0.9, random.uniform(0.5, 0.9), random.uniform(0.2, 0.7)]),
-        torn=random.random() < TORN,
+        torn=random.random() < TORN_SHARE,
         written=random.random() < 0.2 * disorder,
     )
     foot = abs(round(sticker.above_foot + random.gauss(0, habit.height * (0.03 + disorder))))
@@ -99,7 +101,7 @@ def _row(random: Random, scene: Pixels, floor: float, tall: int, habit: Sticker,
             width = max(10, round(thickness * math.exp(random.gauss(0, 0.35))))
             spine = draw_spine(random, width, round(tall * random.uniform(0.8, 1.1)), faces, pale)
             spine = with_top(random, spine, round(tops * habit.height))
-        sticker = varied(random, habit, () if random.random() < FALLEN_OFF else lines, disorder, faces)
+        sticker = varied(random, habit, () if random.random() < FALLEN_OFF_SHARE else lines, disorder, faces)
         if spine.shape[1] < 0.4 * sticker.height and not sticker.style.turns and random.random() < 0.6:
             sticker = replace(sticker, style=replace(sticker.style, turns=random.choice([1, 3]), one_line=True))
         book = spine.copy()
@@ -117,11 +119,11 @@ def _row(random: Random, scene: Pixels, floor: float, tall: int, habit: Sticker,
     return truths
 
 
-def _notice(random: Random, book: Pixels, truth: Truth, colour: Colour, faces: Sequence[Face]) -> None:
+def _notice(random: Random, book: Pixels, truth: Truth, colour: RgbBytes, faces: Sequence[Face]) -> None:
     """A loan or genre sticker, which has a label's size and shape and is not one."""
     box = truth.box
     lines = random.choice([[word(random).upper()], [str(random.randint(1, 7)), word(random)[:4]], [word(random)] * 2])
-    style = replace(any_style(random, faces), stock=colour, align="center", em=0.35, border="none", turns=0)
+    style = replace(any_style(random, faces), paper=colour, align="center", em=0.35, border="none", turns=0)
     width, height = min(book.shape[1], box.height), round(box.height * random.uniform(0.5, 0.9))
     paper, cover = draw_label(
         random, lines, width, height, replace(style, rounded=random.choice([0, 0.1, 0.5])), Wear()

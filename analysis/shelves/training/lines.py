@@ -1,4 +1,4 @@
-"""Trains the line finder, on drawn labels alone."""
+"""Trains the line finder, on synthetic labels alone."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -19,14 +19,14 @@ from ....demo.shelves.spine import curved
 from ....models.precision import mixed_precision
 from ....models.runtime import Array
 from ....models.shelves.finder import resized
-from ....models.shelves.lines import CORE, MARGIN, SIDE, STRIDE, TURNS, as_input
+from ....models.shelves.lines import CORE_HEIGHT, INPUT_SIDE, LABEL_MARGIN, LINES_STRIDE, TURNS, as_input
 from ....models.shelves.network import LineNetwork
 from .fitting import fit
 from .libraries import any_photo
 
-BATCH = 16
-CAPITALS = 0.7  # their height, in ems
-BACKDROPS = 40  # drawn shelves, on parts of which the labels are laid
+LABELS_PER_STEP = 16
+CAPITAL_HEIGHT = 0.7  # their height, in ems
+BACKDROPS = 40  # synthetic shelves, on parts of which the labels are laid
 
 
 def train_lines(
@@ -40,7 +40,7 @@ def train_lines(
 def _losses(network: LineNetwork, random: Random, faces: Sequence[Face]) -> Iterator[Tensor]:
     backdrops = [any_photo(random, 512, 384, faces)[0] for _ in range(BACKDROPS)]
     while True:
-        samples = [_sample(random, random.choice(backdrops), faces) for _ in range(BATCH)]
+        samples = [_sample(random, random.choice(backdrops), faces) for _ in range(LABELS_PER_STEP)]
         labels, cores, turns = (torch.from_numpy(np.stack(part)) for part in zip(*samples, strict=True))
         with mixed_precision():
             logits, directions = network(labels)
@@ -53,7 +53,7 @@ def _losses(network: LineNetwork, random: Random, faces: Sequence[Face]) -> Iter
 def _sample(random: Random, backdrop: Pixels, faces: Sequence[Face]) -> tuple[Array, Array, Array]:
     turns = random.choice([0, *TURNS])
     shape = math.exp(random.uniform(math.log(0.22 if turns else 0.45), math.log(1.2 if turns else 2.0)))
-    width, height = round(SIDE * min(1, shape)), round(SIDE * min(1, 1 / shape))
+    width, height = round(INPUT_SIDE * min(1, shape)), round(INPUT_SIDE * min(1, 1 / shape))
     blank, cover = draw_label(random, [" "], width, height, any_style(random, faces), Wear(random.random() ** 3))
     written = random.random() < 0.06
     if written:
@@ -64,8 +64,10 @@ def _sample(random: Random, backdrop: Pixels, faces: Sequence[Face]) -> tuple[Ar
     colour = (235, 230, 210) if written else random.choice([(15, 15, 20)] * 8 + [any_colour(random, value=(0.2, 0.6))])
     paint(blank, ink, 0, 0, colour, random.choice([0.95, random.uniform(0.2, 0.9)]))
     label, core = _seen(random, backdrop, curved(random, blank, random.uniform(0, 0.4)), cover, core)
-    core = resized(core, SIDE / max(core.shape))
-    cells = cv2.resize(np.pad(core, [(0, SIDE - side) for side in core.shape]), None, fx=1 / STRIDE, fy=1 / STRIDE)
+    core = resized(core, INPUT_SIDE / max(core.shape))
+    cells = cv2.resize(
+        np.pad(core, [(0, INPUT_SIDE - side) for side in core.shape]), None, fx=1 / LINES_STRIDE, fy=1 / LINES_STRIDE
+    )
     return as_input(label), cells.astype(np.float32) / 255, np.array(TURNS.index(turns))
 
 
@@ -105,11 +107,11 @@ def _print(random: Random, width: int, height: int, faces: Sequence[Face]) -> tu
     for number, row in enumerate(rows):
         x, baseline = (
             left + centred * (widest - row.shape[1]) / 2,
-            top + (number + 0.5) * pitch * em + CAPITALS * em / 2,
+            top + (number + 0.5) * pitch * em + CAPITAL_HEIGHT * em / 2,
         )
         shift = np.array([[1, 0, x], [0, 1, baseline - em]])
         canvas[0] |= cv2.warpAffine(row, shift, (width, height))
-        middle, half = baseline - CAPITALS * em / 2, CORE * CAPITALS * em / 2
+        middle, half = baseline - CAPITAL_HEIGHT * em / 2, CORE_HEIGHT * CAPITAL_HEIGHT * em / 2
         if half < middle < height - half:
             down = (half + 0.5 - np.abs(np.arange(height) + 0.5 - middle)).clip(0, 1)
             canvas[1, :, max(0, round(x)) : max(0, round(x + row.shape[1]))] |= (255 * down[:, None]).astype(np.uint8)
@@ -142,13 +144,13 @@ def _clutter(random: Random, paper: Pixels, faces: Sequence[Face]) -> None:
 def _seen(random: Random, backdrop: Pixels, label: Pixels, cover: Pixels, core: Pixels) -> tuple[Pixels, Pixels]:
     """The label among its neighbours as the finder would cut it out, and its cores in the same place."""
     height, width = cover.shape
-    x, y = random.randrange(backdrop.shape[1] - 2 * SIDE), random.randrange(backdrop.shape[0] - 2 * SIDE)
-    scene, pad = backdrop[y : y + 2 * SIDE, x : x + 2 * SIDE].copy(), SIDE // 4
+    x, y = random.randrange(backdrop.shape[1] - 2 * INPUT_SIDE), random.randrange(backdrop.shape[0] - 2 * INPUT_SIDE)
+    scene, pad = backdrop[y : y + 2 * INPUT_SIDE, x : x + 2 * INPUT_SIDE].copy(), INPUT_SIDE // 4
     for side in random.choice([(), (-1, 1), (-1, 1), (-1,), (1,)]):
         paint(scene, cover, pad + side * (width + random.randint(1, 5)), pad + random.gauss(0, 5), label)
     paint(scene, cover, pad, pad, label)
-    left, right = (round(MARGIN * height + random.gauss(0, 0.035) * width) for _ in range(2))
-    top, bottom = (round((MARGIN + random.gauss(0, 0.035)) * height) for _ in range(2))
+    left, right = (round(LABEL_MARGIN * height + random.gauss(0, 0.035) * width) for _ in range(2))
+    top, bottom = (round((LABEL_MARGIN + random.gauss(0, 0.035)) * height) for _ in range(2))
     rows, columns = np.mgrid[-top : height + bottom, -left : width + right].astype(np.float32)
     across = 2 * columns / width - 1
     bent = rows + width * (random.gauss(0, 0.025) * across + random.gauss(0, 0.02) * across**2)

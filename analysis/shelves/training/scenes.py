@@ -1,4 +1,4 @@
-"""Photos with known labels, real and drawn, and the altered crops of them that the finder is trained on."""
+"""Photos with known labels, real and synthetic, and the altered crops of them that the finder is trained on."""
 
 import math
 from collections.abc import Sequence
@@ -17,13 +17,13 @@ from ....demo.shelves.lettering import Face, paint
 from ....demo.shelves.numbers import SCHEMES, call_numbers
 from ....demo.shelves.spine import curved
 from ....models.runtime import Array
-from ....models.shelves.finder import FIRST_LOOK, resized
+from ....models.shelves.finder import FIRST_LOOK_PIXELS, resized
 from ....models.shelves.upright import corners_of, cut_out, lean_of, sides_of
 from .libraries import LABEL_HEIGHTS, any_photo, any_sticker, varied
 from .truth import TrueLabel
 
-CROP = (256, 320)  # rows and columns
-DRAWN = (384, 512)
+CROP_SHAPE = (256, 320)  # rows and columns
+SYNTHETIC_SHAPE = (384, 512)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Scene:
 
 
 def synthetic_scene(seed: int, faces: Sequence[Face]) -> Scene:
-    pixels, truths = any_photo(Random(seed), DRAWN[1], DRAWN[0], faces)
+    pixels, truths = any_photo(Random(seed), SYNTHETIC_SHAPE[1], SYNTHETIC_SHAPE[0], faces)
     marks = []
     for truth in truths:
         wear, bare = truth.sticker.wear, not truth.sticker.lines
@@ -58,7 +58,7 @@ def synthetic_scene(seed: int, faces: Sequence[Face]) -> Scene:
 
 def real_scene(pixels: Pixels, labels: Sequence[TrueLabel]) -> Scene:
     """The photo at about the size at which the finder sees it, so that crops are cheap."""
-    scale = (FIRST_LOOK / pixels[..., 0].size) ** 0.5
+    scale = (FIRST_LOOK_PIXELS / pixels[..., 0].size) ** 0.5
     if labels:
         scale = min(1.3 * scale, 130 / median(label.box.height for label in labels))
     marks = [
@@ -127,16 +127,17 @@ def any_crop(random: Random, scene: Scene, zoom: tuple[float, float]) -> Scene:
         box = random.choice(scene.marks).box
         scale = float(np.clip(scale, LABEL_HEIGHTS[0] / box.height, LABEL_HEIGHTS[1] / box.height))
         centre = (
-            np.array(box.centre) + np.array([random.uniform(-0.4, 0.4), random.uniform(-0.4, 0.3)]) * CROP[::-1] / scale
+            np.array(box.centre)
+            + np.array([random.uniform(-0.4, 0.4), random.uniform(-0.4, 0.3)]) * CROP_SHAPE[::-1] / scale
         )
-    half = np.minimum(np.array(CROP[::-1]) / scale * 0.46, (columns / 2, rows / 2))
+    half = np.minimum(np.array(CROP_SHAPE[::-1]) / scale * 0.46, (columns / 2, rows / 2))
     centre = centre.clip(half, (columns, rows) - half)
     stretch = np.array([[math.exp(random.gauss(0, 0.15)), random.gauss(0, 0.05)], [random.gauss(0, 0.03), 1]])
     linear = cv2.getRotationMatrix2D((0, 0), random.gauss(0, 2.5), scale)[:, :2] @ stretch
-    matrix = np.column_stack([linear, np.array(CROP[::-1]) / 2 - linear @ centre])
-    pixels = _recoloured(random, np.asarray(cv2.warpAffine(scene.pixels, matrix, CROP[::-1]), np.uint8))
+    matrix = np.column_stack([linear, np.array(CROP_SHAPE[::-1]) / 2 - linear @ centre])
+    pixels = _recoloured(random, np.asarray(cv2.warpAffine(scene.pixels, matrix, CROP_SHAPE[::-1]), np.uint8))
     photo = Box.from_edges(*cv2.transform(np.array([[(0.0, 0.0), (columns, rows)]]), matrix).ravel())
-    frame = photo.clipped(*CROP[::-1])
+    frame = photo.clipped(*CROP_SHAPE[::-1])
     marks = (replace(mark, corners=cv2.transform(mark.corners[None], matrix)[0]) for mark in scene.marks)
     return Scene(pixels, [_framed(mark, frame) for mark in marks if mark.box.intersection(frame).area])
 
