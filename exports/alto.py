@@ -24,12 +24,13 @@ def alto(leaf: Leaf, reading: Reading, image: str, language: str | None) -> byte
     root.set(qualified("xsi:schemaLocation"), f"{ALTO} {SCHEMA}")
     _describe(add(root, "Description"), reading, image)
     blocks = good_blocks(reading)
+    read_number = next((line.text for block in blocks for line in block if line.is_page_number), None)
     page = add(
         root,
         "Layout/Page",
         ID=f"P{leaf.number}",
         PHYSICAL_IMG_NR=leaf.number,
-        PRINTED_IMG_NR=next((line.text for block in blocks for line in block if line.is_page_number), None),
+        PRINTED_IMG_NR=leaf.printed_number or read_number,
         WIDTH=leaf.width,
         HEIGHT=leaf.height,
         LANG=language,

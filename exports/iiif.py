@@ -41,6 +41,7 @@ class Presentation:
             **_dated(package.issue),
             **self._ownership(),
             "behavior": ["paged"] if package.kind == "volume" else None,
+            "viewingDirection": "right-to-left" if package.right_to_left else "left-to-right",
             "thumbnail": canvases[0]["thumbnail"],
             "rendering": [self._linked(pdf.path, "Text", "PDF", pdf.media_type) for pdf in downloads],
             "seeAlso": [mets] if with_mets else None,
@@ -72,6 +73,7 @@ class Presentation:
             "Title": package.title,
             "Date": issue and issue.date,
             "Number": issue and issue.number,
+            "Edition": issue and issue.edition,
             "Language": package.language,
             "Shelfmark": package.shelfmark,
             "Rights": self.library.rights,
@@ -92,7 +94,7 @@ class Presentation:
             "body": self._image(groups[FileGroup.MAX][leaf.number]),
             "target": self.link(path),
         }
-        canvas = self._named(path, "Canvas", str(leaf.number)) | {
+        canvas = self._named(path, "Canvas", leaf.printed_number or str(leaf.number)) | {
             "width": leaf.width,
             "height": leaf.height,
             "thumbnail": [self._image(groups[FileGroup.THUMBS][leaf.number])],
@@ -129,8 +131,8 @@ class Presentation:
 
     def _issue(self, number: int, issue: PackedIssue) -> Resource:
         supplements = [
-            self._named(f"range/{number}/{part}", "Range", "Supplement") | {"items": self._canvases(leaves)}
-            for part, leaves in enumerate(issue.supplements, 1)
+            self._named(f"range/{number}/{part}", "Range", name) | {"items": self._canvases(leaves)}
+            for part, (name, leaves) in enumerate(issue.named_supplements, 1)
         ]
         main = [leaf for leaf in issue.leaves if not any(leaf in leaves for leaves in issue.supplements)]
         items = {"items": self._canvases(main) + supplements}

@@ -25,12 +25,14 @@ def _page(leaf: Leaf, contents: Contents) -> dict[str, object]:
     master = contents.groups[FileGroup.MASTER].get(leaf.number)
     return {
         "number": leaf.number,
+        "printed_number": leaf.printed_number,
         "width": leaf.width,
         "height": leaf.height,
         "source": {"file": leaf.master.name, "sha256": leaf.master.sha256, "page": leaf.index + 1},
         "master": asdict(master) if master else None,
         "illegible": leaf.number in contents.illegible,
         "stamps": leaf.stamps,
+        "faults": leaf.flaws,
     }
 
 

@@ -112,8 +112,8 @@ def _add_issue(newspaper: Element, package: Package, issue: PackedIssue, number:
     label = f"{package.title}, {issue.label}"
     division = add(parent, "div", TYPE="issue", LABEL=label, DMDID=_description_id(number), ADMID="AMD")
     yield division, issue.leaves
-    for leaves in issue.supplements:
-        yield add(division, "div", TYPE="supplement", LABEL="Supplement"), leaves
+    for name, leaves in issue.named_supplements:
+        yield add(division, "div", TYPE="additional", LABEL=name), leaves
 
 
 def _add_physical(structure: Element, package: Package, contents: Contents) -> None:
@@ -121,7 +121,8 @@ def _add_physical(structure: Element, package: Package, contents: Contents) -> N
     if contents.groups[FileGroup.DOWNLOAD]:
         add(sequence, "fptr", FILEID=_file_id(FileGroup.DOWNLOAD, 0))
     for leaf in package.leaves:
-        page = add(sequence, "div", ID=_physical_id(leaf.number), TYPE="page", ORDER=leaf.number)
+        order = {"ORDER": leaf.number, "ORDERLABEL": leaf.printed_number}
+        page = add(sequence, "div", ID=_physical_id(leaf.number), TYPE="page", **order)
         for group, entries in contents.groups.items():
             if leaf.number in entries:
                 add(page, "fptr", FILEID=_file_id(group, leaf.number))

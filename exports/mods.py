@@ -49,10 +49,13 @@ def _add_issue(mods: Element, package: Package, issue: PackedIssue) -> None:
         origin = add(mods, "originInfo", eventType="publication")
         qualifier = "inferred" if issue.date_inferred else None
         add(origin, "dateIssued", issue.date, encoding="iso8601", keyDate="yes", qualifier=qualifier)
+        add_known(origin, "edition", issue.edition)
     if issue.number:
         add(add(mods, "part/detail", type="issue"), "number", issue.number)
     host = add(mods, "relatedItem", type="host")
     add(host, "titleInfo/title", package.title)
+    for kind, identifier in package.description.identifiers.items():
+        add(host, "identifier", identifier, type=kind)
     add_known(host, "recordInfo/recordIdentifier", package.record_id)
 
 

@@ -1,13 +1,16 @@
 """What a delivery is made from. Every format is written from these descriptions and knows nothing of the store."""
 
+import datetime as dt
 import hashlib
 import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass, field, fields
+from itertools import chain, repeat
 from typing import Literal
 
 from pydantic_core import to_json
 
+from ..core.descriptions import Description, is_right_to_left
 from ..core.geometry import Box
 from ..core.results.text import Reading
 
@@ -35,6 +38,25 @@ class Stamp:
 
 
 @dataclass(frozen=True)
+class Flaw:
+    """A fault of a scan that is delivered all the same."""
+
+    kind: str  # as `folioline check` names it
+    accepted_by: str | None = None  # who said that the original is like this
+    note: str | None = None
+
+
+@dataclass(frozen=True)
+class Happening:
+    """Something that was checked, corrected or decided. Preservation metadata lists these."""
+
+    kind: Literal["check", "correction", "analysis", "decision"]
+    detail: str  # such as "turned by 180°"
+    agent: str  # a model with its version, or the person who decided
+    at: dt.datetime | None = None  # only of a decision: the same results must give the same bytes
+
+
+@dataclass(frozen=True)
 class Leaf:
     """One scanned page."""
 
@@ -47,6 +69,9 @@ class Leaf:
     preview: str  # this and the next are keys of derived files
     thumbnail: str
     stamps: tuple[Stamp, ...] = ()
+    printed_number: str | None = None  # as printed, or as it follows from the neighbours
+    flaws: tuple[Flaw, ...] = ()
+    history: tuple[Happening, ...] = ()
     # Fetched when needed: the words of a whole bundle would take gigabytes.
     read: Callable[[], Reading | None] = field(default=lambda: None, compare=False)
 
@@ -64,10 +89,19 @@ class PackedIssue:
     date_inferred: bool = False
     number: str | None = None
     supplements: tuple[tuple[int, ...], ...] = ()
+    supplement_names: tuple[str | None, ...] = ()  # in the order of `supplements`, as far as they are known
+    edition: str | None = None  # such as "Morgenausgabe"
+    edition_order: int = 1  # among the editions of its day
 
     @property
     def label(self) -> str:
-        return ", ".join(filter(None, (self.date, self.number and f"no. {self.number}"))) or "undated issue"
+        parts = self.date, self.number and f"no. {self.number}", self.edition
+        return ", ".join(filter(None, parts)) or "undated issue"
+
+    @property
+    def named_supplements(self) -> list[tuple[str, tuple[int, ...]]]:
+        names = chain(self.supplement_names, repeat(None))
+        return [(name or "Supplement", leaves) for leaves, name in zip(self.supplements, names, strict=False)]
 
 
 @dataclass(frozen=True)
@@ -82,6 +116,14 @@ class Package:
     shelfmark: str | None = None
     barcode: str | None = None
     record_id: str | None = None
+    description: Description = field(default_factory=Description)  # of the volume, or of the newspaper as a whole
+    history: tuple[Happening, ...] = ()  # what concerns more than one page
+
+    @property
+    def right_to_left(self) -> bool:
+        """Whether the pages turn that way."""
+        stated = self.description.direction
+        return stated == "right-to-left" if stated else is_right_to_left(self.language)
 
     @property
     def issue(self) -> PackedIssue | None:

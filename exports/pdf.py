@@ -46,9 +46,22 @@ def searchable_pdf(package: Package, picture: Callable[[Leaf], Path]) -> Iterato
     outline = file.reserve() if len(package.issues) > 1 else None
     if outline:
         yield from _outline(file, outline, package, pages)
-    yield file.dictionary(root, Type=Name("Catalog"), Pages=tree, Outlines=outline, Lang=package.language)
+    shown = {"PageLabels": _page_labels(package), "ViewerPreferences": _preferences(package)}
+    yield file.dictionary(root, Type=Name("Catalog"), Pages=tree, Outlines=outline, Lang=package.language, **shown)
     yield file.dictionary(info, Title=package.label, Producer=f"{SOFTWARE} {VERSION}")
     yield from file.end(root, info)
+
+
+def _page_labels(package: Package) -> dict[str, object] | None:
+    """Beside printed numbers, a page that has none shows its position in brackets."""
+    if not any(leaf.printed_number for leaf in package.leaves):
+        return None
+    labels = (leaf.printed_number or f"[{leaf.number}]" for leaf in package.leaves)
+    return {"Nums": [part for index, label in enumerate(labels) for part in (index, {"P": label})]}
+
+
+def _preferences(package: Package) -> dict[str, object]:
+    return {"Direction": Name("R2L" if package.right_to_left else "L2R"), "DisplayDocTitle": True}
 
 
 def _image(file: PdfFile, reference: ObjectReference, path: Path) -> bytes:
