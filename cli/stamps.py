@@ -60,8 +60,8 @@ def find(
     from ..core.images import pages_of
 
     def analyse(file: Path) -> Fields:
-        found = [(page.index + 1, stamp) for page in pages_of(file) for stamp in lookup.find(open_store(), page)]
-        return {"stamps": [{"page": page, **lookup.fields(what, where)} for page, (where, what) in found]}
+        store = open_store()
+        return {"stamps": [{"page": p.index + 1, **stamp} for p in pages_of(file) for stamp in lookup.find(store, p)]}
 
     each(pages, analyse, print_result, as_json=as_json)
 
@@ -137,7 +137,7 @@ def in_book(batch: Annotated[str, typer.Argument(help="By name or line/name.")],
 
     with open_store().read() as session:
         found = impressions.stamps_of(session, find_batch(session, batch).id)
-    fields = {"stamps": [{"page": stamp.page.number, **report.fields(stamp)} for stamp in found]}
+    fields = {"stamps": [{"page": stamp.page.number, **report.fields(stamp.result)} for stamp in found]}
     if as_json:
         print_json({"name": batch, **fields})
     else:

@@ -9,7 +9,7 @@ import numpy as np
 from .geometry import Box
 from .images import Pixels, Shades
 
-type Colour = tuple[float, ...]
+type InkColour = tuple[float, ...]
 
 RED = (0.78, 0.16, 0.12)
 BLACK = (0.1, 0.1, 0.1)
@@ -41,14 +41,14 @@ def mottle(rng: random.Random, shape: tuple[int, ...], grain: int) -> Shades:
     return _noise(grain)[top : top + shape[0], left : left + shape[1]]
 
 
-def ink_colour(rng: random.Random) -> Colour:
+def ink_colour(rng: random.Random) -> InkColour:
     base = rng.choices(list(INKS), list(INKS.values()))[0]
     spread = 0.015 if base == BLACK else 0.05
     return tuple(min(1.0, max(0.0, part + rng.gauss(0, spread))) for part in base)
 
 
 def inked(rng: random.Random, face: Pixels, wear: float) -> Shades:
-    """One pressing of a face. With `wear` towards 1 it is clogged, starved, patchy or partly missing."""
+    """One impression of a face. With `wear` towards 1 it is clogged, starved, patchy or partly missing."""
     soft = cv2.GaussianBlur(face.astype(np.float32) / 255, (0, 0), rng.uniform(0.7, 1.0 + 1.2 * wear))
     level = 0.42 + wear * (rng.uniform(-0.25, 0.12) + 0.13 * mottle(rng, face.shape, 64))
     grain = wear * rng.uniform(0.05, 0.8) * mottle(rng, face.shape, rng.choice((2, 3, 5)))
@@ -73,7 +73,7 @@ def any_angle(rng: random.Random) -> float:
     return rng.choice((rng.gauss(0, 2), rng.gauss(0, 12), rng.uniform(0, 360)))
 
 
-def press(paper: Shades, cover: Shades, left: int, top: int, colour: Colour, *, opaque: bool = False) -> None:
+def press(paper: Shades, cover: Shades, left: int, top: int, colour: InkColour, *, opaque: bool = False) -> None:
     """Lay ink on the paper, in place. Dye darkens what is under it; cinnabar paste covers it."""
     box = Box(left, top, cover.shape[1], cover.shape[0]).clipped(paper.shape[1], paper.shape[0])
     if not box.area:

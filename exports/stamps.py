@@ -19,11 +19,10 @@ def stamp_sheet(store: Store, batch_ids: Iterable[int] | None = None) -> Sheet:
         return Sheet("Stamps", HEADER, [_row(store, s) for batch_id in batches for s in stamps_of(session, batch_id)])
 
 
-def _row(store: Store, stamp: Placed) -> list[Cell]:
-    impression, page, batch, mark, owner = stamp
-    best = impression.candidates[0] if impression.candidates else {}
+def _row(store: Store, placed: Placed) -> list[Cell]:
+    stamp, batch = placed.result, placed.batch
+    best = (stamp.best.label, stamp.best.score) if stamp.best else (None, None)
     return [
-        *(batch.line, batch.name, batch.facts.shelfmark, page.number, *impression.box),
-        *(str(impression.state), mark.label if mark else None, owner.name if owner else None),
-        *(best.get("label"), best.get("score"), impression.group_id, store.derived.path(impression.crop)),
+        *(batch.line, batch.name, batch.facts.shelfmark, placed.page.number, *stamp.box),
+        *(stamp.state, stamp.label, stamp.owner, *best, stamp.group_id, store.derived.path(placed.impression.crop)),
     ]

@@ -17,8 +17,9 @@ from ...store.store import Store
 from .library import ADAPTATION, embedding_of, library_of
 from .review import match_all_again
 
-LEAST_MARKS, MOST_MARKS = 8, 4000  # the most is what the shipped embedding was trained on
-COPIES = 3  # distorted copies of each mark's first picture
+LEAST_MARKS = 8  # with fewer, the held-back loss says nothing
+MOST_MARKS = 4000  # as many as the shipped embedding was trained on
+DISTORTED_COPIES = 3  # distorted copies of each mark's first picture
 MOST_PICTURES = 6  # of one mark
 
 
@@ -60,7 +61,7 @@ def _inks(store: Store, mark_id: int) -> list[Pixels]:
     with store.read() as session:
         first, *further = catalogue.references_of(session, mark_id)[:MOST_PICTURES]
     rng, crop = random.Random(f"training {mark_id}"), store.derived.pixels(first.crop)
-    copies = [lifted(distorted_copy(rng, crop)) for _ in range(COPIES)]
+    copies = [lifted(distorted_copy(rng, crop)) for _ in range(DISTORTED_COPIES)]
     return [unpacked(first.ink), *copies, *(unpacked(reference.ink) for reference in further)]
 
 

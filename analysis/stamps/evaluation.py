@@ -26,10 +26,10 @@ class Case:
     crop: Callable[[], Pixels]
 
 
-type Watch = Callable[[Sequence[Case]], Iterable[Case]]
+type CaseProgress = Callable[[Sequence[Case]], Iterable[Case]]
 
 
-def evaluate_catalogue(store: Store, queries: Path | None = None, watch: Watch = iter) -> dict[str, Figures]:
+def evaluate_catalogue(store: Store, queries: Path | None = None, watch: CaseProgress = iter) -> dict[str, Figures]:
     """Figures for a table of further pictures, or else for two trials on the catalogue itself."""
     library = library_of(store)
     if not len(library.gallery.ids):

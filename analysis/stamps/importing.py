@@ -18,7 +18,7 @@ from .library import embedding_of, keep
 from .lookup import KEPT_SIDE
 from .review import match_again
 
-REQUIRED = {
+REQUIRED_COLUMNS = {
     "file": (
         "filename",
         "image",
@@ -33,11 +33,11 @@ REQUIRED = {
     ),
     "label": ("stamp", "inscription", "印文", "蔵書印文", "ラベル", "stempel", "estampille"),
 }
-OPTIONAL = {"owner": ("former owner", "印主", "蔵書印主", "所蔵者", "旧蔵者", "vorbesitzer", "possesseur")}
-DETAILS: dict[str, tuple[str, ...]] = {"authority": ()}  # deliveries look for it under this very name
+OPTIONAL_COLUMNS = {"owner": ("former owner", "印主", "蔵書印主", "所蔵者", "旧蔵者", "vorbesitzer", "possesseur")}
+DETAIL_COLUMNS: dict[str, tuple[str, ...]] = {"authority": ()}  # deliveries look for it under this very name
 ROWS_AT_ONCE = 100  # per transaction
 
-type Watch = Callable[[Sequence[TableRow]], Iterable[TableRow]]  # wraps the rows in a progress bar
+type RowProgress = Callable[[Sequence[TableRow]], Iterable[TableRow]]  # wraps the rows in a progress bar
 
 
 @dataclass
@@ -53,7 +53,7 @@ class _Entry:
     owner: str
     details: dict[str, str]
     source: str
-    imprint: StampPicture | None  # None if the catalogue has it
+    picture: StampPicture | None  # None if the catalogue has it
 
 
 class CataloguePictures:
@@ -100,12 +100,12 @@ def _folded(name: str) -> str:
 
 
 def read_catalogue(table: Path) -> list[TableRow]:
-    if not (rows := read_table(table, REQUIRED, OPTIONAL | DETAILS)):
+    if not (rows := read_table(table, REQUIRED_COLUMNS, OPTIONAL_COLUMNS | DETAIL_COLUMNS)):
         raise BadInput(f"{table.name} lists no stamps. Add a row for each picture below the header.")
     return rows
 
 
-def import_catalogue(store: Store, table: Path, watch: Watch = iter) -> Imported:
+def import_catalogue(store: Store, table: Path, watch: RowProgress = iter) -> Imported:
     """Add what is new. A row with a problem is reported and left out, and the rest go on."""
     importer, waiting = _Importer(store, table), []
     try:
@@ -141,15 +141,19 @@ class _Importer:
 
     def _entry(self, row: TableRow) -> _Entry:
         label, owner = catalogue.tidied(row.cells["label"], "label"), self._owner(row)
-        details = {name: cell for name, cell in row.cells.items() if cell and name not in (*REQUIRED, *OPTIONAL)}
+        details = {
+            name: cell
+            for name, cell in row.cells.items()
+            if cell and name not in (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS)
+        }
         path = self.pictures.find(row.cells["file"])
         try:
             source = sha256(path)
             crop = None if (label, source) in self.known else decode(path, at_least=KEPT_SIDE).pixels
         except (OSError, FoliolineError) as error:
             raise BadInput(str(error)) from error
-        imprint = None if crop is None else keep(self.store, shrunk(crop, KEPT_SIDE), self.embedding)
-        return _Entry(label, owner, details, source, imprint)
+        picture = None if crop is None else keep(self.store, shrunk(crop, KEPT_SIDE), self.embedding)
+        return _Entry(label, owner, details, source, picture)
 
     def _owner(self, row: TableRow) -> str:
         if not row.cells["owner"]:
@@ -168,7 +172,7 @@ class _Importer:
                 mark = catalogue.put_mark(session, entry.label, entry.owner, entry.details)
                 if described and described != (mark.owner_id, mark.details):
                     self.corrected.add(mark.id)
-                if entry.imprint and catalogue.add_reference(session, mark.id, entry.source, entry.imprint):
+                if entry.picture and catalogue.add_reference(session, mark.id, entry.source, entry.picture):
                     self.outcome.added += 1
                 else:
                     self.outcome.unchanged += 1

@@ -4,14 +4,13 @@ from dataclasses import dataclass
 
 from ...core.geometry import Box
 from ...core.results.stamps import Identification, StampVerdict
-from ...models.stamps.finding import PAGE_SIDE
 from ...models.stamps.matching import group
 from ...store.stamps import decisions, impressions
 from ...store.stamps.tables import Impression
 from ...store.store import Store
 from ...store.tables import Batch, Page
 from .library import Library, embedding_of, gallery_of, keep, rebuilt, stored_print
-from .lookup import cut_out, sight
+from .lookup import stamps_on
 
 
 @dataclass(frozen=True)
@@ -23,16 +22,12 @@ class Matched:
 
 def search_page(store: Store, batch: Batch, page: Page) -> list[Impression]:
     """The finder's stamps, and those that people have decided on, which it may not find again."""
-    master = store.master(batch, page)
-    picture = master.decode(at_least=PAGE_SIDE)
     with store.read() as session:
         decided = {Box(*decision.value["box"]): decision for decision in decisions.decided_on(session, page)}
-    confidences: dict[Box, float | None] = dict.fromkeys(decided)
-    confidences |= {sighting.box: sighting.confidence for sighting in sight(store, picture)}
     embedding, found = embedding_of(store), []
-    for box, crop in zip(confidences, cut_out(master, picture, list(confidences)), strict=True):
-        impression = impressions.new_impression(page, box, keep(store, crop, embedding), confidences[box])
-        found.append(decisions.apply(decided[box], impression) if box in decided else impression)
+    for stamp in stamps_on(store, store.master(batch, page), decided):
+        impression = impressions.new_impression(page, stamp.box, keep(store, stamp.crop, embedding), stamp.confidence)
+        found.append(decisions.apply(decided[stamp.box], impression) if stamp.box in decided else impression)
     return found
 
 

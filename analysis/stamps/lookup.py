@@ -1,6 +1,8 @@
-"""Looks up a crop or a page without storing anything: for the one-shot commands and the review desk."""
+"""The story of a page's stamps. Nothing is stored here: the command, the worker and the desk all start from it."""
 
-from dataclasses import asdict
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
+from functools import cached_property
 from typing import Any
 
 from ...core.geometry import Box
@@ -12,7 +14,29 @@ from .library import library_of, print_of
 
 KEPT_SIDE = 384  # pixels; a crop is kept no larger, which is enough to read it on a screen
 SHARP_SIDE = 128  # pixels; a stamp smaller than this in the reduced page is cut from a finer decoding
-MARGIN = 0.06  # of a box's mean side, so that a tight box does not cut the frame off
+CROP_MARGIN = 0.06  # of a box's mean side, so that a tight box does not cut the frame off
+
+
+@dataclass(frozen=True)
+class CutStamp:
+    """A stamp cut from its page. It is identified when somebody asks: the line does that later, for a whole book."""
+
+    store: Store
+    box: Box
+    confidence: float | None  # the finder's; None where only a person has pointed at it
+    crop: Pixels
+
+    @cached_property
+    def identification(self) -> Identification:
+        return identify(self.store, self.crop)
+
+
+def stamps_on(store: Store, page: PageFile, pointed_at: Iterable[Box] = ()) -> list[CutStamp]:
+    """Find the stamps on a page, add those that people have pointed at, and cut each out to be identified."""
+    picture = page.decode(at_least=PAGE_SIDE)
+    confidences = dict.fromkeys(pointed_at) | {found.box: found.confidence for found in _found_on(store, picture)}
+    crops = cut_out(page, picture, list(confidences))
+    return [CutStamp(store, *stamp, crop) for stamp, crop in zip(confidences.items(), crops, strict=True)]
 
 
 def identify(store: Store, crop: Pixels) -> Identification:
@@ -21,23 +45,18 @@ def identify(store: Store, crop: Pixels) -> Identification:
     return library.identify(print_of(shrunk(crop, KEPT_SIDE), library.embedding))
 
 
-def find(store: Store, page: PageFile) -> list[tuple[FoundStamp, Identification]]:
-    """Every stamp on a page, with its candidates."""
-    return [(sighting, identify(store, crop)) for sighting, crop in crops_on(store, page)]
+def find(store: Store, page: PageFile) -> list[dict[str, Any]]:
+    """Every stamp on a page with its candidates, as `stamps find` prints them."""
+    stamps = stamps_on(store, page)
+    return [{"box": one.box, "confidence": one.confidence, **fields(one.identification)} for one in stamps]
 
 
-def crops_on(store: Store, page: PageFile) -> list[tuple[FoundStamp, Pixels]]:
-    picture = page.decode(at_least=PAGE_SIDE)
-    sightings = sight(store, picture)
-    return list(zip(sightings, cut_out(page, picture, [sighting.box for sighting in sightings]), strict=True))
-
-
-def sight(store: Store, picture: Picture) -> list[FoundStamp]:
+def _found_on(store: Store, picture: Picture) -> list[FoundStamp]:
     """In pixels of the full page, from top to bottom."""
     found = find_stamps(picture.pixels, store.settings.stamps.find)
-    boxes = [sighting.box.scaled(picture.scale).clipped(picture.width, picture.height) for sighting in found]
-    sightings = [FoundStamp(box, round(s.confidence, 4)) for box, s in zip(boxes, found, strict=True) if box.area]
-    return sorted(sightings, key=lambda sighting: (sighting.box.y, sighting.box.x))
+    boxes = [stamp.box.scaled(picture.scale).clipped(picture.width, picture.height) for stamp in found]
+    stamps = [FoundStamp(box, round(s.confidence, 4)) for box, s in zip(boxes, found, strict=True) if box.area]
+    return sorted(stamps, key=lambda stamp: (stamp.box.y, stamp.box.x))
 
 
 def cut_out(page: PageFile, picture: Picture, boxes: list[Box]) -> list[Pixels]:
@@ -48,12 +67,11 @@ def cut_out(page: PageFile, picture: Picture, boxes: list[Box]) -> list[Pixels]:
 
 
 def crop_of(picture: Picture, box: Box) -> Pixels:
-    within = box.grown(MARGIN * (box.width + box.height) / 2).scaled(1 / picture.scale).grown(1)
+    within = box.grown(CROP_MARGIN * (box.width + box.height) / 2).scaled(1 / picture.scale).grown(1)
     return shrunk(picture.pixels[within.slices], KEPT_SIDE)
 
 
-def fields(found: Identification, sighting: FoundStamp | None = None) -> dict[str, Any]:
-    """The JSON of `stamps match`, or with a sighting that of one stamp in `stamps find`."""
-    where = asdict(sighting) if sighting else {}
+def fields(found: Identification) -> dict[str, Any]:
+    """The JSON of `stamps match`."""
     candidates = [asdict(candidate) for candidate in found.candidates]
-    return {**where, "candidates": candidates, "accepted": found.accepted, "verdict": found.verdict}
+    return {"candidates": candidates, "accepted": found.accepted, "verdict": found.verdict}

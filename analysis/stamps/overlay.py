@@ -15,7 +15,7 @@ from ...store.stamps.tables import Reference
 from ...store.store import Store
 from .library import embedding_of, print_of
 
-SIDE = 384  # pixels
+OVERLAY_SIDE = 384  # pixels
 # Orange and blue stay apart for colour-blind eyes, and multiply to nearly black.
 IMPRESSION_INK = np.array([0.95, 0.45, 0.0])
 REFERENCE_INK = np.array([0.0, 0.45, 0.95])
@@ -48,10 +48,19 @@ def _framed(crop: Pixels, pose: np.ndarray) -> tuple[Pixels, Shades]:
     """The crop and its ink, in the standard square moved by the pose."""
     crop, ink, area = closer(crop)
     to_standard = np.vstack([standard_pose(area), (0, 0, 1)])
-    frame = _zoom(SIDE / INK_SIDE, (1, 1), (SIDE, SIDE)) @ pose @ _zoom(1, (INK_SIDE, INK_SIDE), (1, 1)) @ to_standard
+    frame = (
+        _zoom(OVERLAY_SIDE / INK_SIDE, (1, 1), (OVERLAY_SIDE, OVERLAY_SIDE))
+        @ pose
+        @ _zoom(1, (INK_SIDE, INK_SIDE), (1, 1))
+        @ to_standard
+    )
     from_crop = frame @ _zoom(CROP_SIDE / max(crop.shape[:2]), crop.shape[1::-1], (CROP_SIDE, CROP_SIDE))
-    picture = cv2.warpAffine(crop, from_crop[:2], (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderValue=(255, 255, 255))
-    return np.asarray(picture), np.clip(cv2.warpAffine(ink, frame[:2], (SIDE, SIDE), flags=cv2.INTER_CUBIC), 0, 1)
+    picture = cv2.warpAffine(
+        crop, from_crop[:2], (OVERLAY_SIDE, OVERLAY_SIDE), flags=cv2.INTER_CUBIC, borderValue=(255, 255, 255)
+    )
+    return np.asarray(picture), np.clip(
+        cv2.warpAffine(ink, frame[:2], (OVERLAY_SIDE, OVERLAY_SIDE), flags=cv2.INTER_CUBIC), 0, 1
+    )
 
 
 def _zoom(scale: float, size: tuple[int, ...], new_size: tuple[int, ...]) -> np.ndarray:

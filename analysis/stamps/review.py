@@ -77,16 +77,16 @@ def add_box(store: Store, page_id: int, box: Box, *, who: str) -> Impression:
         if not (page := session.get(Page, page_id)):
             raise NotFound("That page is gone. Reload the book.")
     box, crop = _cut(store, page, box)
-    drawn = impressions.new_impression(page, box, keep(store, crop, embedding_of(store)), None)
+    boxed = impressions.new_impression(page, box, keep(store, crop, embedding_of(store)), None)
     with store.write() as session:
         progress.lock(session, page.batch_id)
-        same = next((i for i in impressions.on_page(session, page_id) if i.subject == drawn.subject), None)
+        same = next((i for i in impressions.on_page(session, page_id) if i.subject == boxed.subject), None)
         if same and same.state != State.DISMISSED:
             return same
-        session.add(drawn := same or drawn)
+        session.add(boxed := same or boxed)
         session.flush()
-        _settle(session, {drawn.id: None}, State.PENDING, who)
-    return drawn
+        _settle(session, {boxed.id: None}, State.PENDING, who)
+    return boxed
 
 
 def remove_mark(store: Store, which: int | str) -> None:

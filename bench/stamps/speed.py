@@ -38,7 +38,7 @@ from folioline.store.store import Store
 from training.stamps.calibration import specimens
 from training.stamps.material import face, labelled_pages
 
-DRAWN = 20_000  # faces; the rest are halves of two of these, since drawing takes longer than all else here
+SYNTHETIC_FACES = 20_000  # faces; the rest are halves of two of these, since drawing takes longer than all else here
 VGG16 = (64, 64, 0, 128, 128, 0, 256, 256, 256, 0, 512, 512, 512, 0, 512, 512, 512, 0)
 
 
@@ -51,15 +51,15 @@ def vgg16():
     return torch.nn.Sequential(*layers).eval().requires_grad_(False)
 
 
-def invented_inks():
-    drawn, rng = [], random.Random(0)
-    for seed in range(10**6, 10**6 + DRAWN):
+def synthetic_inks():
+    made, rng = [], random.Random(0)
+    for seed in range(10**6, 10**6 + SYNTHETIC_FACES):
         design = cv2.resize(face(seed), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         area = cv2.fillConvexPoly(np.zeros(design.shape, np.float32), cv2.convexHull(cv2.findNonZero(design)), 1)
-        drawn.append(cv2.warpAffine(design, standard_pose(area), (INK_SIDE, INK_SIDE)) // 17 * 17)
-        yield drawn[-1]
+        made.append(cv2.warpAffine(design, standard_pose(area), (INK_SIDE, INK_SIDE)) // 17 * 17)
+        yield made[-1]
     while True:
-        left, right = rng.sample(drawn, 2)
+        left, right = rng.sample(made, 2)
         yield np.hstack([left[:, : INK_SIDE // 2], right[:, INK_SIDE // 2 :]])
 
 
@@ -118,7 +118,7 @@ def main():
         migrate(store)
         print(json.dumps(clean_pages(store.settings.stamps.find)), flush=True)
         enrol(store, 1, [reference.print.ink for reference in references])
-        count, more = len(references), invented_inks()
+        count, more = len(references), synthetic_inks()
         for size in map(int, sys.argv[1:] or (20_000, 200_000)):
             while inks := list(islice(more, min(4096, size - count))):
                 enrol(store, count + 1, inks)

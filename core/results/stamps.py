@@ -38,3 +38,27 @@ class FoundStamp:
 
     box: Box
     confidence: float
+
+
+@dataclass(frozen=True)
+class StampInBook:
+    """A stored impression and what is known of it. JSON, sheets, the desk and deliveries all show this."""
+
+    id: int
+    box: Box
+    confidence: float | None  # the finder's; None where a person's word put it there
+    state: str  # a verdict, or pending, confirmed or dismissed
+    candidates: tuple[Candidate, ...]
+    group_id: int | None  # when unknown: shared by those that look alike
+    mark_id: int | None  # this and the rest: when accepted or confirmed
+    label: str | None
+    owner: str | None
+    authority: str | None  # the owner's identifier in an authority file
+
+    @property
+    def best(self) -> Candidate | None:
+        return self.candidates[0] if self.candidates else None
+
+    @property
+    def confirmed(self) -> bool:
+        return self.state == "confirmed"

@@ -1,4 +1,4 @@
-"""A small stamped book and its stamp catalogue, drawn for the demo and the tests."""
+"""A synthetic stamped book and its stamp catalogue, for the demo and the tests."""
 
 import csv
 import random
@@ -11,7 +11,7 @@ from PIL import Image, ImageDraw, ImageFont
 
 from ...core.geometry import Box
 from ...core.images import Pixels, Shades
-from ...core.stamp_printing import BLACK, BLUE, RED, VIOLET, Colour, inked, mottle, posed, press
+from ...core.stamp_printing import BLACK, BLUE, RED, VIOLET, InkColour, inked, mottle, posed, press
 from .designs import Engraver
 
 BOOK = "Travels-in-the-north"
@@ -55,7 +55,7 @@ class PlacedStamp:
     y: int
     side: int
     degrees: float
-    colour: Colour
+    colour: InkColour
 
 
 PAGES = (
@@ -84,7 +84,7 @@ def _pixels(paper: Shades) -> Pixels:
 
 
 def draw_crop(
-    stamp: SampleStamp, degrees: float = 0, colour: Colour = RED, side: int = 180, wear: float = 0.1
+    stamp: SampleStamp, degrees: float = 0, colour: InkColour = RED, side: int = 180, wear: float = 0.1
 ) -> Pixels:
     """One impression on bare paper, cut out with a small margin."""
     rng = random.Random(stamp.seed + degrees)

@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from ...core.images import Pixels
 from .seal_script import carved_character
 
-SIDE = 192  # pixels along a face's longer side
+FACE_SIDE = 192  # pixels along a face's longer side
 WORDS = (
     "BIBLIOTHEQUE BIBLIOTHECA LIBRARY ARCHIVES UNIVERSITY COLLEGE MUSEUM STADTBIBLIOTHEK BIBLIOTECA INSTITUT "
     "SEMINARIUM PUBLIC ROYAL NATIONAL KLOSTER SOCIETY ACADEMIA MUNICIPALE EX-LIBRIS COLLECTION DEPOT LEGAT"
@@ -40,11 +40,11 @@ class Engraver:
         return _trimmed(shapes[kind or self.rng.choices(list(shapes), (50, 31, 11, 8))[0]]())
 
     def ring(self) -> Pixels:
-        rng, face = self.rng, np.zeros((SIDE, SIDE), np.uint8)
+        rng, face = self.rng, np.zeros((FACE_SIDE, FACE_SIDE), np.uint8)
         other_centre, self.changed = self.changed == 2, self.changed % 2
-        squeezed = rng.choice((SIDE, SIDE, round(SIDE * rng.uniform(0.55, 0.85))))
-        shape, carved = (SIDE, squeezed) if rng.random() < 0.75 else (squeezed, SIDE), rng.random() < 0.06
-        stroke, outer = rng.choice((2, 2, 2, 3, 3, 4, 6)), SIDE // 2 - 4
+        squeezed = rng.choice((FACE_SIDE, FACE_SIDE, round(FACE_SIDE * rng.uniform(0.55, 0.85))))
+        shape, carved = (FACE_SIDE, squeezed) if rng.random() < 0.75 else (squeezed, FACE_SIDE), rng.random() < 0.06
+        stroke, outer = rng.choice((2, 2, 2, 3, 3, 4, 6)), FACE_SIDE // 2 - 4
         for _ in range(rng.choices((0, 1, 2), (1, 14, 4))[0]):
             _circle(face, outer, stroke)
             outer -= stroke + rng.randint(2, 5)
@@ -60,39 +60,39 @@ class Engraver:
             rng.seed(f"{self.seed} centre")
             self.pieces += 10
         self._centre(face, round(inner * rng.uniform(1.0, 1.45)), may_be_empty=lettered)
-        return _sized(_carved(face, _circle(np.zeros_like(face), SIDE // 2 - 1, -1)) if carved else face, *shape)
+        return _sized(_carved(face, _circle(np.zeros_like(face), FACE_SIDE // 2 - 1, -1)) if carved else face, *shape)
 
     def framed(self) -> Pixels:
         rng = self.rng
         height, stroke = rng.randint(60, 150), rng.randint(2, 5)
         corner = rng.choice((0, 0, 12, height // 2))
-        face = _frame(SIDE, height, stroke, corner if rng.random() < 0.6 else None)
-        width = round(SIDE * rng.uniform(0.68, 0.82))
+        face = _frame(FACE_SIDE, height, stroke, corner if rng.random() < 0.6 else None)
+        width = round(FACE_SIDE * rng.uniform(0.68, 0.82))
         _put(face, self._lines(rng.randint(1, 3), width, round(height * rng.uniform(0.5, 0.68))))
         return face
 
     def bare(self) -> Pixels:
         lines, letters = self.rng.choice((1, 1, 2, 3)), self.rng.randint(9, 28)
-        pitch = round(SIDE / letters * self.rng.uniform(1.5, 2.2))
-        return self._lines(lines, SIDE, lines * pitch, letters=(letters - 2, letters))
+        pitch = round(FACE_SIDE / letters * self.rng.uniform(1.5, 2.2))
+        return self._lines(lines, FACE_SIDE, lines * pitch, letters=(letters - 2, letters))
 
     def seal(self) -> Pixels:
         rng = self.rng
         columns, rows = rng.choice(((2, 2), (2, 2), (2, 2), (2, 3), (3, 3), (3, 2), (1, 2), (1, 3), (2, 1), (1, 1)))
-        width = round(SIDE * rng.uniform(0.4, 0.8)) if rows > columns else SIDE
+        width = round(FACE_SIDE * rng.uniform(0.4, 0.8)) if rows > columns else FACE_SIDE
         carved, round_ = rng.random() < 0.4, rng.random() < 0.13
         stroke = round(rng.uniform(*((8, 18) if carved else (5, 13))) / max(2, rows, columns))
         border = rng.choice((stroke, stroke, stroke + 2, rng.randint(6, 16)))
         inset = 7 if carved else border + 4
-        cell = (width - 2 * inset) // columns, (SIDE - 2 * inset) // rows
+        cell = (width - 2 * inset) // columns, (FACE_SIDE - 2 * inset) // rows
         characters = [[self._character(*cell, stroke) for _ in range(columns)] for _ in range(rows)]
-        face = np.zeros((SIDE, width), np.uint8)
+        face = np.zeros((FACE_SIDE, width), np.uint8)
         _put(face, np.block(characters))
         corner = None if round_ else rng.choice((2, 6, 12, 30))
-        body = _frame(width, SIDE, SIDE, corner)
+        body = _frame(width, FACE_SIDE, FACE_SIDE, corner)
         if carved:
             return _carved(face, body)
-        return np.maximum(np.minimum(face, body), _frame(width, SIDE, border, corner))
+        return np.maximum(np.minimum(face, body), _frame(width, FACE_SIDE, border, corner))
 
     def _writer(self) -> random.Random:
         """Each piece of text has its own dice, so that changing one leaves the others as they were."""
@@ -132,7 +132,7 @@ class Engraver:
             return
         strip = self.text(max(3, round(share * 2 * np.pi * inner / (outer - inner) * self.rng.uniform(1.3, 2.2))))
         strip = _sized(strip, round(share * 2 * np.pi * outer), outer - inner)
-        y, x = np.mgrid[:SIDE, :SIDE].astype(np.float32) - SIDE / 2
+        y, x = np.mgrid[:FACE_SIDE, :FACE_SIDE].astype(np.float32) - FACE_SIDE / 2
         turn, radius = np.arctan2(x, -y if upright else y) / (2 * np.pi), np.hypot(x, y)
         across = (turn / share + 0.5) * strip.shape[1]
         np.maximum(face, cv2.remap(strip, across, outer - radius if upright else radius - inner, 1), out=face)
@@ -192,7 +192,7 @@ def _put(face: Pixels, part: Pixels) -> None:
 
 
 def _circle(face: Pixels, radius: int, stroke: int) -> Pixels:
-    cv2.circle(face, (SIDE // 2, SIDE // 2), radius, 255, max(-1, stroke - 1), cv2.LINE_AA)
+    cv2.circle(face, (FACE_SIDE // 2, FACE_SIDE // 2), radius, 255, max(-1, stroke - 1), cv2.LINE_AA)
     return face
 
 

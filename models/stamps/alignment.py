@@ -9,8 +9,9 @@ from ...core.images import Pixels
 from ..runtime import Array
 from .ink import INK_SIDE
 
-STIFFNESS = 0.03  # against stretching and shearing, as a share of the ink's own hold on a pose
-MOST_ZOOM, MOST_STRETCH = 1.4, 1.25  # factors; a partial impression is misjudged in size by about this much
+POSE_STIFFNESS = 0.03  # against stretching and shearing, as a share of the ink's own hold on a pose
+MOST_ZOOM = 1.4  # a factor; a partial impression is misjudged in size by about this much
+MOST_STRETCH = 1.25  # a factor, one axis against the other: rubber gives, and a page curves into its gutter
 
 
 def turned(radians: Array) -> Array:
@@ -52,7 +53,7 @@ class Aligner:
         y, x = (np.mgrid[:side, :side].astype(np.float32) - (side - 1) / 2) * (INK_SIDE / side)
         self.slopes = np.stack([slope * by for slope in (across, down) for by in (x, y, 1)]).reshape(6, -1)
         curvature = (self.slopes @ self.slopes.T).astype(np.float64)
-        self.spring = STIFFNESS * (curvature[0, 0] + curvature[4, 4]) / 2
+        self.spring = POSE_STIFFNESS * (curvature[0, 0] + curvature[4, 4]) / 2
         self.solver = np.linalg.inv(curvature + self.spring * _OUT_OF_SHAPE + np.diag(0.01 * np.diag(curvature) + 1e-9))
 
     def refine(self, references: Sequence[Pixels], poses: Array, steps: int) -> tuple[Array, Array]:

@@ -10,21 +10,22 @@ from ..runtime import Array
 from .alignment import laid_over, strokes
 from .ink import INK_SIDE
 
-BLUR = 0.8  # pixels
-FRAME = 0.09, 0.17  # the depth within the outline, as a share of the greatest, over which the frame gives way
-WINDOW = 5.0  # pixels; the deviation of the window in which inks are compared locally, about a letter or two
+STROKE_BLUR = 0.8  # pixels
+FRAME_DEPTH = 0.09  # within the outline, as a share of the greatest depth; ink up to here is the frame
+INTERIOR_DEPTH = 0.17  # in the same measure; ink from here on counts in full
+LOCAL_WINDOW = 5.0  # pixels; the deviation of the window in which inks are compared locally, about a letter or two
 LEAST_CLARITY = 0.45  # below this a smudge is excused no further, or smudges would match each other
 LEAST_BREADTH = 6.0  # pixels; the ink's deviation across its length, which is 7 for a seal four times as high as wide
-QUIET = 5.0  # squared shades; disagreement below this is rounding
-SLACK = np.ones((3, 3), np.uint8)  # a stroke may be a pixel out of place or thicker
+ROUNDING_DISCORD = 5.0  # squared shades; disagreement below this is rounding
+STROKE_SLACK = np.ones((3, 3), np.uint8)  # a stroke may be a pixel out of place or thicker
 
 
 def evidence(ink: Pixels, references: Sequence[Pixels], poses: Array) -> Array:
     """For each reference: agreement, contradiction, the clarity of the less clear of the two, and discord."""
-    own, within, clarity = strokes(ink, INK_SIDE, BLUR), _interior(ink), _clarity(ink)
+    own, within, clarity = strokes(ink, INK_SIDE, STROKE_BLUR), _interior(ink), _clarity(ink)
     rows = []
     for other in laid_over(references, poses):
-        theirs = strokes(other, INK_SIDE, BLUR)
+        theirs = strokes(other, INK_SIDE, STROKE_BLUR)
         agreement = _agreement(own, theirs, np.minimum(within, _interior(other)))
         rows.append((agreement, _contradiction(ink, other), min(clarity, _clarity(other)), _discord(own, theirs)))
     found = np.array(rows)
@@ -44,7 +45,7 @@ def _interior(ink: Pixels) -> Array:
     outline = np.zeros((INK_SIDE + 2, INK_SIDE + 2), np.uint8)
     cv2.fillConvexPoly(outline, cv2.convexHull(cv2.findNonZero((ink >= 0.4 * ink.max()).astype(np.uint8))) + 1, 1)
     depth = cv2.distanceTransform(outline, cv2.DIST_L2, 3)[1:-1, 1:-1]
-    return np.asarray(np.clip((depth / max(1, depth.max()) - FRAME[0]) / (FRAME[1] - FRAME[0]), 1e-3, 1))
+    return np.asarray(np.clip((depth / max(1, depth.max()) - FRAME_DEPTH) / (INTERIOR_DEPTH - FRAME_DEPTH), 1e-3, 1))
 
 
 def _agreement(left: Array, right: Array, weights: Array) -> float:
@@ -59,19 +60,19 @@ def _contradiction(left: Pixels, right: Pixels) -> float:
     This is what tells an owner's stamps apart when they differ in a word or an emblem. Where a stamp is worn or
     covered, the separator answers with grey, which counts little.
     """
-    surpluses = (cv2.subtract(one, cv2.dilate(other, SLACK)) for one, other in ((left, right), (right, left)))
+    surpluses = (cv2.subtract(one, cv2.dilate(other, STROKE_SLACK)) for one, other in ((left, right), (right, left)))
     return float(np.sqrt(max(_local((surplus / np.float32(255)) ** 2).max() for surplus in surpluses)))
 
 
 def _discord(left: Array, right: Array) -> float:
     """How many times worse the strokes disagree at their worst than on average. Wear is spread; another word is not."""
     disagreement = np.sqrt(_local(left * left) * _local(right * right)) - _local(left * right)
-    return float(disagreement.max() / (disagreement.mean() + QUIET))
+    return float(disagreement.max() / (disagreement.mean() + ROUNDING_DISCORD))
 
 
 def _local(image: Array) -> Array:
     coarse = cv2.resize(image, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
-    return np.asarray(cv2.GaussianBlur(coarse, (0, 0), WINDOW / 4))
+    return np.asarray(cv2.GaussianBlur(coarse, (0, 0), LOCAL_WINDOW / 4))
 
 
 def _legible(ink: Pixels) -> bool:

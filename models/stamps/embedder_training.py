@@ -17,8 +17,8 @@ from .ink import INK_SIDE
 from .networks import Embedder, restored, save
 from .trained import EMBEDDER
 
-BATCH = 96  # stamps, two impressions of each
-TEMPERATURE = 0.06
+STAMPS_PER_STEP = 96  # stamps, two impressions of each
+CONTRAST_TEMPERATURE = 0.06
 ADAPTING_RATE = 3e-4  # a tenth of the first training's, so that other shapes of stamp are not forgotten
 
 
@@ -46,7 +46,7 @@ def cosines(features: torch.Tensor) -> torch.Tensor:
 
 def _loss(network: Embedder, left: list[Pixels], right: list[Pixels]) -> torch.Tensor:
     rings = torch.from_numpy(np.stack([on_rings(ink) for ink in left + right])[:, None])
-    logits, own = cosines(quickly(network, rings)[0]) / TEMPERATURE, torch.arange(len(left))
+    logits, own = cosines(quickly(network, rings)[0]) / CONTRAST_TEMPERATURE, torch.arange(len(left))
     return (functional.cross_entropy(logits, own) + functional.cross_entropy(logits.T, own)) / 2
 
 
@@ -57,7 +57,7 @@ def train_embedder(
     rng = random.Random(steps)
 
     def loss() -> torch.Tensor:
-        pairs = [rng.sample(inks, 2) for inks in rng.sample(stamps, min(BATCH, len(stamps)))]
+        pairs = [rng.sample(inks, 2) for inks in rng.sample(stamps, min(STAMPS_PER_STEP, len(stamps)))]
         return _loss(network, *([distorted(rng, pair[side]) for pair in pairs] for side in (0, 1)))
 
     fit(network.train(fresh), loss, steps, rate)
@@ -66,8 +66,8 @@ def train_embedder(
 def held_back_loss(network: Embedder, stamps: Sequence[Sequence[Pixels]]) -> float:
     """How badly each stamp's last impression finds its first."""
     losses = []
-    for at in range(0, len(stamps), 4 * BATCH):
-        some = stamps[at : at + 4 * BATCH]
+    for at in range(0, len(stamps), 4 * STAMPS_PER_STEP):
+        some = stamps[at : at + 4 * STAMPS_PER_STEP]
         with torch.no_grad():
             losses.append(_loss(network.eval(), [inks[0] for inks in some], [inks[-1] for inks in some]).item())
     return float(np.mean(losses))

@@ -9,13 +9,16 @@ import numpy as np
 from ...core.images import Pixels, Shades
 from ..runtime import Array
 from ..weights import fingerprint
+from . import trained
 from .ink import INK_SIDE
-from .trained import EMBEDDER, SEPARATOR, network
+from .trained import EMBEDDER, SEPARATOR
 
-RINGS, BEARINGS = 24, 128  # where the ink is sampled
-FEATURES, HARMONICS = 16, 16  # an embedding is harmonics × features complex numbers, of length 1 together
+RINGS = 24  # on which the ink is sampled, two pixels apart
+BEARINGS = 128  # samples on each ring, two pixels apart on a stamp's rim
+EMBEDDING_FEATURES = 16  # at each bearing
+HARMONICS = 16  # an embedding is harmonics × features complex numbers, of length 1 together
 ANGLES = 64  # at which two embeddings are compared
-BATCH = 64
+INKS_AT_ONCE = 64
 
 _radii, _bearings = np.meshgrid(
     np.linspace(2, 0.5 * INK_SIDE, RINGS), np.arange(BEARINGS) * 2 * np.pi / BEARINGS, indexing="ij"
@@ -38,8 +41,11 @@ class Embedding:
         self.weights, self.version = weights, fingerprint(SEPARATOR, weights)
 
     def __call__(self, inks: Sequence[Pixels]) -> Array:
-        embed = network("Embedder", self.weights, (-1, 1, RINGS, BEARINGS))
-        batches = (np.stack([on_rings(ink) for ink in inks[at : at + BATCH]]) for at in range(0, len(inks), BATCH))
+        embed = trained.embedder(self.weights, (-1, 1, RINGS, BEARINGS))
+        batches = (
+            np.stack([on_rings(ink) for ink in inks[at : at + INKS_AT_ONCE]])
+            for at in range(0, len(inks), INKS_AT_ONCE)
+        )
         features = np.concatenate([embed(rings[:, None])[0] for rings in batches])
         series = np.fft.rfft(features)[..., :HARMONICS].transpose(0, 2, 1)
         return np.asarray(series / np.linalg.norm(series, axis=(1, 2), keepdims=True), np.complex64)
@@ -57,4 +63,4 @@ def to_bytes(embedding: Array) -> bytes:
 
 def from_bytes(embeddings: Sequence[bytes]) -> Array:
     numbers = np.frombuffer(b"".join(embeddings), "<f2").astype(np.float32)
-    return numbers.view(np.complex64).reshape(-1, HARMONICS, FEATURES)
+    return numbers.view(np.complex64).reshape(-1, HARMONICS, EMBEDDING_FEATURES)

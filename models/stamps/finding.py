@@ -16,20 +16,21 @@ from ..detection.maps import peaks
 from ..pretrained import DINOV2
 from ..runtime import Array
 from ..weights import fingerprint
+from . import trained
 from .crops import STRIDE, flattened, page_scale
 from .judge import Judge
-from .trained import JUDGE, PROPOSER, network
+from .trained import JUDGE, PROPOSER
 
 if TYPE_CHECKING:
     import torch
 
 PAGE_SIDE = 1400  # pixels; a page is decoded at least this long, so that the judge sees small seals sharply
 VIEW_SIDE = 112  # pixels: 8 × 8 patches
-CONTEXT = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
+VIEW_PER_BOX = 1.3  # the judge's view as a multiple of the box: an initial shows by the text that it begins
 LEAST_HEAT = 0.5  # 93% of held-out stamps reach this, and one other thing on every second page
-CAUTION = 1.5  # logits; stamps are rarer on pages than in training. It balances recall and precision on the folds
+RARITY_LOGITS = 1.5  # logits; stamps are rarer on pages than in training. It balances recall and precision on the folds
 MOST_PROPOSALS = 60  # a much-collected painting has some forty seals
-INSIDE = 0.7  # the share of a box within a better one from which it is a part of that stamp
+PART_OF_STAMP = 0.7  # the share of a box within a better one from which it is a part of that stamp
 
 
 def version() -> str:
@@ -54,13 +55,13 @@ class StampFinder:
         judged = [FoundStamp(one.box, self.confidence(page, one)) for one in propose(page, self.proposer)]
         kept: list[FoundStamp] = []
         for one in sorted((s for s in judged if s.confidence >= least), key=lambda s: -s.confidence):
-            if all(one.box.intersection(o.box).area < INSIDE * min(one.box.area, o.box.area) for o in kept):
+            if all(one.box.intersection(o.box).area < PART_OF_STAMP * min(one.box.area, o.box.area) for o in kept):
                 kept.append(one)
         return kept
 
     def confidence(self, page: Pixels, proposal: FoundStamp) -> float:
         verdict = self.judge.logit(describe(view(page, proposal.box)))
-        return float(expit(verdict + logit(proposal.confidence) - CAUTION))
+        return float(expit(verdict + logit(proposal.confidence) - RARITY_LOGITS))
 
 
 def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[FoundStamp]:
@@ -68,7 +69,7 @@ def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Foun
     scale = page_scale(page.shape)
     size = np.maximum(1, np.rint(np.array(page.shape[1::-1]) * scale / 32)).astype(int) * 32
     small = cv2.resize(page, size.tolist(), interpolation=cv2.INTER_AREA)
-    heat, distances = network("Proposer", weights, (1, -1, -1, 3), np.uint8)(flattened(np.asarray(small))[None])
+    heat, distances = trained.proposer(weights)(flattened(np.asarray(small))[None])
     back = np.tile(np.array(page.shape[1::-1]) / size, 2)
     found = peaks(heat[0], distances[0], STRIDE, least)[:MOST_PROPOSALS]
     boxes = [Box.from_edges(*(peak.edges * back)).clipped(*page.shape[1::-1]) for peak in found]
@@ -77,7 +78,7 @@ def propose(page: Pixels, weights: Path, least: float = LEAST_HEAT) -> list[Foun
 
 def view(page: Pixels, box: Box) -> Pixels:
     """The square round a box that the judge is shown."""
-    side = max(2, round(CONTEXT * max(box.width, box.height)))
+    side = max(2, round(VIEW_PER_BOX * max(box.width, box.height)))
     square = cv2.getRectSubPix(page, (side, side), box.centre)
     method = cv2.INTER_AREA if side > VIEW_SIDE else cv2.INTER_CUBIC
     return np.asarray(cv2.resize(square, (VIEW_SIDE, VIEW_SIDE), interpolation=method))

@@ -10,8 +10,8 @@ from torch import Tensor, nn
 
 from ..precision import mixed_precision
 
-WARM_UP = 0.05  # share of the steps
-REPORTS = 20
+WARM_UP_SHARE = 0.05  # share of the steps
+LOSS_REPORTS = 20
 
 
 def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float, decay: float = 0.02) -> None:
@@ -22,14 +22,14 @@ def fit(network: nn.Module, loss: Callable[[], Tensor], steps: int, rate: float,
     recent = []
     for step in track(range(1, steps + 1), "Training", console=console, transient=True):
         done = step / steps
-        optimiser.param_groups[0]["lr"] = rate * min(done / WARM_UP, 0.51 + 0.5 * math.cos(math.pi * done))
+        optimiser.param_groups[0]["lr"] = rate * min(done / WARM_UP_SHARE, 0.51 + 0.5 * math.cos(math.pi * done))
         value = loss()
         optimiser.zero_grad()
         value.backward()
         nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         recent.append(value.item())
-        if len(recent) * REPORTS >= max(steps, 50 * REPORTS):
+        if len(recent) * LOSS_REPORTS >= max(steps, 50 * LOSS_REPORTS):
             console.print(f"Step {step} of {steps}: loss {sum(recent) / len(recent):.4f}")
             recent.clear()
     network.eval()

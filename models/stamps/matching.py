@@ -21,15 +21,17 @@ CALIBRATION = Path(__file__).with_name("calibration.json")
 SHORTLIST = 30  # marks that are aligned roughly
 REFERENCES_PER_MARK = 2
 FINALISTS = 12  # marks that are aligned finely and compared
-ROUGH, FINE = (40, 0.8), (80, 0.8)  # the side and blur, in pixels, at which ink is aligned
+ROUGH_SIDE = 40  # pixels, at which ink is first aligned
+FINE_SIDE = 80  # pixels, at which the finalists are aligned again
+ALIGNING_BLUR = 0.8  # pixels, at either side
 ROUGH_STEPS = 7
 FINE_STEPS = 4
 ROUGH_WEIGHT = 0.3  # of the rough fit beside the cosine, in choosing finalists: a clear frame alone fits well
-CLOSE = 0.1  # in cosine; a second angle this near the best is tried too
+SECOND_ANGLE_WITHIN = 0.1  # in cosine; a second angle this near the best is tried too
 # Real stamps that differ in one word are too few to fit a weight on. Beyond this discord a person is asked, which
 # catches half of the invented ones that would be accepted, and costs one in twenty-five real acceptances.
 MOST_DISCORD = 6.7
-RELATED = 0.38  # the cosine that 97% of real impressions reach with their own stamp, and about 3% with another
+RELATED_COSINE = 0.38  # the cosine that 97% of real impressions reach with their own stamp, and about 3% with another
 
 
 @dataclass(frozen=True)
@@ -127,10 +129,10 @@ def aligned(query: StampPrint, gallery: Gallery, excluded: Sequence[int] = ()) -
     rows, angles = np.array([(row, angle) for row in present for angle in _angles(cosines[row])]).T
     ids, marks = gallery.ids[places[rows]], gallery.marks[gallery.mark_places[places[rows]]]
     poses, nearness = turned(angles * 2 * np.pi / ANGLES), cosines[rows, angles]
-    poses, fit = Aligner(query.ink, *ROUGH).refine([inks[i] for i in ids], poses, ROUGH_STEPS)
+    poses, fit = Aligner(query.ink, ROUGH_SIDE, ALIGNING_BLUR).refine([inks[i] for i in ids], poses, ROUGH_STEPS)
     best = _best_of_each(marks, ROUGH_WEIGHT * fit + nearness)[:FINALISTS]
     chosen = [inks[i] for i in ids[best]]
-    poses, _ = Aligner(query.ink, *FINE).refine(chosen, poses[best], FINE_STEPS)
+    poses, _ = Aligner(query.ink, FINE_SIDE, ALIGNING_BLUR).refine(chosen, poses[best], FINE_STEPS)
     return Finalists(marks[best], ids[best], chosen, poses, nearness[best])
 
 
@@ -143,7 +145,7 @@ def _angles(cosines: Array) -> Array:
     """The best angle, and the next best if it comes close: frames look alike when upside down."""
     summits = np.flatnonzero((cosines >= np.roll(cosines, 1)) & (cosines >= np.roll(cosines, -1)))
     best = summits[np.argsort(-cosines[summits])[:2]]
-    return np.asarray(best[cosines[best] >= cosines[best[0]] - CLOSE])
+    return np.asarray(best[cosines[best] >= cosines[best[0]] - SECOND_ANGLE_WITHIN])
 
 
 def version() -> str:
@@ -174,7 +176,7 @@ def related(embeddings: Array, others: Array) -> Array:
     """For each embedding, whether any of the others is near enough for a match to be worth trying."""
     by_harmonic, near = np.ascontiguousarray(embeddings.transpose(1, 0, 2)), np.zeros(len(embeddings), bool)
     for other in others:
-        near |= at_every_angle(by_harmonic, other).max(0) >= RELATED
+        near |= at_every_angle(by_harmonic, other).max(0) >= RELATED_COSINE
     return near
 
 

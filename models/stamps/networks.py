@@ -10,9 +10,9 @@ from torch.nn import functional
 from ..backbone import DEVIATION, MEAN, Backbone
 from ..shelves.network import Block
 
-WIDTH = 96  # channels of the proposer above its trunk
+PROPOSER_CHANNELS = 96  # channels of the proposer above its trunk
 TYPICAL_DISTANCE = 3.0  # cells from a stamp's centre to its edge
-RARE = -4.0  # the logit that an untrained cell starts from
+UNTRAINED_LOGIT = -4.0  # the logit that an untrained cell starts from
 
 
 def restored[Module: nn.Module](network: Module, file: Path) -> Module:
@@ -97,9 +97,13 @@ class Proposer(nn.Module):
         super().__init__()
         self.conv1, self.bn1, _ = layer(3, 64, 7, 2)
         self.layer1, self.layer2, self.layer3 = (nn.Sequential(Block(*w)) for w in ((64, 64), (64, 128), (128, 256)))
-        self.fine, self.middle = layer(128, 64, 1), layer(256, WIDTH, 1)
-        self.coarse = nn.Sequential(layer(WIDTH, WIDTH, stride=2), layer(WIDTH, WIDTH), layer(WIDTH, WIDTH))
-        self.blend = nn.Sequential(layer(WIDTH, WIDTH), layer(WIDTH, 64))
+        self.fine, self.middle = layer(128, 64, 1), layer(256, PROPOSER_CHANNELS, 1)
+        self.coarse = nn.Sequential(
+            layer(PROPOSER_CHANNELS, PROPOSER_CHANNELS, stride=2),
+            layer(PROPOSER_CHANNELS, PROPOSER_CHANNELS),
+            layer(PROPOSER_CHANNELS, PROPOSER_CHANNELS),
+        )
+        self.blend = nn.Sequential(layer(PROPOSER_CHANNELS, PROPOSER_CHANNELS), layer(PROPOSER_CHANNELS, 64))
         self.head = nn.Sequential(layer(64, 64), nn.Conv2d(64, 5, 1))
         self.register_buffer("mean", 255 * torch.tensor(MEAN), persistent=False)
         self.register_buffer("deviation", 255 * torch.tensor(DEVIATION), persistent=False)
@@ -116,7 +120,7 @@ class Proposer(nn.Module):
         middle = self.middle(self.layer3(fine))
         middle = self.blend(middle + functional.interpolate(self.coarse(middle), scale_factor=2.0))
         maps = self.head(self.fine(fine) + functional.interpolate(middle, scale_factor=2.0)).float()
-        return maps[:, 0] + RARE, TYPICAL_DISTANCE * maps[:, 1:].clamp(max=4).exp()
+        return maps[:, 0] + UNTRAINED_LOGIT, TYPICAL_DISTANCE * maps[:, 1:].clamp(max=4).exp()
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         logits, distances = self.maps(self.stem(pixels))

@@ -1,5 +1,6 @@
-"""Loads the project's own small networks through the runtime."""
+"""Loads the project's own small networks through the runtime. Torch is imported only the first time on a host."""
 
+from collections.abc import Callable
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,21 +13,54 @@ from ..weights import fingerprint
 if TYPE_CHECKING:
     import torch
 
-SEPARATOR, EMBEDDER, PROPOSER, JUDGE = (
-    Path(__file__).with_name(f"{name}.safetensors") for name in ("separator", "embedder", "proposer", "judge")
-)
+SEPARATOR = Path(__file__).with_name("separator.safetensors")
+EMBEDDER = Path(__file__).with_name("embedder.safetensors")
+PROPOSER = Path(__file__).with_name("proposer.safetensors")
+JUDGE = Path(__file__).with_name("judge.safetensors")
 ANY_SIZE = 64  # stands for each size that varies while a network is exported
 
 
 @cache
-def network(kind: str, weights: Path, shape: tuple[int, ...], dtype: type = np.float32) -> runtime.Network:
-    """`kind` is a class in `networks`, by name: torch is imported only the first time on a host."""
+def separator(shape: tuple[int, ...]) -> runtime.Network:
+    def untrained() -> torch.nn.Module:
+        from .networks import Separator
 
+        return Separator()
+
+    return _loaded("separator", untrained, SEPARATOR, shape)
+
+
+@cache
+def embedder(weights: Path, shape: tuple[int, ...]) -> runtime.Network:
+    def untrained() -> torch.nn.Module:
+        from .networks import Embedder
+
+        return Embedder()
+
+    return _loaded("embedder", untrained, weights, shape)
+
+
+@cache
+def proposer(weights: Path) -> runtime.Network:
+    def untrained() -> torch.nn.Module:
+        from .networks import Proposer
+
+        return Proposer()
+
+    return _loaded("proposer", untrained, weights, (1, -1, -1, 3), np.uint8)
+
+
+def _loaded(
+    name: str,
+    untrained: Callable[[], torch.nn.Module],
+    weights: Path,
+    shape: tuple[int, ...],
+    dtype: type = np.float32,
+) -> runtime.Network:
     def module() -> torch.nn.Module:
         from . import networks
 
-        return networks.restored(getattr(networks, kind)(), weights)  # type: ignore[no-any-return]
+        return networks.restored(untrained(), weights)
 
     example: runtime.Array = np.zeros([ANY_SIZE if size < 0 else size for size in shape], dtype)
-    name = f"stamp-{kind.lower()}-{fingerprint(weights)}"
-    return runtime.load(runtime.Recipe(name, module, lambda: [example], [shape]))
+    return runtime.load(runtime.Recipe(f"stamp-{name}-{fingerprint(weights)}", module, lambda: [example], [shape]))

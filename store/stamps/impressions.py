@@ -10,7 +10,7 @@ from sqlmodel.sql.expression import Select
 
 from ...core.errors import NotFound
 from ...core.geometry import Box
-from ...core.results.stamps import Identification
+from ...core.results.stamps import Candidate, Identification, StampInBook
 from .. import progress
 from ..tables import Batch, Page
 from .tables import AWAITING_REVIEW, UNSETTLED, Impression, Mark, Owner, StampPicture, StampSearch, State
@@ -26,6 +26,22 @@ class Placed(NamedTuple):
     batch: Batch
     mark: Mark | None
     owner: Owner | None
+
+    @property
+    def result(self) -> StampInBook:
+        impression, mark = self.impression, self.mark
+        return StampInBook(
+            id=impression.id,
+            box=impression.box,
+            confidence=impression.confidence,
+            state=str(impression.state),
+            candidates=tuple(Candidate(**candidate) for candidate in impression.candidates),
+            group_id=impression.group_id,
+            mark_id=impression.mark_id,
+            label=mark.label if mark else None,
+            owner=self.owner.name if self.owner else None,
+            authority=mark.details.get("authority") if mark else None,
+        )
 
 
 @dataclass(frozen=True)

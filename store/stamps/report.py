@@ -1,34 +1,35 @@
 """Stored stamps for `show`, the API and the metrics."""
 
+from dataclasses import asdict
 from typing import Any
 
 from sqlmodel import Session
 
+from ...core.results.stamps import StampInBook
 from ..reports import Report
 from ..tables import Batch
-from .impressions import Placed, count_in, searched_pages, stamps_of
+from .impressions import count_in, searched_pages, stamps_of
 from .tables import AWAITING_REVIEW
 
 
-def fields(stamp: Placed) -> dict[str, Any]:
+def fields(stamp: StampInBook) -> dict[str, Any]:
     """As `stamps find` prints them, with what only a stored stamp has."""
-    impression = stamp.impression
     return {
-        "id": impression.id,
-        "box": impression.box,
-        "confidence": impression.confidence,
-        "candidates": impression.candidates,
-        "accepted": stamp.mark and stamp.mark.label,
-        "verdict": impression.state,
-        "owner": stamp.owner and stamp.owner.name,
-        "group": impression.group_id,
+        "id": stamp.id,
+        "box": stamp.box,
+        "confidence": stamp.confidence,
+        "candidates": [asdict(candidate) for candidate in stamp.candidates],
+        "accepted": stamp.label,
+        "verdict": stamp.state,
+        "owner": stamp.owner,
+        "group": stamp.group_id,
     }
 
 
 def stored_pages(session: Session, batch: Batch) -> dict[int, dict[str, Any]]:
     pages: dict[int, dict[str, Any]] = {page_id: {"stamps": []} for page_id in searched_pages(session, batch.id)}
     for stamp in stamps_of(session, batch.id):
-        pages.setdefault(stamp.page.id, {"stamps": []})["stamps"].append(fields(stamp))
+        pages.setdefault(stamp.page.id, {"stamps": []})["stamps"].append(fields(stamp.result))
     return pages
 
 

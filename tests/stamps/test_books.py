@@ -30,8 +30,8 @@ def book(store, tmp_path):
 
     def make(name, *pages):
         files = [tmp_path / f"{name}-{number}.jpg" for number in range(len(pages))]
-        for number, (file, pressings) in enumerate(zip(files, pages, strict=True), 1):
-            Image.fromarray(draw_page(tuple(pressings), number)[0]).save(file, quality=90)
+        for number, (file, placed_stamps) in enumerate(zip(files, pages, strict=True), 1):
+            Image.fromarray(draw_page(tuple(placed_stamps), number)[0]).save(file, quality=90)
         return process(store, "books", name, files, skip=["read", "deliver"])
 
     return make

@@ -17,9 +17,9 @@ def test_the_demo_book_is_searched_and_matched_by_the_commands(folioline, tmp_pa
     pages = sorted((tmp_path / BOOK).iterdir())
     assert "Pictures added: 12" in folioline("stamps", "import", table).stdout
     for number, result in enumerate(folioline.json("stamps", "find", *pages), 1):
-        pressings = PAGES[number - 1]
-        assert [stamp["accepted"] for stamp in result["stamps"]] == [one.stamp.label or None for one in pressings]
-        for stamp, box in zip(result["stamps"], draw_page(pressings, number)[1], strict=True):
+        placed_stamps = PAGES[number - 1]
+        assert [stamp["accepted"] for stamp in result["stamps"]] == [one.stamp.label or None for one in placed_stamps]
+        for stamp, box in zip(result["stamps"], draw_page(placed_stamps, number)[1], strict=True):
             assert box.overlap(Box(*stamp["box"])) > 0.6
             assert len({candidate["label"] for candidate in stamp["candidates"]}) == 10
 
@@ -36,9 +36,9 @@ def test_boxes_on_a_large_master_are_in_its_own_pixels(store, tmp_path):
     import_catalogue(store, write_catalogue(tmp_path / "catalogue", (HARBOUR,)))
     pixels, (box,) = draw_page(PAGES[0][:1])
     Image.fromarray(pixels).resize((3000, 4200)).save(tmp_path / "large.jpg")
-    ((sighting, found),) = lookup.find(store, PageFile(tmp_path / "large.jpg"))
-    assert sighting.box.overlap(box.scaled(3)) > 0.6
-    assert found.accepted == HARBOUR.label
+    (stamp,) = lookup.stamps_on(store, PageFile(tmp_path / "large.jpg"))
+    assert stamp.box.overlap(box.scaled(3)) > 0.6
+    assert stamp.identification.accepted == HARBOUR.label
 
 
 @pytest.mark.parametrize(("shape", "shade"), [((1, 1), 255), ((3, 5000), 200), ((1400, 1000), 255), ((1400, 1000), 0)])

@@ -35,7 +35,7 @@ def gallery():
 
 
 @pytest.fixture
-def stocked(store, tmp_path):
+def catalogued(store, tmp_path):
     import_catalogue(store, write_catalogue(tmp_path / "catalogue"))
     return store
 
@@ -92,12 +92,12 @@ def test_one_picture_under_two_labels_goes_to_a_person():
     assert scores == pytest.approx([0.5, 0.5], abs=0.03)
 
 
-def test_the_overlay_lays_a_turned_impression_on_its_reference(stocked):
+def test_the_overlay_lays_a_turned_impression_on_its_reference(catalogued):
     crop = draw_crop(ABBEY, 115, RED, 130)
-    candidates = lookup.identify(stocked, crop).candidates
+    candidates = lookup.identify(catalogued, crop).candidates
 
     def agreement(candidate):
-        laid = overlay(stocked, crop, candidate.reference_id)
+        laid = overlay(catalogued, crop, candidate.reference_id)
         middles = [picture[90:-90, 90:-90, 1].ravel() for picture in (laid.impression, laid.reference)]
         return np.corrcoef(middles)[0, 1], (laid.both.max(2) < 110).mean()
 
@@ -106,16 +106,16 @@ def test_the_overlay_lays_a_turned_impression_on_its_reference(stocked):
     assert right[1] > wrong[1]
 
 
-def test_training_adapts_the_embedding_and_can_be_taken_back(stocked):
-    shipped = library_of(stocked).embedding.version
-    done = adaptation.adapt(stocked, 15, who="ann")
+def test_training_adapts_the_embedding_and_can_be_taken_back(catalogued):
+    shipped = library_of(catalogued).embedding.version
+    done = adaptation.adapt(catalogued, 15, who="ann")
     assert done.kept
     assert done.after < done.before
-    assert library_of(stocked).embedding.version != shipped
-    assert lookup.identify(stocked, draw_crop(PINE, 200)).accepted == PINE.label
-    assert evaluate_catalogue(stocked)["distorted copies"].top1 >= 0.9
-    adaptation.reset(stocked, who="ann")
-    assert library_of(stocked).embedding.version == shipped
+    assert library_of(catalogued).embedding.version != shipped
+    assert lookup.identify(catalogued, draw_crop(PINE, 200)).accepted == PINE.label
+    assert evaluate_catalogue(catalogued)["distorted copies"].top1 >= 0.9
+    adaptation.reset(catalogued, who="ann")
+    assert library_of(catalogued).embedding.version == shipped
 
 
 def test_an_empty_catalogue_cannot_be_trained_on_or_measured(store):

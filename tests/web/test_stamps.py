@@ -122,11 +122,11 @@ def test_a_picture_is_looked_up_with_or_without_its_overlay(store, client, tmp_p
 def test_a_whole_page_is_searched_for_its_stamps(store, client, tmp_path):
     import_catalogue(store, write_catalogue(tmp_path / "catalogue", (ABBEY,)))
 
-    def look_up(*pressings):
-        Image.fromarray(draw_page(pressings)[0]).save(page := tmp_path / "page.jpg", quality=90)
+    def look_up(*placed_stamps):
+        Image.fromarray(draw_page(placed_stamps)[0]).save(page := tmp_path / "page.jpg", quality=90)
         return client.post("/api/stamps/lookup?whole_page=true", content=page.read_bytes()).json()
 
-    [found] = look_up(pressing := PlacedStamp(ABBEY, 600, 1020, 170, 40, RED))
+    [found] = look_up(placed := PlacedStamp(ABBEY, 600, 1020, 170, 40, RED))
     assert (found["verdict"], found["candidates"][0]["label"]) == ("accepted", ABBEY.label)
-    assert Box(*found["box"]).overlap(draw_page((pressing,))[1][0]) > 0.5
+    assert Box(*found["box"]).overlap(draw_page((placed,))[1][0]) > 0.5
     assert look_up() == []

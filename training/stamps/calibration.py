@@ -16,7 +16,7 @@ from folioline.models.stamps.embedding import Embedding
 from folioline.models.stamps.ink import lifted
 from folioline.models.stamps.matching import Calibration, Gallery, StampPrint, aligned, weighed
 
-DECAY = 0.1  # on the weights of standardised evidence
+WEIGHT_DECAY = 0.1  # on the weights of standardised evidence
 # The data's identities are model-labelled, and give each of these seals two names. Model-labelled too.
 SECOND_NAMES = {"cn-single-0205": "cn-0273", "cn-single-0880": "cn-0991", "cn-single-0882": "cn-0100"}
 
@@ -83,7 +83,7 @@ def calibrate(made: Sequence[MatchTrial]) -> Calibration:
     def loss(numbers: Array) -> float:
         logits = np.pad((evidence - mean) / deviation @ numbers[1:] + numbers[0], ((0, 0), (0, 1)))
         surprise = logsumexp(logits, 1) - logsumexp(logits, 1, b=right)
-        return float(shares @ surprise + DECAY * numbers[1:] @ numbers[1:])
+        return float(shares @ surprise + WEIGHT_DECAY * numbers[1:] @ numbers[1:])
 
     fitted = minimize(loss, np.zeros(1 + len(mean))).x
     weights = fitted[1:] / deviation

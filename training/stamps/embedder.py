@@ -10,7 +10,7 @@ from .separator import impression
 
 
 def invented_stamps(pages: list[LabelledPage], families: int) -> list[list[Pixels]]:
-    """For each invented face and its siblings, the ink that the separator recovers from three pressings."""
+    """For each invented face and its siblings, the ink that the separator recovers from three impressions."""
     rng, stamps = random.Random(families), []
     for seed in range(FACES, FACES + families):  # none that the separator was trained on
         siblings = {design.tobytes(): design for design in (face(seed, sibling) for sibling in range(3))}

@@ -20,14 +20,15 @@ from .tiles import anywhere, tile
 
 FAINTEST_HEAT = 0.03  # far below what is used in earnest, for the proposer knows these pages too well
 MOST_PER_PAGE = 8
-PRESSED = 1200  # stamps pressed onto pages
-TILE_SIDE, TILE_ZOOM = 400, 1.6  # the zoom brings a page to the size at which the judge sees it
-PENALTY = 3.0  # the most weight that one example can have
+SYNTHETIC_EXAMPLES = 1200  # stamps pressed onto pages
+TILE_SIDE = 400  # pixels
+TILE_ZOOM = 1.6  # brings a page to the size at which the judge sees it
+MOST_EXAMPLE_WEIGHT = 3.0  # the most weight that one example can have
 
-type Example = tuple[Pixels, bool]
+type JudgeExample = tuple[Pixels, bool]
 
 
-def examples(material: Collection, proposer: Path) -> Iterator[Example]:
+def examples(material: Collection, proposer: Path) -> Iterator[JudgeExample]:
     rng = random.Random(0)
     for page in material.pages:
         yield from ((view(page.pixels, _jittered(rng, box)), True) for box in page.boxes for _ in range(2))
@@ -35,7 +36,7 @@ def examples(material: Collection, proposer: Path) -> Iterator[Example]:
     for page in material.printed[::2]:
         yield from _proposed(page, proposer)
     pressed = 0
-    while pressed < PRESSED:
+    while pressed < SYNTHETIC_EXAMPLES:
         made = tile(rng, anywhere(rng, rng.choice(material.pages)), TILE_SIDE, material.cutouts, 3, TILE_ZOOM)
         for box in (box for box in made.boxes if box == box.clipped(TILE_SIDE, TILE_SIDE)):
             pressed += 1
@@ -46,7 +47,7 @@ def examples(material: Collection, proposer: Path) -> Iterator[Example]:
             yield view(made.pixels, other), False
 
 
-def _proposed(page: LabelledPage, proposer: Path) -> Iterator[Example]:
+def _proposed(page: LabelledPage, proposer: Path) -> Iterator[JudgeExample]:
     for proposal in propose(page.pixels, proposer, FAINTEST_HEAT)[: MOST_PER_PAGE + len(page.boxes)]:
         box = proposal.box
         if any(box.overlap(stamp) > 0.35 for stamp in page.boxes):
@@ -62,7 +63,7 @@ def _jittered(rng: random.Random, box: Box) -> Box:
     )
 
 
-def described(found: Iterator[Example]) -> tuple[Array, Array]:
+def described(found: Iterator[JudgeExample]) -> tuple[Array, Array]:
     features, truth = zip(*((describe(square), is_stamp) for square, is_stamp in found), strict=True)
     return np.stack(features), np.array(truth)
 
@@ -77,7 +78,9 @@ def fit_judge(features: Array, truth: Array, target: Path) -> None:
         margins = gram @ shares
         return shares @ (margins / 2 - 1), margins - 1
 
-    shares = minimize(dual, np.zeros(len(signs)), jac=True, bounds=Bounds(0, PENALTY), options={"maxiter": 400}).x
+    shares = minimize(
+        dual, np.zeros(len(signs)), jac=True, bounds=Bounds(0, MOST_EXAMPLE_WEIGHT), options={"maxiter": 400}
+    ).x
     kept = shares > 0
     judge = Judge(mean, deviation, standard[kept].astype(np.float16), (shares * signs)[kept].astype(np.float32))
     save_file(vars(judge), target)

@@ -1,4 +1,4 @@
-"""What training draws on: labelled pages, and a stock of invented faces."""
+"""What training uses: labelled pages, and synthetic stamp faces."""
 
 import random
 from collections import defaultdict
@@ -14,7 +14,7 @@ from folioline.core.images import Pixels, Shades, decode
 from folioline.core.tables import read_table
 from folioline.demo.stamps.designs import Engraver
 
-FACES = 4000  # invented faces in stock
+FACES = 4000  # synthetic faces that the separator and the proposer learn from
 FONT_FOLDER = Path("/usr/share/fonts")
 # Debian's fonts-dejavu-core, fonts-liberation, fonts-ebgaramond, fonts-noto-cjk and fonts-arphic-ukai.
 FONT_NAMES = ("DejaVuS*", "Liberation*-Regular*", "Liberation*-Bold.*", "EBGaramond12-[RI]*", "Noto*CJK-R*", "ukai*")

@@ -19,8 +19,8 @@ from .collection import Collection
 from .material import LabelledPage
 from .tiles import Place, Tile, anywhere, tile
 
-SIDE = 192
-BATCH = 12
+TILE_SIDE = 192
+TILES_PER_STEP = 12
 FALSE_ALARM = 0.4  # heat away from any stamp that makes a place worth another visit
 
 
@@ -45,7 +45,7 @@ class ProposerLessons:
             place, added = rng.choice(self.alarms), rng.randint(0, 1)
         else:
             place, added = anywhere(rng, rng.choice(self.others if kind > 0.88 else self.pages)), rng.randint(1, 4)
-        return place.page, tile(rng, place, SIDE, self.cutouts, added)
+        return place.page, tile(rng, place, TILE_SIDE, self.cutouts, added)
 
     def note_alarm(self, page: LabelledPage, made: Tile, heat: np.ndarray) -> None:
         for box in made.boxes:
@@ -62,9 +62,9 @@ def train_proposer(network: Proposer, lessons: ProposerLessons, steps: int, rate
         frozen.eval().requires_grad_(False)
 
     def loss() -> torch.Tensor:
-        made = [lessons.next() for _ in range(BATCH)]
+        made = [lessons.next() for _ in range(TILES_PER_STEP)]
         edges = [np.array([(b.x, b.y, b.right, b.bottom) for b in t.boxes if _centred(b.centre)]) for _, t in made]
-        truth = [targets(boxes, SIDE // STRIDE, SIDE // STRIDE, STRIDE)[:3] for boxes in edges]
+        truth = [targets(boxes, TILE_SIDE // STRIDE, TILE_SIDE // STRIDE, STRIDE)[:3] for boxes in edges]
         heat, distances, weight = (torch.from_numpy(np.stack(maps)) for maps in zip(*truth, strict=True))
         with mixed_precision():
             logits, found = network.maps(
@@ -78,4 +78,4 @@ def train_proposer(network: Proposer, lessons: ProposerLessons, steps: int, rate
 
 
 def _centred(centre: tuple[float, float]) -> bool:
-    return min(centre) > -STRIDE and max(centre) < SIDE + STRIDE
+    return min(centre) > -STRIDE and max(centre) < TILE_SIDE + STRIDE

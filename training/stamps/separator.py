@@ -16,7 +16,7 @@ from folioline.models.stamps.networks import Separator
 
 from .material import FACES, LabelledPage, bare_paper, face
 
-BATCH = 16
+CROPS_PER_STEP = 16
 TINTS = ((1, 1, 1),) * 6 + ((1, 0.95, 0.85), (0.85, 0.7, 0.45), (0.7, 0.63, 0.55), (0.95, 0.75, 0.4))
 
 
@@ -82,7 +82,7 @@ def train_separator(network: Separator, pages: list[LabelledPage], steps: int, r
     rng = random.Random(steps)
 
     def loss() -> torch.Tensor:
-        made = [impression(rng, pages, face(rng.randrange(FACES))) for _ in range(BATCH)]
+        made = [impression(rng, pages, face(rng.randrange(FACES))) for _ in range(CROPS_PER_STEP)]
         inputs = torch.from_numpy(np.stack([contrasts(crop) for crop, _ in made]))
         truth = torch.from_numpy(np.stack([centred(layers) for _, layers in made]))
         ink, area = quickly(network, inputs)

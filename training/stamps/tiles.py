@@ -15,7 +15,8 @@ from folioline.models.stamps.crops import page_scale
 
 from .material import FACES, LabelledPage, face, fonts
 
-SIDES = (18, 175)  # pixels; the least and greatest stamp on a page as the proposer sees it
+SMALLEST_STAMP = 18  # pixels, on a page as the proposer sees it
+LARGEST_STAMP = 175  # pixels, likewise
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,7 @@ def _moved(box: Box, move: np.ndarray) -> Box:
 
 
 def _stamp(rng: random.Random, paper: Shades, cutouts: list[Shades], taken: list[Box], zoom: float) -> list[Box]:
-    size = zoom * math.exp(rng.triangular(math.log(SIDES[0]), math.log(SIDES[1]), math.log(55)))
+    size = zoom * math.exp(rng.triangular(math.log(SMALLEST_STAMP), math.log(LARGEST_STAMP), math.log(55)))
     real = bool(cutouts) and rng.random() < 0.4
     layers = rng.choice(cutouts) if real else inked(rng, face(rng.randrange(FACES)), rng.random())
     cover = posed(layers, size, any_angle(rng)) * rng.choice((rng.uniform(0.4, 1), 1))

@@ -58,7 +58,7 @@ def _of_crop(_: Store, file: PageFile) -> list[tuple[Box | None, Pixels]]:
 
 
 def _on_page(store: Store, file: PageFile) -> list[tuple[Box | None, Pixels]]:
-    return [(sighting.box, crop) for sighting, crop in lookup.crops_on(store, file)]
+    return [(stamp.box, stamp.crop) for stamp in lookup.stamps_on(store, file)]
 
 
 def _found(store: Store, box: Box | None, crop: Pixels, overlaid: bool) -> Found:

@@ -78,20 +78,20 @@ class MissedStamp(Body):
 
 
 def _view(placed: impressions.Placed) -> ImpressionView:
-    impression, page, batch, mark, owner = placed
+    stamp = placed.result
     return ImpressionView(
-        id=impression.id,
-        picture=address(f"stamps/impressions/{impression.id}/crop", impression.crop),
-        box=impression.box,
-        page=page_view(page),
-        book=batch.name,
-        state=State(impression.state),
-        mark_id=impression.mark_id,
-        label=mark.label if mark else None,
-        owner=owner.name if owner else None,
-        best=Candidate(**impression.candidates[0]) if impression.candidates else None,
-        group_id=impression.group_id,
-        version=impression.decision,
+        id=stamp.id,
+        picture=address(f"stamps/impressions/{stamp.id}/crop", placed.impression.crop),
+        box=stamp.box,
+        page=page_view(placed.page),
+        book=placed.batch.name,
+        state=State(stamp.state),
+        mark_id=stamp.mark_id,
+        label=stamp.label,
+        owner=stamp.owner,
+        best=stamp.best,
+        group_id=stamp.group_id,
+        version=placed.impression.decision,
     )
 
 
@@ -128,9 +128,7 @@ def get_impression(store: TheStore, impression_id: Id) -> ImpressionDetail:
         [placed] = impressions.placed(session, [impression_id])
         impression, group_id = placed.impression, placed.impression.group_id
         group = impressions.list_impressions(session, group_id=group_id, most=MOST_AT_ONCE) if group_id else []
-        still_possible = [
-            Candidate(**one) for one in impression.candidates if one["mark_id"] not in impression.rejected
-        ]
+        still_possible = [one for one in placed.result.candidates if one.mark_id not in impression.rejected]
         return ImpressionDetail(
             _view(placed),
             candidate_views(session, still_possible),
