@@ -1,8 +1,8 @@
 # The tests need onnxruntime, so they run on the Python that .python-version names. All else runs on any from 3.14.
-ifneq ($(filter test lint lock,$(MAKECMDGOALS)),)
+ifneq ($(filter test lint lock weights%,$(MAKECMDGOALS)),)
 PYTHON := python$(shell cat .python-version)
 else
-PYTHON ?= $(firstword $(wildcard .venv/bin/python) python3)
+PYTHON ?= $(if $(wildcard .venv/installed-3.*),.venv/bin/python,python3)
 endif
 VERSION := $(shell $(PYTHON) -c 'import sys; sys.version_info >= (3, 14) and print(*sys.version_info[:2], sep=".")' 2>/dev/null)
 ifeq ($(VERSION),)
@@ -14,10 +14,24 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(VERSION)
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 SOURCE := analysis cli core daemon demo exports migrations models store web workers
-TEST_PACKAGES := tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
+TEST_PACKAGES := fonts-dejavu-core tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
 	tesseract-ocr-script-frak poppler-utils procps strace chromium qpdf systemd docker-compose
 
-.PHONY: install demo test lint lock
+# The fonts and pictures that synthetic samples for training are made of, from Debian's packages.
+MATERIALS ?= .venv/training-materials
+MATERIAL_PACKAGES := mate-backgrounds opencv-doc $(addprefix fonts-,bebas-neue blankenburg cabinsketch comic-neue \
+	dustin ebgaramond joscelyn kaushanscript league-spartan liberation linuxlibertine lobster oldstandard roboto-slab \
+	urw-base35)
+TRAINING_FONTS := $(addprefix fonts-,arphic-ukai dejavu-core dejavu-extra ebgaramond liberation noto-cjk urw-base35)
+# Each feature's models, in the order in which they build on each other.
+NEWSPAPER_MODELS := mastheads splitter
+SHELF_MODELS := label-finder label-lines label-grades
+STAMP_MODELS := stamp-matcher stamp-finder
+TEXT_MODELS := word-lists character-parts
+WEIGHTS := $(addprefix weights-,$(NEWSPAPER_MODELS) $(SHELF_MODELS) $(STAMP_MODELS) $(TEXT_MODELS))
+
+.PHONY: install demo test lint lock weights $(WEIGHTS)
+.NOTPARALLEL:
 
 install: $(INSTALLED)
 
@@ -36,6 +50,22 @@ lint: $(INSTALLED)-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/lint-imports
 	$(BIN)/mypy
+
+# Trains every shipped model anew: make weights DATA=FOLDER. OPTIONS='--to FOLDER --steps 5' makes it a trial.
+weights: $(WEIGHTS)
+
+$(addprefix weights-,$(NEWSPAPER_MODELS)): FEATURE := newspapers --materials $(MATERIALS)
+$(addprefix weights-,$(NEWSPAPER_MODELS)): $(MATERIALS)
+$(addprefix weights-,$(SHELF_MODELS)): FEATURE := shelves
+$(addprefix weights-,$(STAMP_MODELS)): FEATURE := stamps
+$(addprefix weights-,$(TEXT_MODELS)): FEATURE := text
+$(WEIGHTS): weights-%: $(INSTALLED)-dev
+	$(if $(DATA),,$(error Name the folder of labelled data: make $@ DATA=FOLDER))
+	scripts/system-packages $(TRAINING_FONTS)
+	$(BIN)/python -m training.$(FEATURE) $* --data '$(DATA)' $(OPTIONS)
+
+$(MATERIALS): | $(INSTALLED)-dev
+	scripts/unpack-packages $@ $(MATERIAL_PACKAGES)
 
 # Pins what is installed now.
 lock:

@@ -1,4 +1,4 @@
-# `./new-env /srv/folioline` writes the passwords that this needs. See docs/production.md.
+# `./new-env /srv/folioline` writes the passwords that this needs. See docs/how-to/operations/run-with-compose.md.
 
 x-service: &service
   restart: unless-stopped

@@ -10,11 +10,11 @@ from collections import Counter
 from pathlib import Path
 
 from bench.shelves.common import SHELVES, report, truth
-from folioline.analysis.shelves import training
 from folioline.analysis.shelves.training.truth import library_of, paired, read_truth
 from folioline.core.images import decode
 from folioline.models.shelves.finder import LabelFinder
 from folioline.models.shelves.rows import shelf_rows
+from training.shelves import MORE_LABELS
 
 # Three at a time, which costs a third of the training and leaves less to learn from. The two `us` sets are one library.
 FOLDS = {
@@ -24,7 +24,6 @@ FOLDS = {
 }
 SYNTHETIC_STEPS = 2200
 REAL_STEPS = 600
-MORE_LABELS = Path(training.__file__).with_name("more_labels.csv")
 
 
 def counts(finder, library):

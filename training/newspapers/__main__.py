@@ -1,37 +1,27 @@
-"""Makes the two shipped weights files: `mastheads MATERIALS`, and then `splitter MATERIALS ISSUES`."""
-
-from pathlib import Path
-from typing import Annotated
-
-import typer
+"""The schedules of the shipped weights. The splitter is fitted on what the masthead head gives, so that comes first."""
 
 from folioline.models.newspapers import evidence, weighing
 from folioline.models.newspapers.teaching.corpus import load_titles
 
-from .combination import Trainer, synthetic_titles
+from ..schedule import Schedule, run
+from . import combination, mastheads
 from .synthetic.materials import Materials
 
-app = typer.Typer(add_completion=False)
-MaterialsFolder = Annotated[Path, typer.Argument(help="A folder with fonts and pictures to draw with.")]
+FAMILIES = ("la-novela",)  # titles whose names begin alike look alike, and are left out together
 
 
-@app.command()
-def mastheads(materials: MaterialsFolder) -> None:
-    """Train the masthead head on drawn periodicals."""
-    from .mastheads import draw_lessons, train_head
-
-    train_head(draw_lessons(Materials(materials)), evidence.WEIGHTS)
-
-
-@app.command()
-def splitter(
-    materials: MaterialsFolder,
-    issues: Annotated[Path, typer.Argument(help="Real issues, as title/issue/pages.")],
-    family: Annotated[list[str] | None, typer.Option(help="How the names of titles that look alike begin.")] = None,
-) -> None:
-    """Fit the page classes and the cues' weights on real and drawn issues."""
-    trainer = Trainer([*load_titles(issues), *synthetic_titles(Materials(materials))], family or ())
-    weighing.WEIGHTS.write_bytes(trainer.fit().to_bytes())
+def masthead_head(schedule: Schedule) -> None:
+    periodicals = schedule.samples(mastheads.PERIODICALS, mastheads.PERIODICALS_PER_STEP)
+    cards = schedule.samples(mastheads.CARDS, mastheads.CARDS_PER_STEP)
+    lessons = mastheads.draw_lessons(Materials(schedule.materials), periodicals, cards)
+    mastheads.train_head(lessons, schedule.steps(mastheads.STEPS), schedule.target(evidence.WEIGHTS))
 
 
-app()
+def splitter(schedule: Schedule) -> None:
+    count = schedule.samples(combination.SYNTHETIC_TITLES, 3)
+    synthetic = combination.synthetic_titles(Materials(schedule.materials), count)
+    trainer = combination.Trainer([*load_titles(schedule.data / "newspapers"), *synthetic], FAMILIES)
+    schedule.target(weighing.WEIGHTS).write_bytes(trainer.fit().to_bytes())
+
+
+run({"mastheads": masthead_head, "splitter": splitter})

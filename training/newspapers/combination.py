@@ -18,21 +18,24 @@ from .fitting import Lesson, fit_weights
 from .synthetic.materials import Materials
 from .synthetic.periodical import Periodical
 
-DRAWN = "drawn "  # begins the names of drawn titles
-DRAWN_TITLES, DRAWN_ISSUES, FIRST_SEED = 120, 4, 10_000  # the masthead head has seen none of these seeds
+SYNTHETIC = "drawn "  # begins the names of synthetic titles, which seed their runs
+SYNTHETIC_TITLES = 120
+SYNTHETIC_ISSUES = 4  # of each
+FIRST_SEED = 10_000  # the masthead head has seen none from here on
 SHARPNESS = 1.25  # multiplies the final weights; without it, left-out bundles that were 95% right seemed 90% sure
 _LONG_RUN = 5  # issues; shorter titles are left out together
 _MIXED_RUNS = 30  # per long title, of issues picked at random, which brings more redesigns than neighbours do
 _SUPPLEMENTS = 0.15  # share of those runs that get one
-_DRAWN_SHARE, _SHORT_SHARE = 1.5, 0.3  # the weight of a group, beside 1 for a long real title
+_SYNTHETIC_SHARE = 1.5  # the weight of a group of synthetic titles, beside 1 for a long real title
+_SHORT_SHARE = 0.3  # that of the short real titles together
 
 
-def synthetic_titles(materials: Materials) -> Iterator[Title]:
-    for seed in range(FIRST_SEED, FIRST_SEED + DRAWN_TITLES):
+def synthetic_titles(materials: Materials, count: int = SYNTHETIC_TITLES) -> Iterator[Title]:
+    for seed in range(FIRST_SEED, FIRST_SEED + count):
         periodical = Periodical(materials, seed)
-        issues = [periodical.issue(length) for length in periodical.lengths(DRAWN_ISSUES)]
+        issues = [periodical.issue(length) for length in periodical.lengths(SYNTHETIC_ISSUES)]
         sheets = [[CorpusPage(evidence_of(page.pixels)) for page in issue] for issue in issues]
-        yield Title(f"{DRAWN}{seed}", sheets)
+        yield Title(f"{SYNTHETIC}{seed}", sheets)
 
 
 @dataclass(frozen=True)
@@ -50,11 +53,11 @@ class Trainer:
         self._spread = spread_of(titles)
         self._moments: dict[str, Array] = {}
         for title in titles:
-            weight = 0.15 if title.name.startswith(DRAWN) else 1 if len(title.issues) > 1 else 0.5
+            weight = 0.15 if title.name.startswith(SYNTHETIC) else 1 if len(title.issues) > 1 else 0.5
             group = self.groups[title.name]
             self._moments[group] = moments(*examples(title, weight)) + self._moments.get(group, 0)
-        drawn = [title for title in titles if title.name.startswith(DRAWN)]
-        runs = (run for title in titles for run in _runs(title, [other for other in drawn if other is not title]))
+        synthetic = [title for title in titles if title.name.startswith(SYNTHETIC)]
+        runs = (run for title in titles for run in _runs(title, [other for other in synthetic if other is not title]))
         self._examples = [_Example(self.groups[run.title], Looks.of(run.pages), run.fronts) for run in runs]
 
     def fit(self, left_out: str | None = None) -> Splitter:
@@ -76,14 +79,14 @@ def _fitted(used: Sequence[_Example], cues: Sequence[Cues], firsts: Sequence[Cue
     lessons = []
     for example, its, first in zip(used, cues, firsts, strict=True):
         appeal = np.sum([cue[:-1, 0] for cue in first.values() if cue.shape[0] > 1 == cue.shape[1]], 0)
-        share = _DRAWN_SHARE if example.group.startswith(DRAWN) else _SHORT_SHARE if not example.group else 1
+        share = _SYNTHETIC_SHARE if example.group.startswith(SYNTHETIC) else _SHORT_SHARE if not example.group else 1
         lessons.append(Lesson.of(its, example.fronts, appeal, share / sizes[example.group]))
     return dict(zip(cues[0], fit_weights(lessons).tolist(), strict=True))
 
 
 def _group(title: Title, families: Sequence[str]) -> str:
-    if title.name.startswith(DRAWN):
-        return f"{DRAWN}{int(title.name.removeprefix(DRAWN)) % 3}"
+    if title.name.startswith(SYNTHETIC):
+        return f"{SYNTHETIC}{int(title.name.removeprefix(SYNTHETIC)) % 3}"
     own = title.name if len(title.issues) >= _LONG_RUN else ""
     return next((family for family in families if title.name.startswith(family)), own)
 

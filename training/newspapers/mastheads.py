@@ -22,8 +22,8 @@ from .synthetic.periodical import Periodical, SyntheticPage
 PERIODICALS = 1100
 CARDS = 300
 LENGTHS = (5, 2, 1)  # of the issues drawn of each periodical: short, because fronts teach most
-EPOCHS = 8
 PERIODICALS_PER_STEP = 6
+STEPS = 8 * PERIODICALS // PERIODICALS_PER_STEP  # eight times over each
 CARDS_PER_STEP = 2
 _NOISE = 0.6  # in deviations of a token's numbers; keeps the head from leaning on what only drawn pages share
 _SHARPNESS = 10.0  # turns a likeness into log-odds
@@ -38,9 +38,11 @@ class MastheadLessons:
     top: Tensor
     mastheads: Tensor  # the share of each patch of the top that a masthead covers
     designs: Tensor
+    periodicals: int
+    cards: int
 
 
-def draw_lessons(materials: Materials) -> MastheadLessons:
+def draw_lessons(materials: Materials, periodicals: int, cards: int) -> MastheadLessons:
     network = runtime.load(runtime.Recipe(f"page-tokens-{LAYERS}", lambda: Tokens(), blank_views))
 
     def lesson(page: SyntheticPage) -> tuple[Tensor, ...]:
@@ -48,22 +50,23 @@ def draw_lessons(materials: Materials) -> MastheadLessons:
         cover = resized(page.masthead[: int(HEIGHT * TOP_SHARE)], TOP_GRID) / 255
         return tuple(torch.tensor(part, dtype=torch.float16) for part in (whole[0], top[0], cover, page.design))
 
-    periodicals = (Periodical(materials, seed) for seed in range(PERIODICALS))
-    lessons = [lesson(page) for periodical in periodicals for length in LENGTHS for page in periodical.issue(length)]
-    lessons += [lesson(card(materials, seed)) for seed in range(CARDS)]
-    return MastheadLessons(*map(torch.stack, zip(*lessons, strict=True)))
+    titles = (Periodical(materials, seed) for seed in range(periodicals))
+    lessons = [lesson(page) for title in titles for length in LENGTHS for page in title.issue(length)]
+    lessons += [lesson(card(materials, seed)) for seed in range(cards)]
+    whole, top, mastheads, designs = map(torch.stack, zip(*lessons, strict=True))
+    return MastheadLessons(whole, top, mastheads, designs, periodicals, cards)
 
 
-def train_head(lessons: MastheadLessons, target: Path) -> None:
+def train_head(lessons: MastheadLessons, steps: int, target: Path) -> None:
     torch.manual_seed(0)
     random, head = np.random.default_rng(0), _prepared(lessons.top)
-    steps, pages = EPOCHS * PERIODICALS // PERIODICALS_PER_STEP, sum(LENGTHS)
+    titles, pages = lessons.periodicals, sum(LENGTHS)
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.1)
     noise = _NOISE * torch.randn(16, *lessons.top.shape[1:])
     for _ in range(steps):
-        chosen = random.choice(PERIODICALS, (PERIODICALS_PER_STEP, 1), replace=False) * pages + np.arange(pages)
-        rows = torch.tensor([*chosen.ravel(), *(PERIODICALS * pages + random.choice(CARDS, CARDS_PER_STEP))])
+        chosen = random.choice(titles, (PERIODICALS_PER_STEP, 1), replace=False) * pages + np.arange(pages)
+        rows = torch.tensor([*chosen.ravel(), *(titles * pages + random.choice(lessons.cards, CARDS_PER_STEP))])
         # One offset for the whole of a page stands for paper, type and scanners that were never drawn.
         offset = _NOISE * torch.randn(len(rows), 1, 1, noise.shape[-1])
         whole = head.standardised(lessons.whole[rows].float()) + offset

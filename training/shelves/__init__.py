@@ -1,1 +1,5 @@
 """Makes the weights that find and grade labels."""
+
+from pathlib import Path
+
+MORE_LABELS = Path(__file__).with_name("more_labels.csv")  # model-labelled boxes on photos that labels.csv lacks

@@ -12,7 +12,8 @@ from folioline.core.geometry import Box
 type Colour = tuple[int, int, int]
 BLACK = (15, 15, 15)
 WHITE = (255, 255, 255)
-WIDTH, HEIGHT = 420, 600  # of a page, in pixels: half as much again as the networks see
+WIDTH = 420  # of a page, in pixels: half as much again as the networks see
+HEIGHT = 600
 
 _TEXT_FACES = ("Liberation", "Nimbus", "C059", "P052", "OldStandard", "EBGaramond", "Blankenburg")
 _SYMBOL_FACES = ("D050000L", "StandardSymbols", "LinBiolinum_K", "LinLibertine_I")
