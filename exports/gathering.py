@@ -35,7 +35,7 @@ def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Pack
     facts, tag = batch.facts, store.language(batch)
     name = page_key(batch.name) if batch.single_file else batch.name
     package = Package(
-        name=f"{slug(name)}_{batch.id}",
+        name=f"{slug(name)}_{batch.uid}",
         kind="newspaper" if batch.kind == "newspapers" else "volume",
         batch=batch.name,
         title=facts.title or name,
@@ -56,7 +56,7 @@ def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Pack
 
 def _issue_name(package: Package, batch: Batch, issue: Issue) -> str:
     """The batch's id and the front's page number keep twins apart, and outlast corrections to other issues."""
-    return f"{slug(package.title)}_{issue.date or 'undated'}_{batch.id}-{issue.front:04}"
+    return f"{slug(package.title)}_{issue.date or 'undated'}_{batch.uid}-{issue.front:04}"
 
 
 def _of_issues(package: Package, parts: Sequence[Part], leaves: dict[int, Leaf]) -> Package:

@@ -37,8 +37,8 @@ class Outbox:
             recorded = {delivery.name: delivery.fingerprint for delivery in deliveries_of(session, batch.id)}
         self.root = settings.path(settings.outbox)
         self.line = self.root / batch.line
-        self.work = self.root / f".work-{batch.id}"
-        self.notes = self.root / f".work-{batch.id}.notes"
+        self.work = self.root / f".work-{batch.uid}"
+        self.notes = self.root / f".work-{batch.uid}.notes"
         self.standing = {**recorded, **self._noted()}  # fingerprints by name
         self._settings = settings
 

@@ -45,6 +45,7 @@ def batch_report(session: Session, batch: Batch) -> dict[str, Any]:
         **_joined(list(results.values())),
         **whole,
         "id": batch.id,
+        "uid": batch.uid,
         "line": batch.line,
         "name": batch.name,
         "kind": batch.kind,

@@ -1,6 +1,7 @@
 """The tables that every kind of line uses. Each analysis keeps its own beside its queries."""
 
 import datetime as dt
+import secrets
 from enum import StrEnum
 from typing import Any
 
@@ -17,10 +18,16 @@ SQLModel.metadata.naming_convention = {
 }
 IS_QUEUED = "state = 'queued'"
 NEVER_REUSE_IDS = {"sqlite_autoincrement": True}
+UID_DIGITS = 15  # as many as a JavaScript number or a spreadsheet cell keeps
 
 
 def now() -> dt.datetime:
     return dt.datetime.now(dt.UTC)
+
+
+def new_uid() -> str:
+    lowest = 10 ** (UID_DIGITS - 1)
+    return str(lowest + secrets.randbelow(9 * lowest))
 
 
 class Row(SQLModel):
@@ -52,10 +59,12 @@ class Batch(Row, table=True):
         NEVER_REUSE_IDS,
     )
 
+    # Its id outside this database. Row numbers come again after a restore, and in every other installation.
+    uid: str = Field(default_factory=new_uid, index=True, sa_column_kwargs={"server_default": ""})
     line: str
     kind: str
     name: str = Field(index=True)  # fit to show; names recur
-    entry: bytes  # the name in the inbox, as the file system has it
+    entry: bytes  # the path in the inbox, as the file system has it
     single_file: bool = False
     steps: list[str] = Field(sa_type=JSON)
     stated: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # read it through `facts`
@@ -66,8 +75,12 @@ class Batch(Row, table=True):
     marker_ns: int | None = Field(default=None, sa_type=BigInteger)  # the time of the marker that completed it
     listing: str = ""  # a hash of the names, sizes and times last seen, to skip unchanged folders
     problem: str | None = None  # what is wrong with the folder or its batch.toml
+    question: str | None = None  # what only a person can say about its files
+    awaits: str | None = None  # why its marker or checksum list does not complete it yet
     review: str | None = None  # why a person must review the results before delivery
     pages: int = 0
+    published: int = Field(default=0, sa_column_kwargs={"server_default": "0"})  # times that it changed the outbox
+    inherited: bool | None = None  # its deliveries were found in the outbox, and the decisions behind them are unknown
     created_at: dt.datetime = Field(default_factory=now)
     finished_at: dt.datetime | None = None
 
@@ -81,8 +94,15 @@ class Batch(Row, table=True):
         return BatchFacts.model_validate(self.stated)
 
 
+class FileRole(StrEnum):
+    NEW = "new"  # it gets its pages at intake, and `arrange` has yet to see it
+    RIVAL = "rival"  # it may be a copy or a rescan, so `arrange` decides whether it gets pages
+    MASTER = "master"
+    SPARE = "spare"  # a lesser copy of pages, or a cover
+
+
 class File(Row, table=True):
-    """A master."""
+    """The content of a picture file. The row follows it through renamings, and other content gets another row."""
 
     __table_args__ = (UniqueConstraint("batch_id", "entry"), Index(None, "size", "modified_ns"), NEVER_REUSE_IDS)
 
@@ -91,13 +111,20 @@ class File(Row, table=True):
     entry: bytes  # the path within the batch, as the file system has it
     size: int = Field(sa_type=BigInteger)
     modified_ns: int = Field(sa_type=BigInteger)
-    sha256: str | None = None
+    changed_ns: int | None = Field(default=None, sa_type=BigInteger)  # the inode's time, which a renaming changes too
+    sha256: str | None = Field(default=None, index=True)
+    frames: int | None = None  # how many pages it holds
+    listed: str | None = None  # "<algorithm>:<digest>", where a checksum list names it
+    role: FileRole = Field(default=FileRole.NEW, sa_type=AutoString, sa_column_kwargs={"server_default": "master"})
+    unfinished: bool | None = None  # it ends in zeros, as if its writer had stopped
+    left_at: dt.datetime | None = None  # when it was found gone from its folder
+    confirmed: bool | None = None  # a person has answered the question about it
     damaged: bool = False  # its failed intake job has the reason
     seen_at: dt.datetime = Field(default_factory=now)
 
 
 class Page(Row, table=True):
-    """A page or photo. It keeps its id through reprocessing and rescans."""
+    """A page or photo. It keeps its id through renaming, reprocessing and a rescan of the same page."""
 
     __table_args__ = (UniqueConstraint("file_id", "index"), Index(None, "batch_id", "number"), NEVER_REUSE_IDS)
 

@@ -61,7 +61,9 @@ def fingerprint(folder):
 def without_ids(value):
     """Ids and times depend on the order in which jobs happened to run."""
     if isinstance(value, dict):
-        return {k: without_ids(v) for k, v in value.items() if k != "id" and not k.endswith(("_id", "_at"))}
+        return {
+            k: without_ids(v) for k, v in value.items() if k not in ("id", "uid") and not k.endswith(("_id", "_at"))
+        }
     if isinstance(value, list):
         return [without_ids(item) for item in value]
     return BATCH_ID.sub("_N", value) if isinstance(value, str) else value

@@ -26,6 +26,7 @@ def record(session: Session, batch: Batch, delivery: Delivery, about: Mapping[st
     old = session.exec(select(Delivery).where(Delivery.batch_id == batch.id, Delivery.name == delivery.name)).first()
     if old and old.fingerprint == delivery.fingerprint:
         return
+    delivery.line = batch.line
     delivery.revision = old.revision + 1 if old else 1
     session.add(old.sqlmodel_update(delivery.model_dump(exclude={"id"})) if old else delivery)
     fields = delivery.model_dump(include={"revision", "pages", "formats"})

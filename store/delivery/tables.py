@@ -15,10 +15,12 @@ class Delivery(Row, table=True):
     __table_args__ = (UniqueConstraint("batch_id", "name"),)
 
     batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
+    line: str = Field(sa_column_kwargs={"server_default": ""})  # the batch's at that time
     name: str  # of its folder in outbox/<line>
     fingerprint: str  # of everything that it was made from
     revision: int = 1
     pages: int
+    contents: list[str] | None = Field(default=None, sa_type=JSON)  # of its pages in order; unknown for the oldest
     formats: list[str] = Field(sa_type=JSON)
     delivered_at: dt.datetime = Field(default_factory=now)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from PIL import Image, ImageDraw, ImageFont
-from sqlmodel import select
+from sqlmodel import String, cast, select, update
 
 from folioline.core.geometry import Box
 from folioline.core.results.newspapers import Split
@@ -103,6 +103,8 @@ class Results:
 def analyse(store, results):
     """Do all that comes before the delivery."""
     take_in(store)
+    with store.write() as session:  # so that tests can spell out the names of folders
+        session.exec(update(Batch).values(uid=cast(Batch.id, String)))
     work_off(store, ("intake", "arrange", "preview"))
     while True:
         with store.write() as session:

@@ -30,8 +30,12 @@ def test_a_backlog_stored_under_schema_0002_is_counted_and_worked_off(request, s
     store = Store(settings.model_copy(update={"database_url": url}))
     with store.write() as session:
         command.upgrade(configuration(session.connection()), "0002")
-        session.add(Batch(line="old books", kind="books", name="b", entry=b"b", steps=["intake", "read"], quiet=True))
-        session.flush()
+        old_batch = text(
+            "INSERT INTO batch (line, kind, name, entry, single_file, steps, stated, state, present, quiet, complete,"
+            " listing, pages, created_at) VALUES ('old books', 'books', 'b', :entry, false, '[\"intake\", \"read\"]',"
+            " '{}', 'working', true, true, false, '', 0, '2027-01-01 00:00:00')"
+        )
+        session.connection().execute(old_batch, {"entry": b"b"})
         old_job = text(
             "INSERT INTO job (step, subject, batch_id, rank, state, attempts, waits, queued, due)"
             " VALUES ('read', :subject, 1, 1, :state, 0, 0, 5, 0)"
