@@ -12,7 +12,7 @@ from .home import open_store, person
 from .output import Fields, each, print_json, progress, say, table, write_sheet
 
 if TYPE_CHECKING:
-    from ..models.newspapers.teaching.corpus import Title
+    from ..models.newspapers.teaching.corpus import CorpusTitle
 
 ISSUES_HELP = "Issues that are already split: a folder or PDF for each, or a folder of them for each title."
 
@@ -116,7 +116,7 @@ def export_issues(batches: Batches = None, target: Target = None) -> None:
         write_sheet(issue_sheet(session, [find_batch(session, name).id for name in batches or ()]), target)
 
 
-def _titles(folder: Path) -> list[Title]:
+def _titles(folder: Path) -> list[CorpusTitle]:
     from ..models.newspapers.teaching.corpus import load_titles
 
     return load_titles(folder, lambda pages: progress(pages, "Looking at pages"))

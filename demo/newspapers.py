@@ -10,7 +10,10 @@ from PIL import Image, ImageDraw, ImageFont
 
 TITLE = "Harbour Courier"
 ISSUES = ((dt.date(1927, 3, 4), 118, 4), (dt.date(1927, 3, 11), 119, 2), (dt.date(1927, 3, 18), 120, 4))
-SIZE, MARGIN, COLUMNS, GUTTER = (900, 1280), 50, 3, 24  # pixels, but for the columns
+SIZE = (900, 1280)  # pixels
+MARGIN = 50  # pixels
+COLUMNS = 3
+GUTTER = 24  # pixels
 PAPER = (243, 238, 224)
 INK = (30, 28, 26)
 

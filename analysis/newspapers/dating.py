@@ -7,11 +7,11 @@ from typing import get_args
 from ...core.batches import BatchFacts
 from ...core.results.newspapers import Issue
 from ...core.settings.lines import Line, Weekday
-from ...models.newspapers.dating.calendar import Schedule
+from ...models.newspapers.dating.calendar import Publication
 from ...models.newspapers.dating.fronts import Masthead
 from ...models.newspapers.dating.issues import dated
 from ...models.newspapers.evidence import Evidence
-from .scans import Scans
+from .pictures import BundlePictures
 
 _SUPPLEMENT_ODDS = -1.0  # log-odds of a front, from which an inner page is read for the word "supplement"
 _MOST_SUPPLEMENTS = 3  # pages read in an issue
@@ -21,13 +21,13 @@ def date_issues(
     issues: Sequence[Issue], mastheads: Sequence[Masthead | None], facts: BatchFacts, line: Line | None
 ) -> list[Issue]:
     weekdays = tuple(get_args(Weekday).index(day) for day in (line.weekdays if line else ()))
-    schedule = Schedule(facts.first_date, facts.last_date, weekdays)
-    return dated(issues, [masthead or Masthead() for masthead in mastheads], schedule)
+    publication = Publication(facts.first_date, facts.last_date, weekdays)
+    return dated(issues, [masthead or Masthead() for masthead in mastheads], publication)
 
 
-def with_supplements(issue: Issue, pages: Mapping[int, Evidence], scans: Scans) -> Issue:
+def with_supplements(issue: Issue, pages: Mapping[int, Evidence], pictures: BundlePictures) -> Issue:
     """They are the inner pages that look like a front and call themselves one. `pages` go by index from 0."""
     odds = {index: pages[index].kinds[0] for index in range(issue.front + 1, issue.last_page) if index in pages}
     likeliest = sorted((index for index in odds if odds[index] > _SUPPLEMENT_ODDS), key=lambda index: -odds[index])
-    headings = {index + 1: scans.heading(index) for index in sorted(likeliest[:_MOST_SUPPLEMENTS])}
+    headings = {index + 1: pictures.heading(index) for index in sorted(likeliest[:_MOST_SUPPLEMENTS])}
     return replace(issue, supplements=tuple(page for page, top in headings.items() if top and top.masthead.supplement))

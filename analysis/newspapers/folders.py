@@ -3,12 +3,11 @@
 from pathlib import Path
 
 from ...core.batches import NAME_PATTERN, batch_facts, batch_pages
-from ...core.results.newspapers import Issue, Split, undated
+from ...core.results.newspapers import Issue, Split
 from ...models.newspapers.evidence import Progress, examine
 from ...store.store import Store
-from .dating import date_issues, with_supplements
-from .scans import Scans
-from .splitting import memory_of, split_bundle, splitter_of
+from .issues import SeenBundle, find_issues
+from .pictures import BundlePictures
 
 
 def split_folder(
@@ -27,11 +26,8 @@ def split_folder(
     line = lines.get(line_name)
     files, facts = batch_pages(path), batch_facts(path, line.name_pattern if line else NAME_PATTERN)
     facts = facts.model_copy(update={"issues": count or facts.issues})
-    scans = Scans.of_files(store.settings, language or facts.language or (line.language if line else None), files)
+    pictures = BundlePictures.of_files(
+        store.settings, language or facts.language or (line.language if line else None), files
+    )
     pages = [examine(file) for file in progress(files)]
-    split = split_bundle(pages, scans, facts, splitter_of(store), memory_of(store, facts.title, line_name))
-    issues = undated(split.fronts, len(pages))
-    if dates:
-        seen, mastheads = dict(enumerate(pages)), [scans.masthead(front - 1) for front in split.fronts]
-        issues = [with_supplements(issue, seen, scans) for issue in date_issues(issues, mastheads, facts, line)]
-    return split, issues
+    return find_issues(store, SeenBundle(pages, pictures, facts, line_name), dates=dates)

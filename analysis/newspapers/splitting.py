@@ -12,7 +12,7 @@ from ...models.newspapers.weighing import Splitter
 from ...store.newspapers.bundles import title_key
 from ...store.newspapers.evidence import confirmed_evidence, taught_evidence, trained_splitter
 from ...store.store import Store
-from .scans import Scans
+from .pictures import BundlePictures
 
 
 def splitter_of(store: Store) -> Splitter:
@@ -38,14 +38,14 @@ def _memory(groups: tuple[list[bytes], list[bytes]]) -> Memory:
 
 def split_bundle(
     pages: Sequence[Evidence],
-    scans: Scans,
+    pictures: BundlePictures,
     facts: BatchFacts,
     splitter: Splitter,
     memory: Memory,
     decided: Mapping[int, bool] | None = None,
 ) -> Split:
     """`decided` says of pages, from 0, whether a person took them for fronts."""
-    settings = scans.settings.pages
-    read = scans.heading if settings.read_doubtful else None
-    bundle = BundleEvidence(pages, scans.view, read, facts.issues, facts.title, decided or {}, memory)
+    settings = pictures.settings.pages
+    read = pictures.heading if settings.read_doubtful else None
+    bundle = BundleEvidence(pages, pictures.view, read, facts.issues, facts.title, decided or {}, memory)
     return split(bundle, splitter, settings.least_confidence)

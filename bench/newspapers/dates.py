@@ -18,7 +18,7 @@ from folioline.core.images import decode
 from folioline.core.results.newspapers import Issue
 from folioline.core.settings import load_settings
 from folioline.models import runtime
-from folioline.models.newspapers.dating.calendar import Schedule
+from folioline.models.newspapers.dating.calendar import Publication
 from folioline.models.newspapers.dating.fronts import READING_SIZE, read_masthead
 from folioline.models.newspapers.dating.issues import dated
 
@@ -30,14 +30,14 @@ def labelled_runs():
 
 
 def stated_range(run):
-    return Schedule(*(dt.date.fromisoformat(f"{row['date']}-01-01"[:10]) for row in (run[0], run[-1])))
+    return Publication(*(dt.date.fromisoformat(f"{row['date']}-01-01"[:10]) for row in (run[0], run[-1])))
 
 
-def figures(runs, mastheads, schedule):
+def figures(runs, mastheads, publication):
     pairs = []
     for run in runs:
         issues = [Issue(page, page, page) for page in range(1, len(run) + 1)]
-        pairs += zip(run, dated(issues, [mastheads[row["file"]] for row in run], schedule(run)), strict=True)
+        pairs += zip(run, dated(issues, [mastheads[row["file"]] for row in run], publication(run)), strict=True)
     for row, issue in pairs:
         if issue.date != row["date"] or (row["number"] and issue.number != row["number"]):
             print(*row.values(), "gave", issue.date, issue.date_source, issue.number, file=sys.stderr)
@@ -66,7 +66,7 @@ def main():
     result = {
         "engine": engine.name,
         "seconds_per_front": round((time.process_time() - started) / len(files), 2),
-        "nothing_stated": figures(runs, mastheads, lambda _: Schedule()),
+        "nothing_stated": figures(runs, mastheads, lambda _: Publication()),
         "range_stated": figures(runs, mastheads, stated_range),
     }
     print(json.dumps(result, indent=1))

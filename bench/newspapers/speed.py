@@ -17,7 +17,7 @@ from PIL import Image
 
 from bench.common import DATA, cpu_timed
 from folioline.analysis.newspapers.folders import split_folder
-from folioline.analysis.newspapers.scans import Scans
+from folioline.analysis.newspapers.pictures import BundlePictures
 from folioline.core.images import PageFile
 from folioline.core.settings import load_settings
 from folioline.migrations import migrate
@@ -78,7 +78,7 @@ def beside_recipe(store, scratch):
     }
     first = kinds["640 px JPEG"][0] / "00000.jpg"
     classify(first)
-    Scans.of_files(store.settings, None, [PageFile(first)]).heading(0)
+    BundlePictures.of_files(store.settings, None, [PageFile(first)]).heading(0)
     for kind, bundles in kinds.items():
         ours, theirs, pages = 0, [], 0
         for folder in bundles:

@@ -12,7 +12,7 @@ from functools import cache
 from pathlib import Path
 
 from bench.common import DATA
-from folioline.analysis.newspapers.scans import Scans
+from folioline.analysis.newspapers.pictures import BundlePictures
 from folioline.core.settings import load_settings
 from folioline.models import runtime
 from folioline.models.newspapers.memory import Memory
@@ -30,15 +30,15 @@ LONG = 5  # issues
 
 @cache
 def heading(file):
-    return Scans.of_files(SETTINGS, None, [file]).heading(0)
+    return BundlePictures.of_files(SETTINGS, None, [file]).heading(0)
 
 
 def splitting(splitter_of, reading=True, memory_of=lambda _: Memory()):
     def run_one(run, count):
-        files = [sheet.file for sheet in run.sheets]
+        files = [page.file for page in run.corpus_pages]
         read = (lambda index: heading(files[index])) if reading else None
         bundle = BundleEvidence(
-            run.pages, Scans.of_files(SETTINGS, None, files).view, read, count, memory=memory_of(run.title)
+            run.pages, BundlePictures.of_files(SETTINGS, None, files).view, read, count, memory=memory_of(run.title)
         )
         return split(bundle, splitter_of(run.title), SETTINGS.pages.least_confidence)
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 PageClass = Literal["front", "middle", "back"]
-Mark = Literal["blank", "target", "repeat"]  # a target is a scanning card or chart; a repeat was scanned twice
-Source = Literal["read", "inferred", "person"]
+PageMark = Literal["blank", "target", "repeat"]  # a target is a scanning card or chart; a repeat was scanned twice
+ValueSource = Literal["read", "inferred", "person"]
 
 
 @dataclass(frozen=True)
@@ -14,7 +14,7 @@ class Split:
     fronts: tuple[int, ...]
     chances: tuple[float, ...]  # of being a front, for each page
     confidence: float  # the probability that every front is right
-    marks: Mapping[int, Mark]
+    marks: Mapping[int, PageMark]
     doubtful: tuple[int, ...] = ()
     reasons: tuple[str, ...] = ()  # why a person must look
 
@@ -59,9 +59,9 @@ class Issue:
     first_page: int  # before the front where cards or blank leaves open the bundle
     last_page: int
     date: str | None = None  # ISO 8601, as exact as the masthead: 1946-09-02, 1983-03 or 2019
-    date_source: Source | None = None
+    date_source: ValueSource | None = None
     number: str | None = None
-    number_source: Source | None = None
+    number_source: ValueSource | None = None
     supplements: tuple[int, ...] = ()  # the page on which each begins
     duplicate: bool = False  # of the issue before
     notes: tuple[str, ...] = ()  # gaps, duplicates and whatever else does not fit

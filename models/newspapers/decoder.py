@@ -11,7 +11,7 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-type Floats = NDArray[np.floating]
+from ..runtime import Array
 
 LONGEST_ISSUE = 512  # pages
 # The weight of a split that disagrees with the stated count, beside 1 for one that agrees: about one count in a
@@ -23,12 +23,12 @@ MISCOUNT = 0.002
 class Decoded:
     fronts: tuple[int, ...]
     probability: float  # that exactly these are the fronts
-    chances: Floats  # of each page being one
-    unprompted: Floats  # the same, were no count stated
+    chances: Array  # of each page being one
+    unprompted: Array  # the same, were no count stated
     support: float = 1.0  # the probability of the stated count, judged from the pages alone
 
 
-def decode(scores: Floats, count: int | None = None) -> Decoded:
+def decode(scores: Array, count: int | None = None) -> Decoded:
     """The likeliest split.
 
     `scores[j, d]` is for an issue of `d + 1` pages that ends just before page `j`, so there is a row more than there
@@ -52,14 +52,14 @@ def decode(scores: Floats, count: int | None = None) -> Decoded:
     return Decoded(fronts, probability(fronts), prompted, chances, support)
 
 
-def front_chances(scores: Floats) -> Floats:
+def front_chances(scores: Array) -> Array:
     return _Chain(scores).chances()
 
 
 class _Chain:
     """The same distribution as a walk back from the end, whose steps have plain probabilities."""
 
-    def __init__(self, scores: Floats) -> None:
+    def __init__(self, scores: Array) -> None:
         self.end = len(scores) - 1
         self._scores = scores.astype(np.float64)
         self._log_mass = np.zeros(self.end + 1)
@@ -73,28 +73,28 @@ class _Chain:
     def _earlier(self, page: int) -> slice:
         return slice(max(0, page - LONGEST_ISSUE), page)
 
-    def _step(self, page: int) -> Floats:
+    def _step(self, page: int) -> Array:
         """The probability of each of the earlier pages being the front before this one."""
         return self._lengths[page, :page][::-1]
 
-    def _score(self, page: int, lengths: NDArray[np.intp] | int) -> Floats:
+    def _score(self, page: int, lengths: NDArray[np.intp] | int) -> Array:
         return np.asarray(self._scores[page, np.minimum(lengths, self._scores.shape[1]) - 1])
 
-    def _into(self, page: int) -> Floats:
+    def _into(self, page: int) -> Array:
         return self._score(page, np.arange(min(page, LONGEST_ISSUE), 0, -1))
 
     def probability(self, fronts: Sequence[int]) -> float:
         score = sum(self._score(end, end - start) for start, end in pairwise([*fronts, self.end]))
         return min(1.0, float(np.exp(score - self._log_mass[-1])))
 
-    def chances(self) -> Floats:
+    def chances(self) -> Array:
         visited = np.zeros(self.end + 1)
         visited[-1] = 1
         for page in range(self.end, 0, -1):
             visited[self._earlier(page)] += visited[page] * self._step(page)
         return visited[:-1].clip(0, 1)
 
-    def chances_with_count(self, count: int) -> Floats:
+    def chances_with_count(self, count: int) -> Array:
         """The probability that a page is a front and that there are `count` issues."""
         if count > self.end:
             return np.zeros(self.end)

@@ -23,7 +23,8 @@ type Progress = Callable[[Sequence[PageFile]], Iterable[PageFile]]  # may show h
 
 MODEL = "dinov2-small+mastheads"
 WEIGHTS = Path(__file__).with_name("mastheads.safetensors")
-SIGNATURE_STEP, PLAIN_STEP = 1 / 160, 1 / 24  # what 1 stands for in the arrays that are kept as bytes
+SIGNATURE_STEP = 1 / 160  # what 1 stands for in a signature, which is kept as bytes
+PLAIN_STEP = 1 / 24  # and in the looks of the top and of the whole page
 
 _INK_SIZE = (320, 224)  # pixels: a line of small type still shows
 _INK_CONTRAST = 18  # grey levels below the paper round it; show-through and grain stay under this
@@ -31,7 +32,7 @@ _INK_CONTRAST = 18  # grey levels below the paper round it; show-through and gra
 
 @dataclass(frozen=True)
 class Evidence:
-    kinds: Array  # the log-odds of a front and of a target, as learnt from drawn pages
+    kinds: Array  # the log-odds of a front and of a target, as learnt from synthetic pages
     signature: Array  # of the masthead, patch by patch over the top; near 0 where there is none
     top: Array  # the look of the top, patch by patch, whatever is there
     layout: Array  # the look of the whole page, coarsely

@@ -7,24 +7,26 @@ import cv2
 import numpy as np
 
 from ...core.images import Pixels
-from ...core.results.newspapers import Mark
+from ...core.results.newspapers import PageMark
 from ..runtime import Array
 from .evidence import Evidence
 from .views import resized
 
-type View = Callable[[int, int], Pixels | None]  # a page, from 0, with at least so many pixels on its longer side
+type PageViewer = Callable[[int, int], Pixels | None]  # a page, from 0, with at least so many pixels on its longer side
 
 BLANK_INK = 0.001  # share of the page; the emptiest printed page among 1,402 real ones has 0.006
 TARGET_ODDS = 2.0  # log-odds; no printed page among those reaches 0
-_CARD_ODDS, _CARD_INK, _BLACK = -3.0, 0.2, 50  # a few white words on black film need less; set from one real card
+_FILM_CARD_ODDS = -3.0  # a few white words on black film need less; this and the next two are set from one real card
+_FILM_CARD_INK = 0.2  # share of the page
+_FILM_BLACK = 50  # grey level
 _ALIKE_LAYOUT = 0.68  # cosine from which two pages are compared pixel by pixel; simulated retakes have 0.70 or more
 _SAME_PRINT = 0.7  # correlation of fine detail, once aligned: those retakes have 0.88 or more
 _COMPARED_SIZE = (320, 224)  # pixels
 
 
-def find_marks(pages: Sequence[Evidence], view: View) -> dict[int, Mark]:
+def find_marks(pages: Sequence[Evidence], view: PageViewer) -> dict[int, PageMark]:
     """By page, from 0. Of two scans of one page, the later is the repeat."""
-    marks: dict[int, Mark] = {}
+    marks: dict[int, PageMark] = {}
     for index, page in enumerate(pages):
         if page.ink[0] < BLANK_INK:
             marks[index] = "blank"
@@ -50,11 +52,11 @@ def find_marks(pages: Sequence[Evidence], view: View) -> dict[int, Mark]:
 
 
 def _may_be_card(page: Evidence) -> bool:
-    return bool(page.kinds[0] < 0 and page.kinds[1] > _CARD_ODDS and page.ink[0] < _CARD_INK)
+    return bool(page.kinds[0] < 0 and page.kinds[1] > _FILM_CARD_ODDS and page.ink[0] < _FILM_CARD_INK)
 
 
 def _is_dark(pixels: Pixels | None) -> bool:
-    return pixels is not None and bool(np.percentile(pixels, 80) < _BLACK)
+    return pixels is not None and bool(np.percentile(pixels, 80) < _FILM_BLACK)
 
 
 def print_likeness(one: Pixels, other: Pixels) -> float:

@@ -14,7 +14,8 @@ LAYERS = 7  # of DINOv2's 12: later ones told mastheads apart no better
 TOP_GRID = (TOP[0] // PATCH, TOP[1] // PATCH)
 WHOLE_GRID = (WHOLE[0] // PATCH, WHOLE[1] // PATCH)
 HEAD_ROWS = 4  # of the whole page's grid, which the top view covers
-MASTHEAD_DEPTH, PLAIN_DEPTH = 32, 48  # numbers per patch
+MASTHEAD_DEPTH = 32  # numbers for each patch of a signature
+PLAIN_DEPTH = 48  # and of a plain look
 _HIDDEN = 64
 
 
@@ -30,7 +31,7 @@ class Tokens(nn.Module):
 
 
 class MastheadHead(nn.Module):
-    """Trained on drawn pages alone."""
+    """Trained on synthetic pages alone."""
 
     mean: Tensor
     deviation: Tensor

@@ -10,13 +10,16 @@ from .dating.fronts import Heading
 from .dating.words import plain
 
 # Log-odds that a doubtful page is a front. Set by judgement, and checked on 190 pages read in real bundles.
-NAMED, UNNAMED = 3.0, -1.5  # it bears the title's name in large type, or not at all
-NEW_ISSUE, SAME_ISSUE = 2.0, -4.0  # its date or number differs from that of the front before, or is the same
-INNER = -3.0  # it has a page number above 1, or calls itself a supplement
+NAMED_ODDS = 3.0  # it bears the title's name in large type
+UNNAMED_ODDS = -1.5  # it does not bear it at all
+NEW_ISSUE_ODDS = 2.0  # its date or number differs from that of the front before
+SAME_ISSUE_ODDS = -4.0  # or is the same
+INNER_PAGE_ODDS = -3.0  # it has a page number above 1, or calls itself a supplement
 
-_SAME_NAME = 80  # percent
-_LARGE, _NOT_SMALL = 0.68, 0.4  # of the name's height on a known front; a running head is smaller
-_PROMINENT = 0.8  # of the height of a front's tallest line, from which a line may be its name
+_SAME_NAME_PERCENT = 80  # percent
+_MASTHEAD_NAME_SIZE = 0.68  # of the name's height on a known front
+_SUPPLEMENT_NAME_SIZE = 0.4  # the same; a running head is smaller
+_PROMINENT_LINE_SIZE = 0.8  # of the height of a front's tallest line, from which a line may be its name
 _SHORTEST_NAME = 5  # letters
 
 
@@ -30,19 +33,19 @@ def weigh_heading(page: Heading, fronts: Sequence[Heading], title: str | None) -
     """The first of `fronts` is the one before the page."""
     names = [name for front in fronts for name in _names(front, title)]
     size = _size_of_name(page, names)
-    naming = NAMED if size >= _LARGE else UNNAMED if names and not size else 0.0
+    naming = NAMED_ODDS if size >= _MASTHEAD_NAME_SIZE else UNNAMED_ODDS if names and not size else 0.0
     calls_itself_supplement = page.masthead.supplement and not fronts[0].masthead.supplement
-    inner = INNER * (calls_itself_supplement or (page.page_number or 0) > 1)
+    inner = INNER_PAGE_ODDS * (calls_itself_supplement or (page.page_number or 0) > 1)
     # A supplement or local edition under the title's own name is an issue in some libraries, so a person decides.
-    named = size >= (_NOT_SMALL if calls_itself_supplement else _LARGE)
-    return ReadingVerdict(naming + _issue_odds(page, fronts[0], size >= _LARGE) + inner, named)
+    named = size >= (_SUPPLEMENT_NAME_SIZE if calls_itself_supplement else _MASTHEAD_NAME_SIZE)
+    return ReadingVerdict(naming + _issue_odds(page, fronts[0], size >= _MASTHEAD_NAME_SIZE) + inner, named)
 
 
 def _names(front: Heading, title: str | None) -> list[tuple[str, float]]:
     """The lines that may be the title's name, with their heights."""
     lines = [(_letters(text), height) for text, height in front.lines if len(_letters(text)) >= _SHORTEST_NAME]
     stated = [line for line in lines if _bears(line[0], _letters(plain(title or "")))]
-    return stated[:1] or [line for line in lines[:3] if line[1] >= _PROMINENT * lines[0][1]]
+    return stated[:1] or [line for line in lines[:3] if line[1] >= _PROMINENT_LINE_SIZE * lines[0][1]]
 
 
 def _size_of_name(page: Heading, names: Sequence[tuple[str, float]]) -> float:
@@ -56,8 +59,8 @@ def _issue_odds(page: Heading, front: Heading, named: bool) -> float:
     numbers = page.masthead.number, front.masthead.number
     ours, theirs = (each.masthead.dateline and printed_date(each.masthead.dateline) for each in (page, front))
     if (all(numbers) and numbers[0] != numbers[1]) or (ours and theirs and ours[: len(theirs)] != theirs[: len(ours)]):
-        return NEW_ISSUE * named
-    return SAME_ISSUE if all(numbers) or (ours and ours == theirs and ours.count("-") == 2) else 0.0
+        return NEW_ISSUE_ODDS * named
+    return SAME_ISSUE_ODDS if all(numbers) or (ours and ours == theirs and ours.count("-") == 2) else 0.0
 
 
 def _letters(text: str) -> str:
@@ -66,4 +69,4 @@ def _letters(text: str) -> str:
 
 def _bears(text: str, name: str) -> bool:
     shorter, longer = sorted((len(text), len(name)))
-    return shorter >= max(_SHORTEST_NAME, longer / 3) and fuzz.partial_ratio(text, name) >= _SAME_NAME
+    return shorter >= max(_SHORTEST_NAME, longer / 3) and fuzz.partial_ratio(text, name) >= _SAME_NAME_PERCENT

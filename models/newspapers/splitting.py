@@ -6,22 +6,23 @@ from functools import cache
 
 import numpy as np
 
-from ...core.results.newspapers import Mark, Split
+from ...core.results.newspapers import PageMark, Split
 from .cues import Looks
 from .dating.fronts import Heading
 from .decoder import Decoded, decode
 from .doubts import Doubt, doubtful_pages, find_doubts
 from .evidence import Evidence
-from .marks import View, find_marks
+from .marks import PageViewer, find_marks
 from .memory import Memory
 from .reading import ReadingVerdict, weigh_heading
 from .weighing import Splitter
 
-type Read = Callable[[int], Heading | None]  # the top of a page, from 0; None where it cannot be read
+type HeadingReader = Callable[[int], Heading | None]  # the top of a page, from 0; None where it cannot be read
 
 _DECIDED = 60.0  # log-odds that nothing else outweighs
 _READ_BELOW = 0.99  # the confidence under which doubtful pages are read
-_FEWEST_READ, _SHARE_READ = 4, 0.03  # of a bundle's pages: reading one costs as much as looking at ten
+_FEWEST_PAGES_READ = 4
+_SHARE_OF_PAGES_READ = 0.03  # reading one costs as much as looking at ten
 
 
 @dataclass(frozen=True)
@@ -29,8 +30,8 @@ class BundleEvidence:
     """A bundle's pages and all else that is known of it. Pages count from 0."""
 
     pages: Sequence[Evidence]
-    view: View
-    read: Read | None = None
+    view: PageViewer
+    read: HeadingReader | None = None
     count: int | None = None
     title: str | None = None
     decided: Mapping[int, bool] = field(default_factory=dict)  # whether a page is a front, by a person's word
@@ -67,18 +68,20 @@ def split(bundle: BundleEvidence, splitter: Splitter, least_confidence: float) -
     )
 
 
-def _in_sequence(bundle: BundleEvidence, marks: Mapping[int, Mark]) -> list[int]:
+def _in_sequence(bundle: BundleEvidence, marks: Mapping[int, PageMark]) -> list[int]:
     """The pages as they were printed: from the first front on, without targets and repeats. Blank pages count."""
     indices = range(len(bundle.pages))
     first = next((index for index in indices if bundle.decided.get(index, index not in marks)), 0)
     return [first, *(i for i in indices[first + 1 :] if marks.get(i, "blank") == "blank" or bundle.decided.get(i))]
 
 
-def _read_doubtful(read: Read, title: str | None, kept: Sequence[int], decoded: Decoded) -> dict[int, ReadingVerdict]:
+def _read_doubtful(
+    read: HeadingReader, title: str | None, kept: Sequence[int], decoded: Decoded
+) -> dict[int, ReadingVerdict]:
     heading = cache(lambda place: read(kept[place]))
     doubtful, verdicts = doubtful_pages(decoded), {}
     sure = [front for front in decoded.fronts if front not in doubtful]
-    for place in doubtful[: max(_FEWEST_READ, int(_SHARE_READ * len(kept)))]:
+    for place in doubtful[: max(_FEWEST_PAGES_READ, int(_SHARE_OF_PAGES_READ * len(kept)))]:
         before = max(front for front in sure if front < place)
         if (page := heading(place)) and (front := heading(before)):
             verdicts[place] = weigh_heading(page, [front, heading(0) or front], title)

@@ -10,7 +10,8 @@ TOP = (98, 280)  # 7 × 20 patches
 TOP_SHARE = 0.3  # of the page's height; a masthead below a row of teasers still fits
 DECODE_SIZE = 400  # pixels on the longer side, so that the top need not be enlarged
 
-_INK, _PAPER = 20, 245  # the grey levels that ink and paper are brought to
+_INK_LEVEL = 20  # the grey level that ink is brought to
+_PAPER_LEVEL = 245  # and paper
 _LEAST_CONTRAST = 90  # grey levels; stretching less than this would turn show-through into print
 
 
@@ -21,7 +22,11 @@ def views(pixels: Pixels) -> tuple[Pixels, Pixels]:
     ink, paper = np.percentile(cv2.cvtColor(whole, cv2.COLOR_RGB2GRAY)[10:-10, 10:-10], (0.5, 95))
     paper = max(paper, 100)
     ink = min(ink, paper - _LEAST_CONTRAST)
-    levels = ((np.arange(256) - ink) * (_PAPER - _INK) / (paper - ink) + _INK).clip(0, 255).astype(np.uint8)
+    levels = (
+        ((np.arange(256) - ink) * (_PAPER_LEVEL - _INK_LEVEL) / (paper - ink) + _INK_LEVEL)
+        .clip(0, 255)
+        .astype(np.uint8)
+    )
     return np.asarray(cv2.LUT(whole, levels), np.uint8), np.asarray(cv2.LUT(top, levels), np.uint8)
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import JSON, Index, UniqueConstraint
 from sqlmodel import AutoString, Field
 
-from ...core.results.newspapers import Mark, Source
+from ...core.results.newspapers import PageMark, ValueSource
 from ..tables import Row, now
 
 
@@ -47,7 +47,7 @@ class BundleSplit(Row, table=True):
     page_ids: list[int] = Field(sa_type=JSON)
     fronts: list[int] = Field(sa_type=JSON)  # this and the next three go by page number
     chances: list[float] = Field(sa_type=JSON)
-    marks: list[Mark | None] = Field(sa_type=JSON)
+    marks: list[PageMark | None] = Field(sa_type=JSON)
     doubtful: list[int] = Field(sa_type=JSON)
     confidence: float
     reasons: list[str] = Field(sa_type=JSON)
@@ -68,9 +68,9 @@ class StoredIssue(Row, table=True):
     first_page: int
     last_page: int
     date: str | None = Field(default=None, index=True)
-    date_source: Source | None = Field(default=None, sa_type=AutoString)
+    date_source: ValueSource | None = Field(default=None, sa_type=AutoString)
     number: str | None = None
-    number_source: Source | None = Field(default=None, sa_type=AutoString)
+    number_source: ValueSource | None = Field(default=None, sa_type=AutoString)
     supplements: list[int] = Field(sa_type=JSON)
     duplicate: bool = False
     notes: list[str] = Field(sa_type=JSON)

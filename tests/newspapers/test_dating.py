@@ -6,7 +6,7 @@ import pytest
 from folioline.analysis.text import engine_for
 from folioline.core.images import decode
 from folioline.core.results.newspapers import Issue
-from folioline.models.newspapers.dating.calendar import Schedule, printed_date
+from folioline.models.newspapers.dating.calendar import Publication, printed_date
 from folioline.models.newspapers.dating.datelines import hints_at_date, sight_date
 from folioline.models.newspapers.dating.fronts import READING_SIZE, Masthead, read_masthead
 from folioline.models.newspapers.dating.issues import dated
@@ -25,12 +25,12 @@ def dateline(text, rival=None):
     return sighting and sighting.dateline
 
 
-def run(*fronts, issues=None, **schedule):
+def run(*fronts, issues=None, **publication):
     """Each front is a dateline's text, or that with a number."""
     pairs = [front if isinstance(front, tuple) else (front, None) for front in fronts]
     mastheads = [Masthead(dateline(*text.split("|")) if text else None, number) for text, number in pairs]
     return dated(
-        issues or [Issue(page, page, page) for page in range(1, len(pairs) + 1)], mastheads, Schedule(**schedule)
+        issues or [Issue(page, page, page) for page in range(1, len(pairs) + 1)], mastheads, Publication(**publication)
     )
 
 

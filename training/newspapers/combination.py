@@ -10,7 +10,7 @@ import numpy as np
 from folioline.models.newspapers.cues import Cues, Looks, first_cues
 from folioline.models.newspapers.evidence import evidence_of
 from folioline.models.newspapers.teaching.classes import examples, moments, solved, spread_of
-from folioline.models.newspapers.teaching.corpus import CorpusPage, IssueRun, Title, consecutive_runs
+from folioline.models.newspapers.teaching.corpus import CorpusPage, CorpusTitle, IssueRun, consecutive_runs
 from folioline.models.newspapers.weighing import Splitter
 from folioline.models.runtime import Array
 
@@ -18,7 +18,7 @@ from .fitting import Lesson, fit_weights
 from .synthetic.materials import Materials
 from .synthetic.periodical import Periodical
 
-SYNTHETIC = "drawn "  # begins the names of synthetic titles, which seed their runs
+SYNTHETIC_PREFIX = "drawn "  # begins the names of synthetic titles, which seed their runs
 SYNTHETIC_TITLES = 120
 SYNTHETIC_ISSUES = 4  # of each
 FIRST_SEED = 10_000  # the masthead head has seen none from here on
@@ -30,12 +30,12 @@ _SYNTHETIC_SHARE = 1.5  # the weight of a group of synthetic titles, beside 1 fo
 _SHORT_SHARE = 0.3  # that of the short real titles together
 
 
-def synthetic_titles(materials: Materials, count: int = SYNTHETIC_TITLES) -> Iterator[Title]:
+def synthetic_titles(materials: Materials, count: int = SYNTHETIC_TITLES) -> Iterator[CorpusTitle]:
     for seed in range(FIRST_SEED, FIRST_SEED + count):
         periodical = Periodical(materials, seed)
         issues = [periodical.issue(length) for length in periodical.lengths(SYNTHETIC_ISSUES)]
-        sheets = [[CorpusPage(evidence_of(page.pixels)) for page in issue] for issue in issues]
-        yield Title(f"{SYNTHETIC}{seed}", sheets)
+        corpus_pages = [[CorpusPage(evidence_of(page.pixels)) for page in issue] for issue in issues]
+        yield CorpusTitle(f"{SYNTHETIC_PREFIX}{seed}", corpus_pages)
 
 
 @dataclass(frozen=True)
@@ -48,15 +48,15 @@ class _Example:
 class Trainer:
     """Titles fall into groups that are left out together: those whose names begin with one of `families`, and so on."""
 
-    def __init__(self, titles: Sequence[Title], families: Sequence[str] = ()) -> None:
+    def __init__(self, titles: Sequence[CorpusTitle], families: Sequence[str] = ()) -> None:
         self.groups = {title.name: _group(title, families) for title in titles}
         self._spread = spread_of(titles)
         self._moments: dict[str, Array] = {}
         for title in titles:
-            weight = 0.15 if title.name.startswith(SYNTHETIC) else 1 if len(title.issues) > 1 else 0.5
+            weight = 0.15 if title.name.startswith(SYNTHETIC_PREFIX) else 1 if len(title.issues) > 1 else 0.5
             group = self.groups[title.name]
             self._moments[group] = moments(*examples(title, weight)) + self._moments.get(group, 0)
-        synthetic = [title for title in titles if title.name.startswith(SYNTHETIC)]
+        synthetic = [title for title in titles if title.name.startswith(SYNTHETIC_PREFIX)]
         runs = (run for title in titles for run in _runs(title, [other for other in synthetic if other is not title]))
         self._examples = [_Example(self.groups[run.title], Looks.of(run.pages), run.fronts) for run in runs]
 
@@ -79,19 +79,21 @@ def _fitted(used: Sequence[_Example], cues: Sequence[Cues], firsts: Sequence[Cue
     lessons = []
     for example, its, first in zip(used, cues, firsts, strict=True):
         appeal = np.sum([cue[:-1, 0] for cue in first.values() if cue.shape[0] > 1 == cue.shape[1]], 0)
-        share = _SYNTHETIC_SHARE if example.group.startswith(SYNTHETIC) else _SHORT_SHARE if not example.group else 1
+        share = (
+            _SYNTHETIC_SHARE if example.group.startswith(SYNTHETIC_PREFIX) else _SHORT_SHARE if not example.group else 1
+        )
         lessons.append(Lesson.of(its, example.fronts, appeal, share / sizes[example.group]))
     return dict(zip(cues[0], fit_weights(lessons).tolist(), strict=True))
 
 
-def _group(title: Title, families: Sequence[str]) -> str:
-    if title.name.startswith(SYNTHETIC):
-        return f"{SYNTHETIC}{int(title.name.removeprefix(SYNTHETIC)) % 3}"
+def _group(title: CorpusTitle, families: Sequence[str]) -> str:
+    if title.name.startswith(SYNTHETIC_PREFIX):
+        return f"{SYNTHETIC_PREFIX}{int(title.name.removeprefix(SYNTHETIC_PREFIX)) % 3}"
     own = title.name if len(title.issues) >= _LONG_RUN else ""
     return next((family for family in families if title.name.startswith(family)), own)
 
 
-def _runs(title: Title, strangers: Sequence[Title]) -> Iterator[IssueRun]:
+def _runs(title: CorpusTitle, strangers: Sequence[CorpusTitle]) -> Iterator[IssueRun]:
     random, issues = Random(title.name), title.issues
     yield from consecutive_runs(title) if len(issues) >= _LONG_RUN else [IssueRun(title.name, issues)]
     for _ in range(_MIXED_RUNS if len(issues) >= _LONG_RUN else 2 * (len(issues) > 1)):
@@ -100,7 +102,7 @@ def _runs(title: Title, strangers: Sequence[Title]) -> Iterator[IssueRun]:
         yield IssueRun(title.name, _upset(picked, random.choice(strangers), random))
 
 
-def _upset(issues: list[Sequence[CorpusPage]], stranger: Title, random: Random) -> list[Sequence[CorpusPage]]:
+def _upset(issues: list[Sequence[CorpusPage]], stranger: CorpusTitle, random: Random) -> list[Sequence[CorpusPage]]:
     """Now and then an issue lacks a page, is a single leaf, or has a supplement with a masthead of its own."""
     place, mishap = random.randrange(len(issues)), random.random()
     issue = issues[place]

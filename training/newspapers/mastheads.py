@@ -1,4 +1,4 @@
-"""Trains the masthead head on drawn periodicals. Importing this imports torch."""
+"""Trains the masthead head on synthetic periodicals. Importing this imports torch."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,7 +25,7 @@ LENGTHS = (5, 2, 1)  # of the issues drawn of each periodical: short, because fr
 PERIODICALS_PER_STEP = 6
 STEPS = 8 * PERIODICALS // PERIODICALS_PER_STEP  # eight times over each
 CARDS_PER_STEP = 2
-_NOISE = 0.6  # in deviations of a token's numbers; keeps the head from leaning on what only drawn pages share
+_NOISE = 0.6  # in deviations of a token's numbers; keeps the head from leaning on what only synthetic pages share
 _SHARPNESS = 10.0  # turns a likeness into log-odds
 _EVEN = 0.35  # the likeness at which two pages are as likely to bear one masthead as not
 
@@ -62,7 +62,7 @@ def train_head(lessons: MastheadLessons, steps: int, target: Path) -> None:
     random, head = np.random.default_rng(0), _prepared(lessons.top)
     titles, pages = lessons.periodicals, sum(LENGTHS)
     optimiser = torch.optim.AdamW(head.parameters(), weight_decay=0.1)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.1)
+    publication = torch.optim.lr_scheduler.OneCycleLR(optimiser, 3e-3, total_steps=steps, pct_start=0.1)
     noise = _NOISE * torch.randn(16, *lessons.top.shape[1:])
     for _ in range(steps):
         chosen = random.choice(titles, (PERIODICALS_PER_STEP, 1), replace=False) * pages + np.arange(pages)
@@ -77,7 +77,7 @@ def train_head(lessons: MastheadLessons, steps: int, target: Path) -> None:
         optimiser.zero_grad()
         loss.backward()
         optimiser.step()
-        schedule.step()
+        publication.step()
     save_file({name: tensor.contiguous() for name, tensor in head.state_dict().items()}, target)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fastapi import APIRouter
 from pydantic import Field
 
-from ...core.results.newspapers import Issue, Mark
+from ...core.results.newspapers import Issue, PageMark
 from ...store.batches import pages_of
 from ...store.newspapers import bundles, review
 from ...store.tables import Batch
@@ -22,7 +22,7 @@ class BundlePage:
     number: int
     page: PageView | None  # None for one that was taken out since the split
     chance: float  # of being a front
-    mark: Mark | None
+    mark: PageMark | None
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from pydantic import TypeAdapter
 from sqlmodel import Session
 
 from ...analysis.newspapers.dating import date_issues, with_supplements
-from ...analysis.newspapers.scans import Scans
+from ...analysis.newspapers.pictures import BundlePictures
 from ...analysis.text import engine_for
 from ...models.newspapers import evidence
 from ...models.newspapers.dating.fronts import Masthead
@@ -24,19 +24,19 @@ def run(store: Store, batch: Batch) -> Save:
     with store.read() as session:
         pages, issues = pages_of(session, batch.id), issues_of(session, batch.id)
         earlier, stored = readings_in_batch(session, batch.id), evidence_in_batch(session, batch.id, evidence.version())
-    scans = Scans.of_batch(store, batch, pages)
-    engine = engine_for(store.settings, scans.language)
+    pictures = BundlePictures.of_batch(store, batch, pages)
+    engine = engine_for(store.settings, pictures.language)
     fresh: dict[int, Masthead] = {}
 
     def masthead(index: int) -> Masthead | None:
         kept = earlier.get(pages[index].id)
-        if not (kept and kept.version == engine.version) and (found := scans.masthead(index)):
+        if not (kept and kept.version == engine.version) and (found := pictures.masthead(index)):
             return fresh.setdefault(index, found)
         return _MASTHEAD.validate_python(kept.found) if kept else None
 
     mastheads, line = [masthead(issue.front - 1) for issue in issues], store.settings.lines.get(batch.line)
     seen = {index: Evidence.from_bytes(stored[page.id]) for index, page in enumerate(pages) if page.id in stored}
-    dated = [with_supplements(issue, seen, scans) for issue in date_issues(issues, mastheads, batch.facts, line)]
+    dated = [with_supplements(issue, seen, pictures) for issue in date_issues(issues, mastheads, batch.facts, line)]
 
     def save(session: Session) -> None:
         for index, found in fresh.items():

@@ -2,8 +2,9 @@
 
 from sqlmodel import Session
 
-from ...analysis.newspapers.scans import Scans
-from ...analysis.newspapers.splitting import memory_of, split_bundle, splitter_of
+from ...analysis.newspapers.issues import SeenBundle, find_issues
+from ...analysis.newspapers.pictures import BundlePictures
+from ...analysis.newspapers.splitting import splitter_of
 from ...core.errors import Unavailable
 from ...models.newspapers import evidence
 from ...models.newspapers.evidence import Evidence
@@ -20,10 +21,12 @@ def run(store: Store, batch: Batch) -> Save:
     with store.read() as session:
         pages, said = pages_of(session, batch.id), corrections_of(session, batch.id)[0]
         stored = evidence_in_batch(session, batch.id, evidence.version())
-    scans, splitter = Scans.of_batch(store, batch, pages), splitter_of(store)
-    seen = [Evidence.from_bytes(stored.pop(p.id)) if p.id in stored else _anew(scans, i) for i, p in enumerate(pages)]
+    pictures, splitter = BundlePictures.of_batch(store, batch, pages), splitter_of(store)
+    seen = [
+        Evidence.from_bytes(stored.pop(p.id)) if p.id in stored else _anew(pictures, i) for i, p in enumerate(pages)
+    ]
     decided = {index: page.id in said.fronts for index, page in enumerate(pages) if page.id in said.settled}
-    split = split_bundle(seen, scans, batch.facts, splitter, memory_of(store, batch.facts.title, batch.line), decided)
+    split, _ = find_issues(store, SeenBundle(seen, pictures, batch.facts, batch.line, decided), dates=False)
 
     def save(session: Session) -> None:
         save_split(session, batch, pages, split, evidence.MODEL, splitter.version)
@@ -32,9 +35,9 @@ def run(store: Store, batch: Batch) -> Save:
     return save
 
 
-def _anew(scans: Scans, index: int) -> Evidence:
+def _anew(pictures: BundlePictures, index: int) -> Evidence:
     """For a page that an earlier version of the network saw."""
-    if files := scans.files(index):
+    if files := pictures.files(index):
         return evidence.examine(files[0])
     raise Unavailable(f"Page {index + 1} must be looked at again, but its master is gone. Put the bundle back.")
 

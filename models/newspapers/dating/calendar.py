@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....core.results.newspapers import Source
+from ....core.results.newspapers import ValueSource
 from ...runtime import Array
 from .datelines import YEARS, Dateline, Precision
 
@@ -24,7 +24,7 @@ _UNITS = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[
 
 
 @dataclass(frozen=True)
-class Schedule:
+class Publication:
     """What people have said of when the issues appeared."""
 
     first: dt.date | None = None
@@ -36,24 +36,24 @@ class Schedule:
 @dataclass(frozen=True)
 class Dated:
     date: str | None = None
-    source: Source | None = None
+    source: ValueSource | None = None
     printed: str | None = None  # what the masthead seems to say, where that is clear
 
 
-def date_run(datelines: Sequence[Dateline | None], schedule: Schedule) -> list[Dated]:
+def date_run(datelines: Sequence[Dateline | None], publication: Publication) -> list[Dated]:
     precisions = Counter(dateline.precision for dateline in datelines if dateline)
     precision: Precision = precisions.most_common(1)[0][0] if precisions else "day"
-    calendar = _calendar(datelines, schedule, precision)
+    calendar = _calendar(datelines, publication, precision)
     if not len(calendar):
         return [Dated() for _ in datelines]
     printed = [printed_date(dateline) if dateline else None for dateline in datelines]
     clear = [text if text and len(text) == len(str(calendar[0])) else None for text in printed]
-    known = [schedule.dates.get(place, text) for place, text in enumerate(clear)]
+    known = [publication.dates.get(place, text) for place, text in enumerate(clear)]
     weights = np.array([_weights(dateline, calendar) for dateline in datelines])
-    weights *= _allowed(calendar, schedule, datelines, known)
-    for place, stated in _anchors(schedule, len(datelines)):
+    weights *= _allowed(calendar, publication, datelines, known)
+    for place, stated in _anchors(publication, len(datelines)):
         weights[place] *= np.where(_within(calendar, np.datetime64(stated)), 1, _AGAINST_FACTS / 30)
-    smoothed = _smoothed(weights, _gap_chances(known, calendar)) * _in_these_years(calendar, datelines, schedule)
+    smoothed = _smoothed(weights, _gap_chances(known, calendar)) * _in_these_years(calendar, datelines, publication)
     dated = []
     for chances, text, own in zip(smoothed, printed, clear, strict=True):
         date = str(calendar[chances.argmax()]) if chances.max() >= SURE_INFERRED else None
@@ -77,9 +77,9 @@ def _span(first: int, last: int, precision: Precision) -> Array:
     return np.arange(np.datetime64(f"{first:04}"), np.datetime64(f"{last + 1:04}"), dtype=_UNITS[precision])
 
 
-def _calendar(datelines: Sequence[Dateline | None], schedule: Schedule, precision: Precision) -> Array:
+def _calendar(datelines: Sequence[Dateline | None], publication: Publication, precision: Precision) -> Array:
     """Every date worth considering: the years that are stated or likely, and one more to either side."""
-    stated = [int(date[:4]) for _, date in _anchors(schedule, len(datelines))]
+    stated = [int(date[:4]) for _, date in _anchors(publication, len(datelines))]
     seen = [YEARS[int(np.argmax(d.years))] for d in datelines if d and d.years and max(d.years) > 0.5]
     if not stated and not seen:
         return np.zeros(0)
@@ -88,17 +88,17 @@ def _calendar(datelines: Sequence[Dateline | None], schedule: Schedule, precisio
     return _span(max(1, min(years) - 1), min(9998, max(years) + 1), precision)
 
 
-def _in_these_years(calendar: Array, datelines: Sequence[Dateline | None], schedule: Schedule) -> float:
+def _in_these_years(calendar: Array, datelines: Sequence[Dateline | None], publication: Publication) -> float:
     """The probability that the run lies in the calendar at all, and not in years that were misread as these."""
-    if _anchors(schedule, len(datelines)):
+    if _anchors(publication, len(datelines)):
         return 1.0
     considered = np.isin(YEARS, calendar.astype(_UNITS["year"]).astype(int) + 1970)
     return 1 - float(np.prod([np.array(d.years)[~considered].sum() for d in datelines if d and d.years]))
 
 
-def _anchors(schedule: Schedule, count: int) -> list[tuple[int, str]]:
-    ends = {place: str(date) for place, date in ((count - 1, schedule.last), (0, schedule.first)) if date}
-    return list((ends | schedule.dates).items())
+def _anchors(publication: Publication, count: int) -> list[tuple[int, str]]:
+    ends = {place: str(date) for place, date in ((count - 1, publication.last), (0, publication.first)) if date}
+    return list((ends | publication.dates).items())
 
 
 def _within(calendar: Array, date: np.datetime64) -> Array:
@@ -133,17 +133,17 @@ def _weights(dateline: Dateline | None, calendar: Array) -> Array:
 
 
 def _allowed(
-    calendar: Array, schedule: Schedule, datelines: Sequence[Dateline | None], known: Sequence[str | None]
+    calendar: Array, publication: Publication, datelines: Sequence[Dateline | None], known: Sequence[str | None]
 ) -> Array:
     weights = np.ones(len(calendar))
-    if schedule.first:
-        weights[calendar < np.datetime64(schedule.first).astype(calendar.dtype)] = _AGAINST_FACTS
-    if schedule.last:
-        weights[calendar > np.datetime64(schedule.last).astype(calendar.dtype)] = _AGAINST_FACTS
+    if publication.first:
+        weights[calendar < np.datetime64(publication.first).astype(calendar.dtype)] = _AGAINST_FACTS
+    if publication.last:
+        weights[calendar > np.datetime64(publication.last).astype(calendar.dtype)] = _AGAINST_FACTS
     if calendar.dtype != _UNITS["day"]:
         return weights
-    if schedule.weekdays:
-        return np.asarray(weights * np.where(np.isin(_weekdays(calendar), schedule.weekdays), 1, _AGAINST_FACTS))
+    if publication.weekdays:
+        return np.asarray(weights * np.where(np.isin(_weekdays(calendar), publication.weekdays), 1, _AGAINST_FACTS))
     seen = np.full(7, 0.3)  # the title's own habit, as far as the bundle shows it
     for dateline, date in zip(datelines, known, strict=True):
         if date and len(date) == len("1946-09-02"):

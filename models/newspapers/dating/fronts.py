@@ -13,12 +13,21 @@ from .datelines import Dateline, DateReading, confidence_in, hints_at_date, sigh
 
 READING_SIZE = 1600  # pixels on the longer side, at which a broadsheet's dateline is legible
 
-_TOP, _BELOW, _FOOT = (0.0, 0.28), (0.22, 0.5), (0.88, 1.0)  # shares of the height; covers are dated at the foot
-_HEADING = (0.0, 0.36)
-_DATELINE_TYPE, _FINE_TYPE, _HEADING_TYPE = 1 / 66, 1 / 110, 1 / 36  # the smallest line sought, by the page's height
-_MOST_LINES, _HEADING_LINES, _NAME_LINES = 30, 10, 3  # read in a band; in a quick look; and of those, by size
-_HEAD = 0.2  # of the height: above it, a date need not fill its line
-_OWN_LINE = 0.4  # the share of a line that a date lower down must cover
+# Bands of the page, as shares of its height.
+_TOP_BAND = (0.0, 0.28)
+_MIDDLE_BAND = (0.22, 0.5)
+_FOOT_BAND = (0.88, 1.0)  # covers are dated there
+_HEADING_BAND = (0.0, 0.36)
+# The smallest line that is sought, as a share of the page's height.
+_DATELINE_TYPE = 1 / 66
+_FINE_TYPE = 1 / 110
+_HEADING_TYPE = 1 / 36
+
+_MOST_LINES = 30  # that are read in a band
+_HEADING_LINES = 10  # that are read in a quick look
+_NAME_LINES = 3  # of those, the ones chosen for their size
+_MASTHEAD_DEPTH = 0.2  # of the height: above it, a date need not fill its line
+_OWN_LINE_SHARE = 0.4  # the share of a line that a date lower down must cover
 _SURE_NUMBER = 0.7  # the least confidence in each digit of a number
 
 
@@ -54,17 +63,17 @@ def read_masthead(engine: Engine, page: Pixels) -> Masthead:
 
 
 def _searches(engine: Engine, page: Pixels) -> Iterator[tuple[Band, list[Region]]]:
-    top = Band(engine, page, *_TOP, _DATELINE_TYPE)
+    top = Band(engine, page, *_TOP_BAND, _DATELINE_TYPE)
     yield top, top.regions
     yield top, top.beside_display_type(_FINE_TYPE)
-    for extent in (_BELOW, _FOOT):
+    for extent in (_MIDDLE_BAND, _FOOT_BAND):
         band = Band(engine, page, *extent, _DATELINE_TYPE)
         yield band, band.regions
 
 
 def read_heading(engine: Engine, page: Pixels) -> Heading:
     """Reads only the largest lines and the highest, for speed."""
-    band = Band(engine, page, *_HEADING, _HEADING_TYPE)
+    band = Band(engine, page, *_HEADING_BAND, _HEADING_TYPE)
     tallest = sorted(band.regions, key=lambda region: -region.height)[:_NAME_LINES]
     regions = sorted(list(dict.fromkeys(tallest + band.regions))[:_HEADING_LINES], key=lambda region: region.y)
     lines = dict(zip(regions, band.read(regions), strict=True))
@@ -82,7 +91,11 @@ def read_heading(engine: Engine, page: Pixels) -> Heading:
 
 
 def _stands_as_dateline(sighting: DateReading, line: Lattice, depth: float) -> bool:
-    return sighting.share >= _OWN_LINE or depth < _HEAD or bool(words.NUMBER.search(words.plain(line.greedy)))
+    return (
+        sighting.share >= _OWN_LINE_SHARE
+        or depth < _MASTHEAD_DEPTH
+        or bool(words.NUMBER.search(words.plain(line.greedy)))
+    )
 
 
 def _masthead(dateline: Dateline | None, lines: Sequence[Lattice]) -> Masthead:

@@ -7,18 +7,18 @@ from itertools import pairwise
 
 import numpy as np
 
-from ....core.results.newspapers import Issue, Source
-from .calendar import Schedule, date_run
+from ....core.results.newspapers import Issue, ValueSource
+from .calendar import Publication, date_run
 from .fronts import Masthead
 
 _REGULAR = 0.6  # the share of steps that must be the usual one before a longer step counts as a gap
 _WEEKS_OF_HABIT = 2  # a weekday on which this many issues appeared is one of the title's
 
 
-def dated(issues: Sequence[Issue], mastheads: Sequence[Masthead], schedule: Schedule) -> list[Issue]:
+def dated(issues: Sequence[Issue], mastheads: Sequence[Masthead], publication: Publication) -> list[Issue]:
     """What a person has said of an issue stands, and guides its neighbours."""
     said = {place: issue.date for place, issue in enumerate(issues) if issue.date and issue.date_source == "person"}
-    dates = date_run([masthead.dateline for masthead in mastheads], replace(schedule, dates=said))
+    dates = date_run([masthead.dateline for masthead in mastheads], replace(publication, dates=said))
     numbers = _numbered([_number(issue, masthead) for issue, masthead in zip(issues, mastheads, strict=True)])
     filled = []
     for issue, date, (number, source) in zip(issues, dates, numbers, strict=True):
@@ -27,11 +27,11 @@ def dated(issues: Sequence[Issue], mastheads: Sequence[Masthead], schedule: Sche
             date = replace(date, date=issue.date, source="person")
         elif date.printed and not (date.date and date.printed.startswith(date.date)):
             notes.append(f"The masthead seems to say {date.printed}, which does not fit the rest of the bundle.")
-        notes += _against_schedule(date.date, schedule)
+        notes += _against_publication(date.date, publication)
         if issue.number_source != "person":
             issue = replace(issue, number=str(number) if number else None, number_source=source)
         filled.append(replace(issue, date=date.date, date_source=date.source, notes=tuple(notes)))
-    return _compared(filled, schedule)
+    return _compared(filled, publication)
 
 
 def _number(issue: Issue, masthead: Masthead) -> int | None:
@@ -43,9 +43,9 @@ def _whole(number: str | None) -> int | None:
     return int(number) if number and number.isdecimal() else None
 
 
-def _numbered(read: Sequence[int | None]) -> list[tuple[int | None, Source | None]]:
+def _numbered(read: Sequence[int | None]) -> list[tuple[int | None, ValueSource | None]]:
     """Where two numbers that were read leave exactly room for the issues between them, those are counted in."""
-    numbers: list[tuple[int | None, Source | None]] = [(number, "read" if number else None) for number in read]
+    numbers: list[tuple[int | None, ValueSource | None]] = [(number, "read" if number else None) for number in read]
     offsets = [(place, number - place) for place, number in enumerate(read) if number]
     for (start, offset), *following in (offsets[at : at + 3] for at in range(len(offsets))):
         end = next((place for place, other in following if other == offset), start)
@@ -54,20 +54,20 @@ def _numbered(read: Sequence[int | None]) -> list[tuple[int | None, Source | Non
     return numbers
 
 
-def _against_schedule(date: str | None, schedule: Schedule) -> list[str]:
+def _against_publication(date: str | None, publication: Publication) -> list[str]:
     if not date:
         return []
-    first, last = (str(end or date)[: len(date)] for end in (schedule.first, schedule.last))
+    first, last = (str(end or date)[: len(date)] for end in (publication.first, publication.last))
     notes = [] if first <= date <= last else [f"{date} lies outside the bundle's dates."]
-    if schedule.weekdays and (day := _day(date)) and day.weekday() not in schedule.weekdays:
+    if publication.weekdays and (day := _day(date)) and day.weekday() not in publication.weekdays:
         notes.append(f"{date} is a {day:%A}, when the title did not appear.")
     return notes
 
 
-def _compared(issues: list[Issue], schedule: Schedule) -> list[Issue]:
+def _compared(issues: list[Issue], publication: Publication) -> list[Issue]:
     """Each with notes on how it follows the one before."""
     dates = [issue.date for issue in issues]
-    weekdays, step = schedule.weekdays or _usual_weekdays(dates), _usual_step(dates)
+    weekdays, step = publication.weekdays or _usual_weekdays(dates), _usual_step(dates)
     compared = issues[:1]
     for before, issue in pairwise(issues):
         duplicate = _is_duplicate(before, issue)

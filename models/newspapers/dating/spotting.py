@@ -19,7 +19,8 @@ _BLANK = 0
 _GAP = 1
 _DIGITS = slice(2, 12)
 _LETTERS = slice(12, None)
-_ANY_LETTER, _ANY_DIGIT = 1 / 18, 1 / 35  # the probability of a given character in running text
+_LETTER_CHANCE = 1 / 18  # the probability of a given letter in running text
+_DIGIT_CHANCE = 1 / 35  # and of a given digit
 _MISREAD = 1e-3  # that a character which the engine saw is another, or that it missed one
 _RUN_ON = 0.003  # that a digit or a letter touches a date of which it is no part
 
@@ -97,8 +98,8 @@ def _symbol(character: str) -> str:
 
 def _ordinary(frames: Array) -> tuple[Array, float]:
     """The likelihood of any text up to each frame, where it ends with a word; and that of the whole line."""
-    cost = np.full(len(ALPHABET), _ANY_LETTER)
-    cost[_GAP], cost[_DIGITS] = 1, _ANY_DIGIT
+    cost = np.full(len(ALPHABET), _LETTER_CHANCE)
+    cost[_GAP], cost[_DIGITS] = 1, _DIGIT_CHANCE
     held = np.zeros(len(ALPHABET))  # by the last character, while its frames last
     done = np.eye(len(ALPHABET))[_GAP]  # and after a blank
     ends = [1.0]

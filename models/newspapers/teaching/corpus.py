@@ -16,11 +16,11 @@ from ..evidence import Evidence, Progress, examine
 @dataclass(frozen=True)
 class CorpusPage:
     evidence: Evidence
-    file: PageFile | None = None  # None where it was drawn
+    file: PageFile | None = None  # None where it is synthetic
 
 
 @dataclass(frozen=True)
-class Title:
+class CorpusTitle:
     name: str
     issues: Sequence[Sequence[CorpusPage]]
 
@@ -33,12 +33,12 @@ class IssueRun:
     issues: Sequence[Sequence[CorpusPage]]
 
     @property
-    def sheets(self) -> list[CorpusPage]:
-        return [sheet for issue in self.issues for sheet in issue]
+    def corpus_pages(self) -> list[CorpusPage]:
+        return [page for issue in self.issues for page in issue]
 
     @property
     def pages(self) -> list[Evidence]:
-        return [sheet.evidence for sheet in self.sheets]
+        return [page.evidence for page in self.corpus_pages]
 
     @property
     def fronts(self) -> tuple[int, ...]:
@@ -46,15 +46,17 @@ class IssueRun:
         return (0, *accumulate(len(issue) for issue in self.issues[:-1]))
 
 
-def load_titles(folder: Path, progress: Progress = iter) -> list[Title]:
+def load_titles(folder: Path, progress: Progress = iter) -> list[CorpusTitle]:
     """From `folder/title/issue/pages` or `folder/issue/pages`. A PDF or TIFF may stand for an issue's folder."""
     found = {title.name: [batch_pages(issue) for issue in _entries(title)] for title in _title_folders(folder)}
     if not any(len(issues) > 1 for issues in found.values()):
         raise BadInput(f"{folder} holds no title with two issues. Give each issue a folder or a PDF of its own.")
     pages = [page for issues in found.values() for issue in issues for page in issue]
-    sheets = {page: CorpusPage(examine(page), page) for page in progress(pages)}
+    examined = {page: CorpusPage(examine(page), page) for page in progress(pages)}
     return [
-        Title(name, [[sheets[page] for page in issue] for issue in issues]) for name, issues in found.items() if issues
+        CorpusTitle(name, [[examined[page] for page in issue] for issue in issues])
+        for name, issues in found.items()
+        if issues
     ]
 
 
@@ -76,7 +78,7 @@ def _title_folders(folder: Path) -> list[Path]:
     return below if holds_folders or holds_documents else [folder]
 
 
-def consecutive_runs(title: Title) -> Iterator[IssueRun]:
+def consecutive_runs(title: CorpusTitle) -> Iterator[IssueRun]:
     """From each issue but the last, a run of two to eight."""
     lengths = Random(title.name)
     for start in range(len(title.issues) - 1):

@@ -1,4 +1,4 @@
-"""Drawn targets: the title cards, resolution charts and colour charts that are filmed or scanned with a bundle."""
+"""Synthetic targets: the title cards, resolution charts and colour charts that are filmed or scanned with a bundle."""
 
 from random import Random
 

@@ -1,4 +1,4 @@
-"""What fills a drawn page below its head: columns, headlines, pictures and advertisements."""
+"""What fills a synthetic page below its head: columns, headlines, pictures and advertisements."""
 
 from random import Random
 from typing import Literal

@@ -1,4 +1,4 @@
-"""The parts of a drawn page that recur: mastheads and running heads."""
+"""The parts of a synthetic page that recur: mastheads and running heads."""
 
 from random import Random
 

@@ -1,4 +1,4 @@
-"""The type, pictures and words that drawn pages are made of."""
+"""The type, pictures and words that synthetic pages are made of."""
 
 from functools import lru_cache
 from pathlib import Path

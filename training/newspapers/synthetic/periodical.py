@@ -1,4 +1,4 @@
-"""A drawn periodical: its issues, page by page, as a scanner would give them."""
+"""A synthetic periodical: its issues, page by page, as a scanner would give them."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass

@@ -17,7 +17,7 @@ HEADING_SIZE = 800  # pixels on the longer side: enough for a title, and quick t
 
 
 @dataclass(frozen=True)
-class Scans:
+class BundlePictures:
     """Pages count from 0."""
 
     settings: Settings
@@ -25,11 +25,11 @@ class Scans:
     files: Callable[[int], Sequence[PageFile]]  # where a page may be found, the best first
 
     @classmethod
-    def of_files(cls, settings: Settings, language: str | None, pages: Sequence[PageFile]) -> Scans:
+    def of_files(cls, settings: Settings, language: str | None, pages: Sequence[PageFile]) -> BundlePictures:
         return cls(settings, language, lambda index: [pages[index]])
 
     @classmethod
-    def of_batch(cls, store: Store, batch: Batch, pages: Sequence[Page]) -> Scans:
+    def of_batch(cls, store: Store, batch: Batch, pages: Sequence[Page]) -> BundlePictures:
         def files(index: int) -> list[PageFile]:
             return [file for file in page_sources(store, pages[index], wait=True) if file]
 
