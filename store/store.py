@@ -90,4 +90,4 @@ class Store:
         return str(self.engine.url.set(query={}))
 
     def language(self, batch: Batch) -> str | None:
-        return batch.facts.language or self.settings.line(batch.line).language
+        return self.settings.language(batch.facts, batch.line)

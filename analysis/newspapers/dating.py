@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from typing import get_args
 
 from ...core.batches import BatchFacts
 from ...core.results.newspapers import Issue
-from ...core.settings.lines import Line, Weekday
+from ...core.settings import Settings
+from ...core.settings.titles import weekday_numbers
 from ...models.newspapers.dating.calendar import Publication
 from ...models.newspapers.dating.fronts import Masthead
 from ...models.newspapers.dating.issues import dated
@@ -18,10 +18,11 @@ _MOST_SUPPLEMENTS = 3  # pages read in an issue
 
 
 def date_issues(
-    issues: Sequence[Issue], mastheads: Sequence[Masthead | None], facts: BatchFacts, line: Line | None
+    issues: Sequence[Issue], mastheads: Sequence[Masthead | None], facts: BatchFacts, settings: Settings, line: str
 ) -> list[Issue]:
-    weekdays = tuple(get_args(Weekday).index(day) for day in (line.weekdays if line else ()))
-    publication = Publication(facts.first_date, facts.last_date, weekdays)
+    sources = settings.title(facts.title, line), settings.lines.get(line)
+    weekdays = next((source.weekdays for source in sources if source and source.weekdays), ())
+    publication = Publication(facts.first_date, facts.last_date, weekday_numbers(weekdays))
     return dated(issues, [masthead or Masthead() for masthead in mastheads], publication)
 
 

@@ -26,8 +26,6 @@ def split_folder(
     line = lines.get(line_name)
     files, facts = batch_pages(path), batch_facts(path, line.name_pattern if line else NAME_PATTERN)
     facts = facts.model_copy(update={"issues": count or facts.issues})
-    pictures = BundlePictures.of_files(
-        store.settings, language or facts.language or (line.language if line else None), files
-    )
+    pictures = BundlePictures.of_files(store.settings, language or store.settings.language(facts, line_name), files)
     pages = [examine(file) for file in progress(files)]
     return find_issues(store, SeenBundle(pages, pictures, facts, line_name), dates=dates)

@@ -30,6 +30,6 @@ def find_issues(store: Store, bundle: SeenBundle, *, dates: bool) -> tuple[Split
     issues = undated(split.fronts, len(bundle.pages))
     if dates:
         mastheads = [bundle.pictures.masthead(front - 1) for front in split.fronts]
-        issues = date_issues(issues, mastheads, bundle.facts, store.settings.lines.get(bundle.line))
+        issues = date_issues(issues, mastheads, bundle.facts, store.settings, bundle.line)
         issues = [with_supplements(issue, dict(enumerate(bundle.pages)), bundle.pictures) for issue in issues]
     return split, issues

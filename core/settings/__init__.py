@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 from pydantic import Field, StringConstraints, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from ..batches import BatchFacts
 from ..errors import BadInput, BadSettings
 from ..folders import lies_in
 from ..steps import Kind
@@ -22,6 +23,7 @@ from .service import MetricsSettings, WatchSettings, WorkerSettings
 from .shelves import ShelfSettings
 from .stamps import StampSettings
 from .text import TextSettings
+from .titles import NewspaperTitle, Titles, title_code
 from .web import WebSettings
 
 PREFIX = "FOLIOLINE_"
@@ -43,6 +45,7 @@ class Settings(BaseSettings):
     lines: dict[LineName, Line] = Field(
         {}, description="The watched folders, by name. The default is one of each kind."
     )
+    titles: Titles = Field({}, description="The newspapers, each under a short code of your choice.")
     watch: WatchSettings = WatchSettings()
     workers: WorkerSettings = Field(default_factory=WorkerSettings)
     metrics: MetricsSettings = MetricsSettings()
@@ -72,6 +75,16 @@ class Settings(BaseSettings):
         if name not in self.lines:
             raise BadSettings(f"There is no line named {name}. {SETTINGS_FILE} has {', '.join(self.lines)}.")
         return self.lines[name]
+
+    def title(self, stated: str | None, line: str) -> NewspaperTitle | None:
+        """That of a bundle in this line whose name or batch.toml states this one."""
+        is_bundle = line not in self.lines or self.lines[line].kind == "newspapers"
+        return self.titles[code] if is_bundle and (code := title_code(self.titles, stated, line)) else None
+
+    def language(self, facts: BatchFacts, line: str) -> str | None:
+        """The batch's own word comes first, then its title's, then its line's."""
+        sources = facts, self.title(facts.title, line), self.lines.get(line)
+        return next((source.language for source in sources if source and source.language), None)
 
     def inbox(self, line: str) -> Path:
         return self.path(self.line(line).inbox or Path("inbox", line))

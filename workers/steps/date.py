@@ -34,9 +34,12 @@ def run(store: Store, batch: Batch) -> Save:
             return fresh.setdefault(index, found)
         return _MASTHEAD.validate_python(kept.found) if kept else None
 
-    mastheads, line = [masthead(issue.front - 1) for issue in issues], store.settings.lines.get(batch.line)
+    mastheads = [masthead(issue.front - 1) for issue in issues]
     seen = {index: Evidence.from_bytes(stored[page.id]) for index, page in enumerate(pages) if page.id in stored}
-    dated = [with_supplements(issue, seen, pictures) for issue in date_issues(issues, mastheads, batch.facts, line)]
+    dated = [
+        with_supplements(issue, seen, pictures)
+        for issue in date_issues(issues, mastheads, batch.facts, store.settings, batch.line)
+    ]
 
     def save(session: Session) -> None:
         for index, found in fresh.items():
