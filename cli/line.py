@@ -9,7 +9,7 @@ import typer
 from ..core.errors import BadInput
 from ..core.steps import STEPS
 from .groups import Batches, app
-from .home import open_store
+from .home import open_store, person
 from .output import say, table
 
 if TYPE_CHECKING:
@@ -128,11 +128,11 @@ def retry(batches: Batches = None) -> None:
 def complete(batches: Annotated[list[str], typer.Argument(metavar="BATCH...")]) -> None:
     """Say that no more pages will come, as a COMPLETE file would, so that a batch can be delivered."""
     from ..store.batches import find_batch
-    from ..store.progress import declare_complete
+    from ..store.desk.decisions import declare_complete
 
     with open_store().write() as session:
         for name in batches:
-            declare_complete(session, find_batch(session, name).id)
+            declare_complete(session, find_batch(session, name).id, who=person())
 
 
 @app.command()

@@ -89,6 +89,11 @@ class Outbox:
         _sync(self.line)
         self.work.rename(self.root / f".trash-{uuid.uuid4().hex}")
 
+    def withdraw(self, names: Collection[str]) -> None:
+        """The folders stay hidden until the next delivery, since they may hold the last copies of masters."""
+        self._take_away(names)
+        _sync(self.work)
+
     def _refuse_stranger(self, name: str, ready: Path) -> None:
         """A folder of this name that the database does not know may be from another installation, or an older one."""
         if name not in self.standing and (self.line / name).exists():

@@ -55,13 +55,6 @@ def ask_for_review(session: Session, batch_id: int, reason: str | None) -> None:
     advance(session, batch)
 
 
-def declare_complete(session: Session, batch_id: int) -> None:
-    """A person's word that no more pages will come."""
-    batch = lock(session, batch_id)
-    batch.complete = True
-    advance(session, batch)
-
-
 def advance(session: Session, batch: Batch) -> None:
     """Queue each batch step whose turn has come, and set the batch's state. The batch must be locked."""
     if not batch.quiet:
@@ -101,6 +94,8 @@ def _probes(steps: tuple[str, ...]) -> Any:
 
 
 def _may_start(step: Step, batch: Batch, jobs: dict[str, set[JobState]]) -> bool:
+    if step.delivers and batch.recalled:  # the job only withdraws, which nothing may hold up
+        return True
     on_files = [name for name in jobs if STEPS[name].scope == "file"]
     damaged = any(JobState.FAILED in jobs[name] for name in on_files)
     if step.needs_every_page and (damaged or batch.problem or not batch.pages):

@@ -78,6 +78,7 @@ class Batch(Row, table=True):
     question: str | None = None  # what only a person can say about its files
     awaits: str | None = None  # why its marker or checksum list does not complete it yet
     review: str | None = None  # why a person must review the results before delivery
+    recalled: list[str] | None = Field(default=None, sa_type=JSON)  # deliveries that an undo has called back
     pages: int = 0
     published: int = Field(default=0, sa_column_kwargs={"server_default": "0"})  # times that it changed the outbox
     inherited: bool | None = None  # its deliveries were found in the outbox, and the decisions behind them are unknown
@@ -174,17 +175,22 @@ class Job(Row, table=True):
 
 
 class Decision(Row, table=True):
-    """What a person settled. Rows are only added: the highest version of a subject stands."""
+    """What a person settled. Rows are only added: a subject's highest version stands, or names the one that does."""
 
-    __table_args__ = (UniqueConstraint("kind", "subject", "version"),)
+    __table_args__ = (UniqueConstraint("kind", "subject", "version"), Index(None, "who", "id"))
 
     kind: str
     subject: str
-    version: int
+    version: int = 1
     value: dict[str, Any] = Field(sa_type=JSON)
     batch_id: int | None = Field(default=None, foreign_key="batch.id", index=True)
     who: str
     at: dt.datetime = Field(default_factory=now)
+    act: str = Field(default="", index=True)  # shared by what was decided together
+    restores: int | None = None  # an undo or redo gives the version that stands again, or 0 for none
+    undone_by: int | None = Field(default=None, index=True)  # the id of the undo, until a redo
+    before: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # what it overwrote that was no decision
+    delivered: dict[str, str] | None = Field(default=None, sa_type=JSON)  # of a held batch: fingerprints by name
 
 
 class Counter(SQLModel, table=True):

@@ -11,7 +11,20 @@ from ..core.settings.web import WebSettings
 from ..store.store import Store
 from . import pages
 from .access import identify
-from .api import accounts, batches, bundles, catalogue, images, lookup, overview, shelves, stamps, text, uploads
+from .api import (
+    accounts,
+    batches,
+    bundles,
+    catalogue,
+    decisions,
+    images,
+    lookup,
+    overview,
+    shelves,
+    stamps,
+    text,
+    uploads,
+)
 from .api.common import Failure
 from .errors import answer_errors
 from .guard import Guard
@@ -55,6 +68,7 @@ def create_app(store: Store, web: WebSettings) -> FastAPI:
     known = [Depends(identify)]
     for module in (overview, batches, uploads, bundles, shelves, stamps, lookup, catalogue, text, images, accounts):
         app.include_router(module.router, prefix="/api", dependencies=known)
+    app.include_router(decisions.router, prefix="/api", dependencies=known)
     app.include_router(accounts.door, prefix="/api")
     app.include_router(pages.router, include_in_schema=False, dependencies=known)
     app.include_router(pages.door, include_in_schema=False)

@@ -14,7 +14,7 @@ from ..store.stamps.tables import State
 from ..store.store import Store
 from ..store.tables import BatchState
 from .access import TheStore
-from .api import batches, bundles, catalogue, lookup, overview, shelves, stamps, text
+from .api import batches, bundles, catalogue, decisions, lookup, overview, shelves, stamps, text
 from .api.common import After, AfterName, Id, Line
 from .api.uploads import TAKES_PICTURE
 from .rendering import render
@@ -73,7 +73,7 @@ def batch_page(request: Request, store: TheStore, batch_id: Id, after: After = 0
         problems=batches.batch_problems(store, batch_id),
         stamps=stamps.stamps_of_book(store, batch_id),
         pages=batches.batch_pages(store, batch_id, after, THUMBNAILS),
-        decisions=batches.list_decisions(store, batch_id, limit=LATEST),
+        decisions=decisions.list_decisions(store, batch_id, limit=LATEST),
     )
 
 
@@ -124,6 +124,8 @@ def replacements_page(
 @router.get("/shelves/photos/{page_id}")
 def photo_page(request: Request, store: TheStore, page_id: Id, label: int = 0, last: Id | None = None) -> Response:
     placed, labels = batches.get_page(store, page_id), shelves.labels_of_photo(store, page_id)
+    if label and label not in {one.id for one in labels}:  # whatever is in its place may be another book's
+        raise NotFound("That label is no longer on this photo, which was analysed again. Open the photo from its pass.")
     chosen = min(labels, key=lambda one: (one.id != label, one.flag_id is None), default=None)
     flags = {"flag": _flag(store, chosen.flag_id if chosen else None), "last": _flag(store, last)}
     return render(request, "photo.html", 200, placed=placed, labels=labels, label=chosen, **flags)

@@ -13,8 +13,9 @@ from ...models.stamps.embedding import Embedding
 from ...models.stamps.ink import lifted, unpacked
 from ...store.decisions import decide
 from ...store.stamps import catalogue
+from ...store.stamps.decisions import ADAPTATION
 from ...store.store import Store
-from .library import ADAPTATION, embedding_of, library_of
+from .library import embedding_of, library_of
 from .review import match_all_again
 
 LEAST_MARKS = 8  # with fewer, the held-back loss says nothing

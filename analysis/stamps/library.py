@@ -14,10 +14,10 @@ from ...models.stamps.matching import Gallery, StampPrint
 from ...store import counters
 from ...store.decisions import standing
 from ...store.stamps import catalogue
+from ...store.stamps.decisions import ADAPTATION
 from ...store.stamps.tables import Reference, StampPicture
 from ...store.store import Store
 
-ADAPTATION = ("stamp embedding", "current")  # the kind and subject of the decision that names adapted weights
 REBUILT_AT_ONCE = 200  # references; each lot is committed, so an interrupted rebuild goes on where it stopped
 
 

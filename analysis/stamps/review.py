@@ -15,13 +15,13 @@ from ...core.images import PageFile, Picture, Pixels
 from ...models.stamps.embedding import from_bytes
 from ...models.stamps.finding import PAGE_SIDE
 from ...models.stamps.matching import related
-from ...store import progress
+from ...store import progress, undoing
 from ...store.page_pictures import page_sources
 from ...store.stamps import catalogue, decisions, impressions
 from ...store.stamps.tables import Impression, Mark, State
 from ...store.store import Store
 from ...store.tables import Page
-from .library import embedding_of, keep
+from .library import embedding_of, keep, rebuilt
 from .lookup import crop_of, cut_out
 
 SMALLEST_BOX = 8  # pixels along each side
@@ -35,8 +35,7 @@ type Seen = Mapping[int, int | None]  # impressions by id, each with its `seen`
 def confirm(store: Store, chosen: Seen, mark_id: int, *, who: str) -> None:
     """These impressions, one or a whole group, are of this mark. They become further references for it."""
     with store.write() as session:
-        confirmed = _settle(session, chosen, State.CONFIRMED, who, mark_id=catalogue.find_mark(session, mark_id).id)
-    _match_lookalikes(store, confirmed, mark_id, new=False)
+        _settle(session, chosen, State.CONFIRMED, who, mark_id=catalogue.find_mark(session, mark_id).id)
 
 
 def name(store: Store, chosen: Seen, label: str, owner: str | None = None, *, who: str) -> Mark:
@@ -45,8 +44,7 @@ def name(store: Store, chosen: Seen, label: str, owner: str | None = None, *, wh
         if catalogue.mark_labelled(session, label):
             raise Conflict(f"The catalogue has a stamp labelled {label!r}. Confirm that one, or choose another label.")
         mark = catalogue.put_mark(session, label, owner, {})
-        confirmed = _settle(session, chosen, State.CONFIRMED, who, mark_id=mark.id)
-    _match_lookalikes(store, confirmed, mark.id, new=True)
+        _settle(session, chosen, State.CONFIRMED, who, mark_id=mark.id)
     return mark
 
 
@@ -69,6 +67,13 @@ def reopen(store: Store, chosen: Seen, *, who: str) -> None:
     """Take back whatever was said about these impressions."""
     with store.write() as session:
         _settle(session, chosen, State.PENDING, who)
+
+
+def undo(store: Store, impression_id: int, *, who: str, seen: int | None = None) -> None:
+    """Take back this person's decision on an impression, and on all that were decided together with it."""
+    with store.write() as session:
+        subject = impressions.get_impression(session, impression_id).subject
+        undoing.undo_on(session, decisions.KIND, subject, who=who, seen=seen)
 
 
 def add_box(store: Store, page_id: int, box: Box, *, who: str) -> Impression:
@@ -112,12 +117,8 @@ def match_again(store: Store, batch_ids: Iterable[int]) -> None:
         if start:
             sleep(PAUSE_SECONDS)
         with store.write() as session:
-            _queue_matches(session, books[start : start + BOOKS_AT_ONCE])
-
-
-def _queue_matches(session: Session, batch_ids: Iterable[int]) -> None:
-    for batch_id in sorted(set(batch_ids)):
-        progress.redo(session, batch_id, "match")
+            for batch_id in books[start : start + BOOKS_AT_ONCE]:
+                progress.redo(session, batch_id, "match")
 
 
 def _cut(store: Store, page: Page, box: Box) -> tuple[Box, Pixels]:
@@ -138,31 +139,28 @@ def _access_copy(page: Page, copy: PageFile | None) -> Picture:
 
 def _settle(
     session: Session, chosen: Seen, state: State, who: str, *, mark_id: int | None = None, rejected: Sequence[int] = ()
-) -> list[Impression]:
-    """Say the same of all these impressions, and have the books that it bears on matched again."""
+) -> None:
+    """Say the same of all these impressions."""
     if not chosen:
         raise BadInput("Choose at least one impression.")
-    settled, withdrawn = decisions.locked(session, chosen), set()
-    for one in {impression.subject: impression for impression in settled}.values():  # twins share a decision
-        seen = chosen[one.id]
-        withdrawn.update(decisions.settle(session, one, state, mark_id=mark_id, rejected=rejected, who=who, seen=seen))
-    batches = [impression.batch_id for impression in settled]
-    for other in withdrawn:  # what was matched on the strength of these impressions must stand without them
-        batches += impressions.batches_matched_to(session, other)
-        still_confirmed = impressions.list_impressions(session, state=State.CONFIRMED, mark_id=other, most=1)
-        if not still_confirmed and not catalogue.reference_count(session, other):
-            catalogue.drop_mark(session, other)
-    _queue_matches(session, batches)
-    return settled
+    for one in {impression.subject: impression for impression in decisions.locked(session, chosen)}.values():
+        decisions.settle(session, one, state, mark_id=mark_id, rejected=rejected, who=who, seen=chosen[one.id])
 
 
-def _match_lookalikes(store: Store, confirmed: list[Impression], mark_id: int, *, new: bool) -> None:
-    """Only books with something like these impressions are matched, and so delivered, again."""
-    version = embedding_of(store).version
-    fresh = from_bytes([i.embedding for i in confirmed[: decisions.MOST_REFERENCES] if i.version == version])
+def match_lookalikes(store: Store, *, besides: int) -> None:
+    """Queue the books with something like a newly confirmed impression. Only those are matched and delivered again."""
+    with store.read() as session:
+        seeking = catalogue.seeking_references(session)
+    if not seeking:
+        return
+    embedding = embedding_of(store)
     batches: set[int] = set()
-    with store.snapshot() as session:
-        for rows in impressions.open_embeddings(session, version, mark_id, accepted=new, at_once=COMPARED_AT_ONCE):
-            batch_ids, embeddings = zip(*rows, strict=True)
-            batches.update(compress(batch_ids, related(from_bytes(embeddings), fresh)))
-    match_again(store, batches)
+    for mark_id in {reference.mark_id for reference in seeking}:
+        fresh = from_bytes([rebuilt(store, one, embedding).embedding for one in seeking if one.mark_id == mark_id])
+        with store.snapshot() as session:
+            for rows in impressions.open_embeddings(session, embedding.version, mark_id, at_once=COMPARED_AT_ONCE):
+                batch_ids, embeddings = zip(*rows, strict=True)
+                batches.update(compress(batch_ids, related(from_bytes(embeddings), fresh)))
+    match_again(store, batches - {besides})
+    with store.write() as session:
+        catalogue.end_seeking(session, [reference.id for reference in seeking])

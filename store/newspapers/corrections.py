@@ -1,4 +1,4 @@
-"""All that people have said about one bundle. Each decision holds the whole of it, which makes undoing simple."""
+"""All that people have said about one bundle. Each decision holds the whole of it."""
 
 from pydantic import BaseModel, ConfigDict
 from sqlmodel import Session
@@ -20,7 +20,6 @@ class Corrections(BaseModel):
     dates: dict[int, str | None] = {}  # by front; None says that the issue has none
     numbers: dict[int, str | None] = {}
     accepted: str | None = None  # the contents that were accepted; a late page or a rescan changes them
-    before: int = 0  # the version that undoing returns to
 
 
 def corrections_of(session: Session, batch_id: int) -> tuple[Corrections, int]:

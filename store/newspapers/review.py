@@ -9,8 +9,9 @@ from sqlmodel import Session
 
 from ...core.errors import BadInput, Conflict
 from .. import progress
-from ..decisions import decide, history
-from .bundles import Bundle, bundle_of, proposed, settle
+from ..decisions import decide
+from ..undoing import undo_on
+from .bundles import Bundle, bundle_of
 from .corrections import KIND, Corrections, corrections_of
 
 LONGEST_NUMBER = 40  # characters
@@ -56,26 +57,14 @@ def accept(session: Session, batch_id: int, changes: SplitChanges = UNCHANGED, *
         dates=said.dates | dates,
         numbers=said.numbers | numbers,
         accepted=bundle.contents,
-        before=bundle.version,
     )
-    return _apply(session, batch_id, accepted, who, seen)
+    decide(session, KIND, str(batch_id), accepted.model_dump(), who=who, seen=seen, batch_id=batch_id)
+    return bundle_of(session, batch_id)
 
 
 def undo(session: Session, batch_id: int, *, who: str, seen: int | None) -> Bundle:
-    """Take back the last decision that still stands."""
-    progress.lock(session, batch_id)
-    said = corrections_of(session, batch_id)[0]
-    if said.accepted is None:
-        raise BadInput("There is nothing to undo on this bundle.")
-    earlier = {decision.version: decision.value for decision in history(session, KIND, str(batch_id))}
-    return _apply(session, batch_id, Corrections.model_validate(earlier.get(said.before, {})), who, seen)
-
-
-def _apply(session: Session, batch_id: int, said: Corrections, who: str, seen: int | None) -> Bundle:
-    decide(session, KIND, str(batch_id), said.model_dump(), who=who, seen=seen, batch_id=batch_id)
-    progress.forget(session, progress.lock(session, batch_id), "date")
-    if row := proposed(session, batch_id):
-        settle(session, row)
+    """Take back the acceptance that stands, if it is this person's."""
+    undo_on(session, KIND, str(batch_id), who=who, seen=seen)
     return bundle_of(session, batch_id)
 
 

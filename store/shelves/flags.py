@@ -89,15 +89,17 @@ def reopen(session: Session, flag_id: int, *, who: str, seen: int | None = None)
 def _decide(session: Session, flag_id: int, state: FlagState, who: str, seen: int | None) -> Flag:
     if (flag := session.get(Flag, flag_id)) is None:
         raise NotFound(f"There is no flag {flag_id}. `folioline export replacements` lists the open ones.")
-    if flag is not last_flags(session, [flag.book_id])[flag.book_id] or flag.state in (
-        FlagState.RENEWED,
-        FlagState.WITHDRAWN,
-    ):
-        raise Conflict(f"Flag {flag_id} has been settled by a pass since. Reload the list.")
-    flag.version = decisions.decide(session, KIND, str(flag.id), {"state": state}, who=who, seen=seen).version
-    flag.state = state
-    flag.closed_at, flag.closed_by = (None, None) if state == FlagState.OPEN else (now(), who)
+    decisions.decide(session, KIND, str(flag.id), {"state": state}, who=who, seen=seen)
     return flag
+
+
+def apply_decision(session: Session, change: decisions.DecisionChange) -> None:
+    flag, said = session.get_one(Flag, int(change.subject)), change.standing
+    is_last = flag is last_flags(session, [flag.book_id])[flag.book_id]
+    if not is_last or flag.state in (FlagState.RENEWED, FlagState.WITHDRAWN):
+        raise Conflict(f"Flag {flag.id} has been settled by a pass since. Reload the list.")
+    flag.state, flag.version = (FlagState(said.value["state"]), said.version) if said else (FlagState.OPEN, 0)
+    flag.closed_at, flag.closed_by = (said.at, said.who) if said and flag.state != FlagState.OPEN else (None, None)
 
 
 def open_flags_by_location(session: Session) -> dict[str, int]:

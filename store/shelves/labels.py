@@ -8,10 +8,10 @@ from pydantic_core import to_jsonable_python
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
-from ...core.errors import BadInput, NotFound
+from ...core.errors import BadInput, Conflict, NotFound
 from ...core.geometry import Box
 from ...core.results.shelves import GRADES, Grade, Label
-from .. import counters, decisions, progress
+from .. import counters, decisions
 from ..tables import Batch, Decision, Page
 from .tables import GradedSample, ShelfLabel, ShelfPhoto
 
@@ -104,10 +104,7 @@ def correct_grade(session: Session, label_id: int, grade: str | None, *, who: st
     confirmed = next((known for known in GRADES if known == grade), None)
     if confirmed != grade:
         raise BadInput(f"{grade} is not a grade. Use {', '.join(GRADES)}.")
-    row = get_label(session, label_id)
-    decision = _amend(session, row, "age", confirmed, who, seen)
-    _teach(session, row, confirmed)
-    return decision
+    return _amend(session, get_label(session, label_id), "age", confirmed, who, seen)
 
 
 def correct_reading(
@@ -123,9 +120,17 @@ def correct_reading(
 def _amend(session: Session, row: ShelfLabel, field: str, value: str | None, who: str, seen: int | None) -> Decision:
     last = decisions.standing(session, KIND, row.subject)
     amended = {**(last.value if last else {}), "box": row.found.box, field: value}
-    decision = decisions.decide(session, KIND, row.subject, amended, who=who, seen=seen, batch_id=row.batch_id)
-    progress.redo(session, row.batch_id, "order")
-    return decision
+    return decisions.decide(session, KIND, row.subject, amended, who=who, seen=seen, batch_id=row.batch_id)
+
+
+def apply_decision(session: Session, change: decisions.DecisionChange) -> None:
+    grade, former = (said.value.get("age") if said else None for said in (change.standing, change.replaced))
+    if grade == former:
+        return
+    same = select(ShelfLabel).where(ShelfLabel.batch_id == change.batch_id, ShelfLabel.subject == change.subject)
+    if not (row := session.exec(same).first()):
+        raise Conflict("That label is gone: its photo was replaced or removed.")
+    _teach(session, row, grade)
 
 
 def _teach(session: Session, row: ShelfLabel, grade: Grade | None) -> None:

@@ -71,14 +71,24 @@ def put_mark(session: Session, label: str, owner: str | None, details: Mapping[s
     return mark
 
 
-def add_reference(session: Session, mark_id: int, source: str, picture: StampPicture) -> bool:
+def add_reference(session: Session, mark_id: int, source: str, picture: StampPicture, *, seeks: bool = False) -> bool:
     """False if the mark had that image already."""
     values = {name: getattr(picture, name) for name in ("crop", "ink", "embedding", "version")}
+    values["seeks_lookalikes"] = seeks
     insert = upsert(session, Reference).values(mark_id=mark_id, source=source, **values).on_conflict_do_nothing()
     added = session.exec(insert.returning(col(Reference.id))).first() is not None
     if added:
         counters.revise(session, CATALOGUE)
     return added
+
+
+def seeking_references(session: Session) -> list[Reference]:
+    """Those from decisions, whose look-alikes in other books have not been queued for matching yet."""
+    return list(session.exec(select(Reference).where(col(Reference.seeks_lookalikes))))
+
+
+def end_seeking(session: Session, ids: Iterable[int]) -> None:
+    session.exec(update(Reference).where(col(Reference.id).in_(list(ids))).values(seeks_lookalikes=False))
 
 
 def reference_count(session: Session, mark_id: int) -> int:

@@ -4,14 +4,18 @@ from collections.abc import Collection, Iterable
 
 from sqlmodel import Session, select
 
+from ...core.errors import Conflict
+from ...core.geometry import Box
 from .. import progress
-from ..decisions import decide, standing_in_batch
+from ..decisions import DecisionChange, DecisionKind, decide, standing_in_batch
 from ..tables import Decision, Page
 from . import catalogue
-from .impressions import get_impressions, subject_prefix
-from .tables import Impression, State
+from .impressions import batches_matched_to, get_impressions, list_impressions, new_impression, subject_prefix
+from .tables import Impression, Mark, StampPicture, State
 
 KIND = "stamp"
+ADAPTATION = ("stamp embedding", "current")  # the kind and subject of the decision that names adapted weights
+VERDICT = {"state", "mark_id", "group_id", "candidates", "matcher"}  # what the matcher says of an impression
 MOST_REFERENCES = 20  # per mark; further confirmations of a common stamp would only slow the search
 
 
@@ -32,16 +36,73 @@ def settle(
     rejected: Iterable[int] = (),
     who: str,
     seen: int | None,
-) -> list[int]:
-    """Record and apply a decision on a locked impression. Returns the marks that lost it as a reference."""
-    value = {"box": impression.box, "state": state, "mark_id": mark_id, "rejected": sorted(set(rejected))}
-    decision = decide(session, KIND, impression.subject, value, who=who, seen=seen, batch_id=impression.batch_id)
-    for twin in session.exec(select(Impression).where(Impression.subject == impression.subject)):
-        apply(decision, twin)  # the same scan may be in a batch twice
-    withdrawn = catalogue.withdraw_reference(session, impression.subject)
+) -> None:
+    """Decide on a locked impression. The value is enough to make it and its mark again, should an undo remove them."""
+    mark = mark_id and session.get_one(Mark, mark_id).model_dump(include={"label", "owner_id", "details"})
+    said = {"box": impression.box, "state": state, "mark_id": mark_id, "rejected": sorted(set(rejected))}
+    value = {**said, "crop": impression.crop, "mark": mark}
+    subject, verdict = impression.subject, {name: getattr(impression, name) for name in VERDICT}
+    decide(session, KIND, subject, value, who=who, seen=seen, batch_id=impression.batch_id, before=verdict)
+
+
+def _follow(session: Session, change: DecisionChange) -> None:
+    """Bring the impression and the catalogue in line with what stands."""
+    said = change.standing
+    mark_id = _mark_of(session, said) if said else None
+    # The same scan may be in a batch twice.
+    twins = list(session.exec(select(Impression).where(Impression.subject == change.subject)))
+    twins = twins or (_drawn_again(session, said) if said else [])
+    for twin in twins:
+        if said:
+            apply(said, twin)
+        elif twin.confidence is None:  # only the person's word had put it there
+            session.delete(twin)
+            continue
+        else:
+            twin.state, twin.mark_id, twin.rejected, twin.decision = State.PENDING, None, [], 0
+        if change.before and _is_there(session, change.before["mark_id"]):
+            twin.sqlmodel_update(change.before)
+    withdrawn = catalogue.withdraw_reference(session, change.subject)
     if mark_id and catalogue.reference_count(session, mark_id) < MOST_REFERENCES:
-        catalogue.add_reference(session, mark_id, impression.subject, impression)
-    return [other for other in withdrawn if other != mark_id]
+        catalogue.add_reference(session, mark_id, change.subject, twins[0], seeks=True)
+    former = change.replaced.value["mark_id"] if change.replaced else None
+    for other in {*withdrawn, former} - {mark_id}:
+        if other:
+            _do_without(session, other, lost_reference=other in withdrawn)
+
+
+def _is_there(session: Session, mark_id: int | None) -> bool:
+    return mark_id is None or session.get(Mark, mark_id) is not None
+
+
+def _mark_of(session: Session, said: Decision) -> int | None:
+    mark_id: int | None = said.value["mark_id"]
+    if mark_id and not _is_there(session, mark_id):
+        if not (mark := said.value.get("mark")) or catalogue.mark_labelled(session, mark["label"]):
+            raise Conflict("The stamp that was confirmed here has left the catalogue since. Decide again.")
+        session.add(Mark(id=mark_id, **mark))
+        session.flush()
+    return mark_id
+
+
+def _drawn_again(session: Session, said: Decision) -> list[Impression]:
+    """Without ink and embedding, which the next match makes from the crop."""
+    pages = session.exec(select(Page).where(Page.batch_id == said.batch_id))
+    page = next((page for page in pages if said.subject.startswith(subject_prefix(page))), None)
+    if not (page and said.value.get("crop")):
+        raise Conflict("That impression is gone: its page was scanned again or removed.")
+    picture = StampPicture(crop=said.value["crop"], ink=b"", embedding=b"", version="")
+    session.add(drawn := new_impression(page, Box(*said.value["box"]), picture, None))
+    return [drawn]
+
+
+def _do_without(session: Session, mark_id: int, *, lost_reference: bool) -> None:
+    """What was matched on the strength of a confirmation must stand without it. A mark with nothing left goes."""
+    for batch_id in batches_matched_to(session, mark_id) if lost_reference else []:
+        progress.redo(session, batch_id, "match")
+    still_confirmed = list_impressions(session, state=State.CONFIRMED, mark_id=mark_id, most=1)
+    if not still_confirmed and not catalogue.reference_count(session, mark_id):
+        catalogue.drop_mark(session, mark_id)
 
 
 def apply(decision: Decision, impression: Impression) -> Impression:
@@ -56,3 +117,6 @@ def decided_on(session: Session, page: Page) -> list[Decision]:
     here = [decision for subject, decision in standing.items() if subject.startswith(subject_prefix(page))]
     marks = catalogue.labels(session, [decision.value["mark_id"] or 0 for decision in here])
     return [decision for decision in here if decision.value["mark_id"] in (None, *marks)]
+
+
+KINDS = {KIND: DecisionKind(_follow, steps=("match",)), ADAPTATION[0]: DecisionKind()}

@@ -13,7 +13,7 @@ from ...core.geometry import Box
 from ...core.results.stamps import Candidate, Identification, StampInBook
 from .. import progress
 from ..tables import Batch, Page
-from .tables import AWAITING_REVIEW, UNSETTLED, Impression, Mark, Owner, StampPicture, StampSearch, State
+from .tables import UNSETTLED, Impression, Mark, Owner, StampPicture, StampSearch, State
 
 SAME_STAMP = 0.3  # overlap from which two boxes on a page are taken for one stamp
 
@@ -128,11 +128,10 @@ def grouped_embeddings(session: Session, version: str) -> Sequence[tuple[int, in
 
 
 def open_embeddings(
-    session: Session, version: str, mark_id: int, *, accepted: bool, at_once: int
+    session: Session, version: str, mark_id: int, *, at_once: int
 ) -> Iterator[Sequence[tuple[int, bytes]]]:
-    """The batch and embedding of each impression that awaits a match, and if asked of those accepted as others."""
-    states = UNSETTLED if accepted else (State.PENDING, *AWAITING_REVIEW)
-    query = select(Impression.batch_id, Impression.embedding).where(col(Impression.state).in_(states))
+    """The batch and embedding of each impression that awaits a match, or was accepted as another mark."""
+    query = select(Impression.batch_id, Impression.embedding).where(col(Impression.state).in_(UNSETTLED))
     query = query.where(Impression.version == version, col(Impression.mark_id).is_distinct_from(mark_id))
     return session.exec(query.execution_options(yield_per=at_once)).partitions()
 

@@ -41,6 +41,7 @@ class Reference(StampPicture, table=True):
 
     mark_id: int = Field(foreign_key="mark.id", ondelete="CASCADE")
     source: str = Field(index=True)  # the SHA-256 of an imported file, or the subject of a confirmed impression
+    seeks_lookalikes: bool = Field(default=False, index=True)  # until a `match` job has queued the books with some
 
 
 class State(StrEnum):

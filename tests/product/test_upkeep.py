@@ -47,7 +47,7 @@ def assert_same_and_usable(copy, original):
     assert outcome(copy)["results"] == outcome(original)["results"]
     with copy.write() as session:
         assert len(search(session, "newspapers")) == 1
-        assert decisions.decide(session, "test", "a new row", {}, who="reviewer").id == 2
+        assert decisions.decide(session, "stamp embedding", "a new row", {}, who="reviewer").id == 2
     copy.engine.dispose()
 
 

@@ -8,10 +8,9 @@ from fastapi import APIRouter
 
 from ...core.batches import BatchFacts
 from ...store import batches as stored
-from ...store import outcomes, progress, reports, status
-from ...store.decisions import decide
-from ...store.desk import queries
-from ...store.tables import Batch, BatchState, Decision, File, Page
+from ...store import outcomes, reports, status
+from ...store.desk import decisions, queries
+from ...store.tables import Batch, BatchState, File, Page
 from ..access import REVIEWERS, Reviewer, TheStore
 from .common import PAGE_SIZE, After, Id, Limit, Listing, fetch, listing
 from .images import PageView, page_view
@@ -109,8 +108,7 @@ def retry(store: TheStore, batch_id: Id) -> Retried:
 def declare_complete(store: TheStore, batch_id: Id, person: Reviewer) -> None:
     """Say that no more pages will come, so that the batch can be delivered."""
     with store.write() as session:
-        progress.declare_complete(session, fetch(session, Batch, batch_id).id)
-        decide(session, "complete", str(batch_id), {"complete": True}, who=person.name, batch_id=batch_id)
+        decisions.declare_complete(session, fetch(session, Batch, batch_id).id, who=person.name)
 
 
 @router.get("/pages/{page_id}")
@@ -120,13 +118,3 @@ def get_page(store: TheStore, page_id: Id) -> PlacedPage:
         page = fetch(session, Page, page_id)
         batch, file = session.get_one(Batch, page.batch_id), session.get_one(File, page.file_id)
         return PlacedPage(page_view(page), batch_view(batch), file.name, *queries.neighbours(session, page))
-
-
-@router.get("/decisions")
-def list_decisions(
-    store: TheStore, batch_id: Id | None = None, after: After = 0, limit: Limit = PAGE_SIZE
-) -> Listing[Decision]:
-    """Who decided what and when, newest first."""
-    with store.read() as session:
-        found = queries.latest_decisions(session, batch_id, before=after, most=limit + 1)
-    return listing(found, limit, lambda decision: decision.id)

@@ -97,7 +97,7 @@ def accept_bundle(store: TheStore, batch_id: Id, given: Acceptance, person: Revi
 
 @router.post("/{batch_id}/undo")
 def undo_on_bundle(store: TheStore, batch_id: Id, given: Deciding, person: Reviewer) -> BundleView:
-    """Take back the last acceptance that still stands."""
+    """Take back the acceptance that stands, if it is your own. A delivery that it released is withdrawn."""
     with store.write() as session:
         review.undo(session, fetch(session, Batch, batch_id).id, who=person.name, seen=given.seen)
     return get_bundle(store, batch_id)

@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from ...core.folders import natural_key
 from ...core.geometry import Box
 from ...core.results.shelves import Age, CallNumberSource, Defect, Grade, Obstacle
+from ...store import undoing
 from ...store.shelves import flags, labels, report
 from ...store.shelves.tables import Book, Flag, FlagState, Sighting
 from ...store.tables import Page
@@ -130,6 +131,14 @@ def decide_flag(store: TheStore, flag_id: Id, given: Closing, person: Reviewer) 
     """Mark a label as replaced, say that it will do (`dismissed`), or take that back (`open`)."""
     with store.write() as session:
         FLAG_DECISIONS[given.state](session, flag_id, who=person.name, seen=given.seen)
+    return get_flag(store, flag_id)
+
+
+@router.post("/shelves/flags/{flag_id}/undo")
+def undo_on_flag(store: TheStore, flag_id: Id, given: Deciding, person: Reviewer) -> FlagView:
+    """Take back the decision that stands, if it is your own. The flag is again as it was before."""
+    with store.write() as session:
+        undoing.undo_on(session, flags.KIND, str(flag_id), who=person.name, seen=given.seen)
     return get_flag(store, flag_id)
 
 

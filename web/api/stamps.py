@@ -182,6 +182,12 @@ def reopen_impression(store: TheStore, impression_id: Id, given: ForGroup, perso
     return Settled(list(given.chosen(impression_id)))
 
 
+@router.post("/stamps/impressions/{impression_id}/undo", status_code=204)
+def undo_on_impression(store: TheStore, impression_id: Id, given: Deciding, person: Reviewer) -> None:
+    """Take back the decision that stands, if it is your own, for its look-alikes too. All is as it was before."""
+    review.undo(store, impression_id, who=person.name, seen=given.seen)
+
+
 @router.get("/batches/{batch_id}/stamps")
 def stamps_of_book(store: TheStore, batch_id: Id) -> list[ImpressionView]:
     """Which stamps a book carries, in page order."""

@@ -14,7 +14,7 @@ from ...exports.outbox import Outbox
 from ...exports.package import Package
 from ...exports.pictures import Pictures
 from ...store import ledger, progress
-from ...store.delivery import deliveries
+from ...store.delivery import deliveries, recalls
 from ...store.delivery.tables import Delivery
 from ...store.store import Save, Store
 from ...store.tables import Batch
@@ -35,6 +35,8 @@ def run(store: Store, batch: Batch) -> Save:
 
     settings, outbox = store.settings, Outbox(store, batch)
     outbox.open()
+    if batch.recalled:
+        return partial(_withdraw, batch.id, outbox)
     masters = Masters(store, batch, outbox.earlier())
     pictures = Pictures(store.derived, masters, outbox.work, settings.delivery.image_pixels, mind_the_time)
     assembler = Assembler(settings.line(batch.line).formats, settings.delivery, masters, pictures, f"{batch.line}/")
@@ -48,6 +50,13 @@ def run(store: Store, batch: Batch) -> Save:
     except OutOfTime:
         return lambda session: ledger.enqueue(session, batch, "deliver", [batch.id])
     return partial(_publish, batch.id, outbox, packages, list(assembler.formats))
+
+
+def _withdraw(batch_id: int, outbox: Outbox, session: Session) -> None:
+    names = recalls.strike_off(session, progress.lock(session, batch_id))
+    session.flush()
+    outbox.withdraw(names)
+    event.listen(session, "after_commit", lambda _: outbox.tidy(), once=True)
 
 
 def _publish(
