@@ -2,8 +2,10 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
 from pathlib import Path
+from typing import Literal
 
 from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
 from ..core.images import PageFile, Pixels, decode
@@ -14,25 +16,74 @@ from ..models.text.decoder import Expected
 from ..models.text.engine import Engine
 from ..models.text.language import LanguageModel, built_in, load_language
 from ..models.text.lexicon import Lexicon
-from ..models.text.parts.engine import BUILT_IN, Parts
+from ..models.text.parts.engine import BUILT_IN_CHARACTERS, Parts
+from ..models.text.pictures import is_page, read_picture
 from ..models.text.ppocr import PPOCR
+from ..models.text.print.engine import SHIPPED_WEIGHTS, Print
 from ..models.text.tesseract import Tesseract
 
 log = logging.getLogger(__name__)
 
 WORDS_AT_ONCE = 256
 ANY_LANGUAGE = "und"  # BCP 47's code for "undetermined"
+BETTER_READING = 1.1  # how many more letters another engine must be sure of, before its reading is taken
+
+type Subject = Literal["page", "photograph", "either"]
+
+
+def read_page(
+    settings: Settings, page: PageFile, language: str | None = None, pattern: str | None = None, of: Subject = "either"
+) -> Reading:
+    """Read print with the engine for pages. If it may be a photograph or another script instead, try that one too."""
+    engine = engine_for(settings, language) if of == "photograph" else page_engine_for(settings, language)
+    expected = expected_for(settings, language, pattern)
+    picture = page.decode(mode="L" if isinstance(engine, Print) else "RGB")
+    reading = read_picture(engine, picture, expected)
+    may_be_foreign = not reading.legible and not Tag.parse(language).script
+    may_be_photograph = of == "either" and not is_page(reading, picture.pixels)
+    if settings.text.engine == "auto" and isinstance(engine, Print) and (may_be_foreign or may_be_photograph):
+        return _better(reading, settings, page, expected)
+    return reading
+
+
+def page_engine_for(settings: Settings, language: str | None = None) -> Engine:
+    """The engine for scans of print: books, newspapers, mastheads and page numbers."""
+    if settings.text.engine == "auto" and Tag.parse(language).suits_print:
+        return print_engine(settings, language)
+    return engine_for(settings, language)
 
 
 def engine_for(settings: Settings, language: str | None = None) -> Engine:
-    """The engine for a BCP 47 language, kept for the life of the process. Raises Unavailable where there is none."""
-    if settings.text.engine == "parts":
-        file = characters_file(settings) if characters_file(settings).exists() else BUILT_IN
-        return _parts(file, _changed(file), language)
-    if settings.text.engine == "tesseract":
+    """The engine for photographs, kept for the life of the process. Raises Unavailable where there is none."""
+    chosen, tag = settings.text.engine, Tag.parse(language)
+    if chosen == "parts":
+        file = characters_file(settings) if characters_file(settings).exists() else BUILT_IN_CHARACTERS
+        return _trained_engine(Parts, file, _changed(file), language)
+    if chosen == "tesseract":
         return _tesseract(language)
-    model_dir = settings.path(settings.text.model_dir) if settings.text.model_dir else None
-    return _best_engine(model_dir, language)
+    if tag.script == "Latf" or (chosen == "print" and tag.suits_print):
+        return print_engine(settings, language)
+    return _best_engine(_model_dir(settings), language)
+
+
+def print_engine(settings: Settings, language: str | None = None) -> Engine:
+    """With the library's own weights, if it has trained some."""
+    file = recogniser_file(settings) if recogniser_file(settings).exists() else SHIPPED_WEIGHTS
+    return _trained_engine(Print, file, _changed(file), language)
+
+
+def _better(reading: Reading, settings: Settings, page: PageFile, expected: Expected) -> Reading:
+    """PP-OCR's reading names the first one's version too, so that it does not count as outdated."""
+    if _lack_of_weights(_model_dir(settings)) or not Tag.parse(reading.language).suits_ppocr:
+        return reading
+    other = read_picture(_best_engine(_model_dir(settings), reading.language), page.decode(), expected)
+    if other.sure_letters > BETTER_READING * reading.sure_letters or (other.legible and not reading.legible):
+        return replace(other, version=f"{other.version}-after-{reading.version}")
+    return reading
+
+
+def _model_dir(settings: Settings) -> Path | None:
+    return settings.path(settings.text.model_dir) if settings.text.model_dir else None
 
 
 def expected_for(settings: Settings, language: str | None = None, pattern: str | None = None) -> Expected:
@@ -58,9 +109,9 @@ def characters_file(settings: Settings) -> Path:
     return settings.home / "trained" / "characters.safetensors"
 
 
-def read_page(settings: Settings, page: PageFile, language: str | None = None, pattern: str | None = None) -> Reading:
-    engine, expected = engine_for(settings, language), expected_for(settings, language, pattern)
-    return engine.read(page.decode().pixels, expected)
+def recogniser_file(settings: Settings) -> Path:
+    """Where the recogniser is kept once it has been adapted to the library's own print."""
+    return settings.home / "trained" / "print.safetensors"
 
 
 def read_words(engine: Engine, expected: Expected, files: Sequence[Path]) -> Iterator[Reading | FoliolineError]:
@@ -113,9 +164,9 @@ def _changed(file: Path) -> int:
         raise BadSettings(f"{file} cannot be read: {error.strerror}.") from error
 
 
-@lru_cache(4)
-def _parts(file: Path, changed: int, language: str | None) -> Engine:
-    return Parts(file, language)
+@lru_cache(16)
+def _trained_engine(kind: type[Parts | Print], file: Path, changed: int, language: str | None) -> Engine:
+    return kind(file, language)
 
 
 @lru_cache(16)

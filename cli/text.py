@@ -24,12 +24,14 @@ def read(
     lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Expected words, one on each line.")] = None,
     only_listed: Annotated[bool, typer.Option("--only-listed", help="Every word is in the lexicon.")] = False,
     pattern: Annotated[str | None, typer.Option(metavar="REGEX", help="What each line should match.")] = None,
-    engine: Annotated[Literal["ppocr", "tesseract", "parts"] | None, typer.Option(help="Default: text.engine.")] = None,
+    engine: Annotated[
+        Literal["auto", "print", "ppocr", "tesseract", "parts"] | None, typer.Option(help="Default: text.engine.")
+    ] = None,
     plain: Annotated[bool, typer.Option("--no-language-model", help="Go by the pixels alone.")] = False,
     as_json: Json = False,
 ) -> None:
     """Read the text of pages, photographs or single words."""
-    from ..analysis.text import engine_for, expected_for, read_page, read_words
+    from ..analysis.text import engine_for, expected_for, page_engine_for, read_page, read_words
     from ..core.images import pages_of
 
     chosen = _with(
@@ -50,7 +52,8 @@ def read(
             raise reading
         return _fields([reading])
 
-    words = read_words(engine_for(chosen, language), expected, images)
+    engine_to_use = engine_for(chosen, language) if word else page_engine_for(chosen, language)
+    words = read_words(engine_to_use, expected, images)
     each(images, read_word if word else read_file, print_result, as_json=as_json)
 
 
@@ -72,8 +75,10 @@ def _fields(pages: list[Reading]) -> dict[str, Any]:
 def print_result(name: str, fields: Fields) -> None:
     rows = [(line["text"], line["confidence"]) for line in fields["lines"]]
     table(f"{name}: read by {fields['engine']}", ("Text", "Confidence"), rows)
+    if fields["unread"]:
+        warn(f"{name}: {max(fields['unread'], 0.01):.0%} of the print was not read. `--json` gives its unread_boxes.")
     if not fields["legible"]:
-        warn(f"{name} was read with low confidence. If it is in Fraktur or another script, name its language.")
+        warn(f"{name} was read with low confidence. If it is not in Latin script, name its language.")
 
 
 @app.command()

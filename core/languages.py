@@ -9,6 +9,7 @@ from .errors import BadInput
 # By usual script: each language's code, and the name of Tesseract's data for it.
 _LANGUAGES = {
     "Latn": "af:afr br:bre ca:cat cs:ces cy:cym da:dan de:deu en:eng eo:epo es:spa et:est eu:eus fi:fin fo:fao fr:fra "
+    "enm:enm frm:frm "
     "fy:fry ga:gle gd:gla gl:glg hr:hrv hu:hun id:ind is:isl it:ita la:lat lb:ltz lt:lit lv:lav ms:msa mt:mlt nb:nor "
     "nl:nld nn:nor no:nor oc:oci pl:pol pt:por ro:ron sk:slk sl:slv sq:sqi sv:swe sw:swa tr:tur vi:vie",
     "Cyrl": "be:bel bg:bul kk:kaz ky:kir mk:mkd mn:mon ru:rus sr:srp tg:tgk uk:ukr",
@@ -39,7 +40,10 @@ SCRIPTS = {
     "Hant": ("chi_tra", "chi-tra"),
 }
 PPOCR_SCRIPTS = ("Latn", "Hans", "Hant", "Jpan")
-TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_][a-z0-9]{1,8})*")
+OLD_LATIN_LANGUAGES = ("ang", "dum", "fro", "gmh", "gml", "goh", "non", "pro")  # Tesseract has only their script
+NO_LANGUAGE = ("und", "mul", "zxx")  # what catalogues say for unknown, several and none
+TRADITIONAL_REGIONS = ("tw", "hk", "mo")
+TAG = re.compile(r"([a-z]{2,3})(?:[-_]([a-z]{4}))?(?:[-_]([a-z]{2}))?(?:[-_][a-z0-9]{1,8})*")
 
 
 @dataclass(frozen=True)
@@ -55,16 +59,30 @@ class Tag:
             return cls()
         match = TAG.fullmatch(tag.strip().lower())
         code, script = (match[1], match[2] and match[2].title()) if match else (None, None)
-        usual = LANGUAGES.get(code or "", (None,))[0]
+        if code in NO_LANGUAGE and not script:
+            return cls()
+        if code and code not in LANGUAGES:  # catalogues use the three-letter codes of ISO 639-2: deu or ger
+            from langcodes import Language
+
+            code = Language.get(code).prefer_macrolanguage().language or code
+        if match and code == "zh" and match[3] in TRADITIONAL_REGIONS:
+            script = script or "Hant"
+        usual = "Latn" if code in OLD_LATIN_LANGUAGES else LANGUAGES.get(code or "", (None,))[0]
         if not (script in SCRIPTS or (usual and script in (None, usual))):
             raise BadInput(
-                f"{tag} is not a language that can be read. Give a BCP 47 tag such as fr, de-Latf or mi-Latn."
+                f"{tag} is not a language that can be read. "
+                "Give a BCP 47 tag or a catalogue's code, such as fr, ger or mi-Latn."
             )
         return cls(code, script or usual)
 
     @property
-    def suits_ppocr(self) -> bool:
+    def suits_print(self) -> bool:
         """Its alphabet lacks most of Vietnamese's letters."""
+        return self.script in (None, "Latn", "Latf") and self.code != "vi"
+
+    @property
+    def suits_ppocr(self) -> bool:
+        """It lacks them too."""
         return self.script in (None, *PPOCR_SCRIPTS) and self.code != "vi"
 
     @property

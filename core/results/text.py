@@ -7,7 +7,8 @@ from typing import Any
 from ..geometry import Box
 
 # Mean word confidence. Pages in the engine's script score above 0.75, pages in another below 0.5.
-LEGIBLE = 0.6
+LEGIBLE_CONFIDENCE = 0.6
+MOST_UNREAD = 0.05  # of a page's print: about two lines of a book page
 HYPHENS = "-¬⸗\u00ad"
 
 
@@ -63,7 +64,8 @@ class Reading:
     language: str | None = None
     rotation: int = 0  # degrees clockwise by which the scan is turned: 0, 90, 180 or 270
     skew: float = 0.0  # further degrees clockwise
-    unread: float = 0.0  # the share, by area, of the lines that were found but gave no text
+    unread: float = 0.0  # the share of the page's print that no line covers
+    unread_boxes: tuple[Box, ...] = ()  # where that print is
 
     @property
     def text(self) -> str:
@@ -82,9 +84,14 @@ class Reading:
         return mean * (1 - self.unread)
 
     @property
+    def sure_letters(self) -> float:
+        """How much was read, and how well: a measure by which two readings of one image compare."""
+        return sum(sum(map(str.isalnum, line.text)) * line.confidence**3 for line in self.lines)
+
+    @property
     def legible(self) -> bool:
         """False for a page that must not be delivered as good text."""
-        return self.confidence >= LEGIBLE
+        return self.confidence >= LEGIBLE_CONFIDENCE and self.unread < MOST_UNREAD
 
     def as_fields(self) -> dict[str, Any]:
         """As `read` and `show` print it."""
@@ -93,6 +100,8 @@ class Reading:
             "lines": [line.as_fields() for line in self.lines],
             "text_confidence": round(self.confidence, 4),
             "legible": self.legible,
+            "unread": round(self.unread, 4),
+            "unread_boxes": list(self.unread_boxes),
             "engine": self.engine,
             "engine_version": self.version,
             "rotation": self.rotation,

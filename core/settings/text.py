@@ -6,12 +6,14 @@ from pydantic import Field
 
 from .section import Place, Section
 
-EngineName = Literal["ppocr", "tesseract", "parts"]
+EngineName = Literal["auto", "print", "ppocr", "tesseract", "parts"]
 
 
 class TextSettings(Section):
     engine: EngineName = Field(
-        "ppocr", description="The engine that reads text. Scripts that `ppocr` lacks go to `tesseract`."
+        "auto",
+        description="The engine that reads text. `auto` takes `print` for pages in Latin script, `ppocr` for "
+        "photographs, Chinese and Japanese, and `tesseract` for other scripts.",
     )
     model_dir: Place | None = Field(None, description="A folder with the PP-OCR weights, in place of the hub's.")
     lexicon: Place | None = Field(None, description="A file of expected words and names, one on each line.")

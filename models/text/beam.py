@@ -2,10 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
 from .lattice import BLANK, Lattice
+
+
+class Beam(NamedTuple):
+    width: int
+    floor: float
 
 
 def likeliest(

@@ -2,7 +2,7 @@
 
 import heapq
 import math
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -13,15 +13,19 @@ from rapidfuzz.distance import Levenshtein
 
 from ...core.errors import BadInput
 from ...core.results.text import Alternative
-from .beam import likeliest
+from .beam import Beam, likeliest
 from .language import LanguageModel
 from .lattice import Lattice
 from .lexicon import Lexicon
-from .posterior import weigh
+from .posterior import CLEAR_LIKELIHOOD, familiar, weigh
+from .sureness import Stretch, stretches
 
-ALTERNATIVES = 4
+type Extent = tuple[float, float]  # the middles of a word's first and last letter, as shares of the line's length
+
+MOST_ALTERNATIVES = 4
 SURE_SPACE = 0.9  # a line is cut into words at spaces this likely; the others are weighed with their neighbours
-PATTERN_SEARCH = 24, 1e-5  # beam width and floor
+LIKELY_WORD = 0.75  # a likelihood at which a word of the language is not searched further
+PATTERN_SEARCH = Beam(width=24, floor=1e-5)
 # Platt scaling of a word's posterior, fitted by bench/text/calibration.py.
 CALIBRATION_SLOPE = 0.77
 CALIBRATION_SHIFT = 0.33
@@ -70,17 +74,43 @@ def decode(views: Sequence[Lattice], expected: Expected = ANYTHING) -> Recogniti
     """Read one line from one or more looks at it. The first look decides where the words are."""
     line = views[0]
     if expected.pattern and (fitting := _fitting(views, expected.pattern)):
-        stretches = [(line, fitting)]
-    elif expected.one_word:
-        stretches = [(line, weigh(views, expected.languages, expected.lexicon, alone=True))]
-    else:
-        stretches = [(looks[0], weigh(looks, expected.languages, expected.lexicon)) for looks in _by_word(views)]
-    stretches = [(stretch, ranked) for stretch, ranked in stretches if ranked[0].text]
-    if not stretches:
+        return _recognition(line, [(_extent(line), fitting)])
+    if expected.one_word:
+        return _recognition(line, [(_extent(line), weigh(views, expected.languages, expected.lexicon, alone=True))])
+    read = [(_extent(looks[0]), weigh(looks, expected.languages, expected.lexicon)) for looks in _by_word(views)]
+    return _recognition(line, read)
+
+
+def decode_page(lines: Sequence[Lattice], expected: Expected = ANYTHING) -> list[Recognition]:
+    """Read many lines of running text. Only the words that leave some doubt are searched."""
+    if expected.pattern or expected.one_word or expected.lexicon:
+        return [decode([line], expected) for line in lines]
+    split = [stretches(line, SURE_SPACE) for line in lines]
+    likely = {word.text for words in split for word in words if LIKELY_WORD <= word.likelihood < CLEAR_LIKELIHOOD}
+    known = familiar(likely, expected.languages)
+    return [_word_by_word(line, words, known, expected) for line, words in zip(lines, split, strict=True)]
+
+
+def _word_by_word(line: Lattice, words: Sequence[Stretch], known: Set[str], expected: Expected) -> Recognition:
+    read, places = [], line.places.tolist()
+    for word in words:
+        if word.likelihood >= (LIKELY_WORD if word.text in known else CLEAR_LIKELIHOOD):
+            first, last = sorted((places[word.first], places[word.last]))
+            read.append(((first, last), [Alternative(word.text, word.likelihood)]))
+        else:
+            stretch = line.only(word.slices)
+            read.append((_extent(stretch), weigh([stretch], expected.languages, None)))
+    return _recognition(line, read)
+
+
+def _recognition(line: Lattice, read: Sequence[tuple[Extent, list[Alternative]]]) -> Recognition:
+    read = [(extent, ranked) for extent, ranked in read if ranked[0].text]
+    if not read:
         return Recognition("", 0.0, (), ())
-    words = tuple(span for stretch, ranked in stretches for span in _spans(stretch, ranked[0]))
-    confidence = math.prod(calibrated(ranked[0].probability) for _, ranked in stretches)
-    alternatives = _alternatives([ranked for _, ranked in stretches], confidence)
+    step = float(np.ptp(line.places)) / max(1, len(line.places) - 1)
+    words = tuple(span for extent, ranked in read for span in _spans(extent, step, ranked[0]))
+    confidence = math.prod(calibrated(ranked[0].probability) for _, ranked in read)
+    alternatives = _alternatives([ranked for _, ranked in read], confidence)
     return Recognition(" ".join(word.text for word in words), confidence, words, alternatives)
 
 
@@ -117,13 +147,18 @@ def _by_word(views: Sequence[Lattice]) -> list[list[Lattice]]:
     ]
 
 
-def _spans(stretch: Lattice, reading: Alternative) -> list[Span]:
-    """The words of a reading. Several share the stretch by their lengths."""
+def _extent(stretch: Lattice) -> Extent:
     written = [place for place, column in enumerate(stretch.path.tolist()) if stretch.alphabet[column].strip()]
-    places = stretch.places[written] if written else stretch.places
-    step = float(np.ptp(stretch.places)) / max(1, len(stretch.places) - 1)
-    half = max(step, float(np.ptp(places)) / max(1, len(reading.text) - 1) / 2)
-    start, end = max(0.0, float(places.min()) - half), min(1.0, float(places.max()) + half)
+    places = (stretch.places[written] if written else stretch.places).tolist()
+    return min(places, default=0.0), max(places, default=1.0)
+
+
+def _spans(extent: Extent, step: float, reading: Alternative) -> list[Span]:
+    """The words of a reading. Several share the stretch by their lengths. `step` is the width of a slice."""
+    half = max(step, (extent[1] - extent[0]) / max(1, len(reading.text) - 1) / 2)
+    start, end = max(0.0, extent[0] - half), min(1.0, extent[1] + half)
+    if " " not in reading.text:
+        return [Span(reading.text, start, end, calibrated(reading.probability))]
     pitch = (end - start) / len(reading.text)
     return [
         Span(
@@ -143,7 +178,7 @@ def _alternatives(ranked: Sequence[Sequence[Alternative]], confidence: float) ->
         for place, (best, *others) in enumerate(ranked)
         for other in others
     ]
-    swaps = heapq.nlargest(ALTERNATIVES, swaps)
+    swaps = heapq.nlargest(MOST_ALTERNATIVES, swaps)
     scale = min(confidence, (1 - confidence) / (sum(odds for odds, *_ in swaps) + 1e-300))
     words = [best.text for best, *_ in ranked]
     return tuple(

@@ -1,4 +1,4 @@
-"""Corrections to each engine's scores for Fraktur, from what its training data lacked or spelt oddly."""
+"""Fraktur in the engines that were not made for it: PP-OCR must own up to it, and Tesseract's scores are corrected."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,13 +9,10 @@ from .lattice import BLANK, Lattice
 
 type Mistake = tuple[str, str, float]  # what an engine says, what may be printed instead, and roughly how often
 
-SAME = {"ſ": "s", "=": "-", "⸗": "-", "\\": "s", "_": "", "|": ""}
-EITHER = [("ß", "tz", 0.4), ("J", "I", 0.4), ("f", "k", 0.1), ("V", "B", 0.1), ("N", "R", 0.1)]  # classic look-alikes
+TESSERACT_SPELLINGS = {"ſ": "s", "=": "-", "⸗": "-", "\\": "s", "_": "", "|": ""}
+LOOK_ALIKES = [("ß", "tz", 0.4), ("J", "I", 0.4), ("f", "k", 0.1), ("V", "B", 0.1), ("N", "R", 0.1)]
 # Tesseract's data was drawn with fonts that keep their ch and ck ligatures at the places of < and >.
-TESSERACT = [("<", "ch", 1.0), (">", "ck", 1.0), *EITHER]
-# PP-OCR learnt roman type.
-PPOCR = [("f", "s", 0.5), ("ß", "s", 0.2), ("R", "K", 0.4), ("B", "V", 0.3), ("B", "P", 0.2), ("b", "d", 0.2), *EITHER]
-PPOCR_UNSEEN = 1e-3  # the probability of any other mistake
+TESSERACT_MISTAKES = [("<", "ch", 1.0), (">", "ck", 1.0), *LOOK_ALIKES]
 
 # PP-OCR wavers between s and f on 0.29 to 0.51 of those letters in seven samples of Fraktur, on none in modern roman
 # type, and on 0.18 at most in seven of roman type with the long s.
@@ -35,18 +32,12 @@ def betrays_fraktur(lattices: Sequence[Lattice]) -> bool:
 
 
 def from_tesseract(lattice: Lattice) -> Lattice:
-    return _corrected(lattice, TESSERACT)
-
-
-def from_ppocr(lattice: Lattice) -> Lattice:
-    return replace(_corrected(lattice, PPOCR), unseen=PPOCR_UNSEEN)
-
-
-def _corrected(lattice: Lattice, mistakes: Sequence[Mistake]) -> Lattice:
-    lattice = lattice.mapped(lambda character: SAME.get(character, character))
-    alphabet = list(dict.fromkeys([*lattice.alphabet, *"".join(said + printed for said, printed, _ in mistakes)]))
+    lattice = lattice.mapped(lambda character: TESSERACT_SPELLINGS.get(character, character))
+    alphabet = list(
+        dict.fromkeys([*lattice.alphabet, *"".join(said + printed for said, printed, _ in TESSERACT_MISTAKES)])
+    )
     frames, places = np.pad(lattice.frames, ((0, 0), (0, len(alphabet) - len(lattice.alphabet)))), lattice.places
-    for said, printed, share in mistakes:
+    for said, printed, share in TESSERACT_MISTAKES:
         moved = share * frames[:, alphabet.index(said)]
         frames[:, alphabet.index(said)] -= moved
         frames[:, alphabet.index(printed[0])] += moved

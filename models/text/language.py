@@ -19,14 +19,15 @@ from ...core.errors import BadInput
 
 type Keys = NDArray[np.uint32]
 
-BUILT_IN = Path(__file__).with_name("languages")
-ORDER = 5  # characters in the longest n-gram
-DISCOUNT = 0.75  # taken from each n-gram's count and given to shorter contexts: the usual value
+BUILT_IN_LANGUAGES = Path(__file__).with_name("languages")
+USUAL_LANGUAGES = ("de", "en", "fr")  # each further one slows every doubtful word, and tells less about it
+GRAM_LENGTH = 5  # characters in the longest n-gram
+GRAM_DISCOUNT = 0.75  # taken from each n-gram's count and given to shorter contexts: the usual value
 MOST_WORDS, MOST_GRAMS = 150_000, 120_000  # keep a model under 2 MB
-UNLISTED = 0.02  # the share of running words that are not in the list: names, old spellings, broken words
+UNLISTED_SHARE = 0.02  # the share of running words that are not in the list: names, old spellings, broken words
 STRANGE_LETTER = 1e-3  # the probability of a letter before anything is known
-EDGE = ord(" ")  # stands before and after a word
-MULTIPLIER = np.uint32(0x9E3779B1)  # any large odd number would hash as well
+WORD_EDGE = ord(" ")  # stands before and after a word
+HASH_MULTIPLIER = np.uint32(0x9E3779B1)  # any large odd number would hash as well
 LETTERS = re.compile(r"[^\W\d_]{1,40}")
 
 
@@ -57,7 +58,7 @@ class LanguageModel:
         grams, first, seen = np.unique(grams, return_index=True, return_counts=True)
         kept = np.sort(np.argsort(-seen, kind="stable")[:MOST_GRAMS])
         parents = context_of[first[kept]]
-        direct = (seen[kept] - DISCOUNT) / totals[parents]
+        direct = (seen[kept] - GRAM_DISCOUNT) / totals[parents]
         used = np.bincount(parents, direct, len(contexts))
         words = _word_hashes(letters, present)
         logs = np.log(np.array([count for _, count in common]) / sum(counts.values()))
@@ -91,7 +92,7 @@ class LanguageModel:
             chance = direct + rest * chance
         spelled = (np.log(chance) * present).sum(1)
         listed = _look_up(self.words, self.word_logs, whole, -np.inf)
-        return np.asarray(np.logaddexp(listed + math.log(1 - UNLISTED), spelled + math.log(UNLISTED)))
+        return np.asarray(np.logaddexp(listed + math.log(1 - UNLISTED_SHARE), spelled + math.log(UNLISTED_SHARE)))
 
     def lists(self, words: Sequence[str]) -> NDArray[np.bool_]:
         return np.isfinite(_look_up(self.words, self.word_logs, _word_hashes(*_spelled(words)), -np.inf))
@@ -109,8 +110,9 @@ def load_language(file: Path) -> LanguageModel:
 
 @cache
 def built_in(code: str | None) -> tuple[LanguageModel, ...]:
-    """The model of a language if there is one, or all of them where the language is not known."""
-    return tuple(load_language(file) for file in sorted(BUILT_IN.glob("*.safetensors")) if code in (None, file.stem))
+    """The model of a language if there is one, or those of the usual ones where the language is not known."""
+    files = [BUILT_IN_LANGUAGES / f"{name}.safetensors" for name in ([code] if code else USUAL_LANGUAGES)]
+    return tuple(load_language(file) for file in files if file.exists())
 
 
 @lru_cache(1)  # each of several models is asked about the same words in turn
@@ -123,29 +125,29 @@ def _encoded(words: tuple[str, ...]) -> tuple[Keys, Keys, NDArray[np.bool_], Key
 def _spelled(words: Sequence[str]) -> tuple[Keys, NDArray[np.bool_]]:
     """Code points in rows, between edges; and which places hold a letter or a word's end."""
     longest = max(map(len, words)) + 1
-    padded = "".join(" " * (ORDER - 1) + word.ljust(longest) for word in words)
+    padded = "".join(" " * (GRAM_LENGTH - 1) + word.ljust(longest) for word in words)
     letters = np.frombuffer(padded.encode("utf-32-le"), np.uint32).reshape(len(words), -1)
-    return letters, letters[:, ORDER - 2 : -1] + (np.arange(longest) == 0) != EDGE
+    return letters, letters[:, GRAM_LENGTH - 2 : -1] + (np.arange(longest) == 0) != WORD_EDGE
 
 
 def _hashes(letters: Keys) -> Iterable[tuple[Keys, Keys]]:
     """For each order from the lowest, the n-gram that ends at each place and its context."""
-    here = letters[:, ORDER - 1 :]
+    here = letters[:, GRAM_LENGTH - 1 :]
     context = np.ones_like(here)
-    for back in range(1, ORDER + 1):
+    for back in range(1, GRAM_LENGTH + 1):
         yield _mixed(context, here), context
-        if back < ORDER:
-            context = _mixed(context, letters[:, ORDER - 1 - back : -back])
+        if back < GRAM_LENGTH:
+            context = _mixed(context, letters[:, GRAM_LENGTH - 1 - back : -back])
 
 
 def _word_hashes(letters: Keys, present: NDArray[np.bool_]) -> Keys:
-    here = letters[:, ORDER - 1 :]
+    here = letters[:, GRAM_LENGTH - 1 :]
     places = _mixed(np.uint32(1), np.arange(here.shape[1], dtype=np.uint32))
     return np.asarray((_mixed(_mixed(places, here), here) * present).sum(1, dtype=np.uint32))
 
 
 def _mixed(state: Keys | np.uint32, letters: Keys) -> Keys:
-    mixed = (state + letters) * MULTIPLIER
+    mixed = (state + letters) * HASH_MULTIPLIER
     return np.asarray(mixed ^ (mixed >> 15))
 
 

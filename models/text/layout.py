@@ -4,19 +4,18 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ...core.images import Pixels
-from .pixels import grey, ink, scaled
+from .ink.blots import Places, grouped
 from .regions import Region
 
 type Numbers = NDArray[np.float32]
-type Places = NDArray[np.intp]
 type Relation = NDArray[np.bool_]  # [a, b] says something of block a and block b
 
 LINES_AT_ONCE = 256  # compared with all others; a page of tables has ten thousand
+BODY_LINES = 5  # in a block of running text, at least
+JUTTING_SHARE = 0.22  # of a column's width: a line that reaches no further into it is no headline over it
 
 # All in line heights.
 INSET = 0.4  # taken off each end, since the detector's boxes reach into the gutter
@@ -24,8 +23,6 @@ WIDEST_SPACE = 2.0  # between two pieces of one line
 GUTTER_REACH = 4.0  # how far up and down a gap is followed to see whether it is a gutter
 NEXT_LINE = 1.7  # from the middle of a line to the next in its block, at most
 SAME_SIZE = 1.6  # ratio of heights within a block, at most
-SHORTEST_RULE = 16.0
-RULE_SEARCH_HEIGHT = 14  # pixels per line height at which rules are looked for
 ASKEW = 12  # degrees by which lines may differ and still belong together
 
 
@@ -49,6 +46,12 @@ class Frame:
         half = np.maximum(width / 2 - INSET * height, width / 4)
         left, right, middle, height = np.array([along - half, along + half, down, np.where(level, height, tall)], "f4")
         return cls(left, right, middle, height, level)
+
+    def __getitem__(self, places: Sequence[int]) -> Frame:
+        chosen = np.asarray(places, np.intp)
+        return Frame(
+            self.left[chosen], self.right[chosen], self.middle[chosen], self.height[chosen], self.level[chosen]
+        )
 
     def overlaps(self, rows: slice = slice(None)) -> Numbers:
         """How far each of these shares columns of pixels with every line; negative for a gap."""
@@ -85,13 +88,10 @@ def joined(regions: Sequence[Region], angle: float) -> list[Region]:
 
 
 def _groups(count: int, links: Iterable[tuple[int, int]]) -> list[list[int]]:
-    """Connected components. Importing SciPy's would take as long as reading a page."""
-    groups = [[place] for place in range(count)]
-    for first, second in links:
-        union = sorted({*groups[first], *groups[second]})
-        for place in union:
-            groups[place] = union
-    return [group for place, group in enumerate(groups) if group[0] == place]
+    groups: dict[int, list[int]] = {}
+    for place, group in enumerate(grouped(count, *np.array(list(links), np.intp).reshape(-1, 2).T).tolist()):
+        groups.setdefault(group, []).append(place)
+    return list(groups.values())
 
 
 def _is_gutter(frame: Frame, first: int, second: int) -> bool:
@@ -122,47 +122,58 @@ def _as_one(pieces: Sequence[Region]) -> Region:
     return replace(longest, x=x, y=y, length=float(np.ptp(along)), height=height, bends=bends)
 
 
-def rules(pixels: Pixels, regions: Sequence[Region], angle: float) -> list[Region]:
-    """The long printed rules that run the way the text does, such as the one above a feuilleton."""
-    scale = min(1.0, RULE_SEARCH_HEIGHT / float(np.median([region.height for region in regions])))
-    marks = ink(scaled(grey(pixels), scale))
-    for region in regions:
-        band = replace(region, height=region.height * 0.7).scaled(scale)
-        cv2.fillConvexPoly(marks, band.corners.round().astype(np.int32), (0,))
-    page = Region.covering(marks, angle)
-    strokes = cv2.dilate(page.crop(marks), np.ones((3, 1), np.uint8))
-    for operation, length in ((cv2.MORPH_OPEN, 3), (cv2.MORPH_CLOSE, 2)):
-        strokes = cv2.morphologyEx(strokes, operation, np.ones((1, length * RULE_SEARCH_HEIGHT + 1), np.uint8))
-    found = []
-    for left, top, width, height, area in cv2.connectedComponentsWithStats((strokes > 127).view(np.uint8))[2][1:]:
-        if width >= SHORTEST_RULE * RULE_SEARCH_HEIGHT and area < width * RULE_SEARCH_HEIGHT and height < width / 12:
-            found.append(page.placed(Region(left + width / 2, top + height / 2, width, 1)).scaled(1 / scale))
-    return found
-
-
 def reading_order(
-    regions: Sequence[Region], angle: float, dividers: Sequence[Region] = (), *, right_to_left: bool = False
+    lines: Frame, rows: Sequence[Sequence[int]], dividers: Sequence[int] = (), *, right_to_left: bool = False
 ) -> list[list[int]]:
-    """The places of the lines, block by block.
+    """The places of the lines, block by block. Each of `rows` is read across, and `dividers` are printed rules.
 
     The order of blocks follows Breuel's two rules: the upper of two that share columns comes first, and otherwise
     the left one, unless something between them spans both.
     """
-    if not regions:
-        return []
-    frame = Frame.of([*regions, *dividers], angle)
+    units = [*rows, *([place] for place in dividers)]
+    frame = lines[[unit[0] for unit in units]]
+    frame = _untangled(replace(frame, right=lines.right[[unit[-1] for unit in units]]))
     if right_to_left:
-        frame = replace(frame, left=-frame.right, right=-frame.left)
+        frame, rows = replace(frame, left=-frame.right, right=-frame.left), [row[::-1] for row in rows]
     blocks = _blocks(frame)
-    # Percentiles, since one line that juts into the gutter must not make its block span two columns.
+    # Quartiles, since one line that juts into the gutter must not make its block span two columns.
     outlines = Frame(
-        np.array([np.percentile(frame.left[block], 25, method="lower") for block in blocks]),
-        np.array([np.percentile(frame.right[block], 75, method="higher") for block in blocks]),
+        np.array([np.sort(frame.left[block])[(len(block) - 1) // 4] for block in blocks]),
+        np.array([np.sort(frame.right[block])[-1 - (len(block) - 1) // 4] for block in blocks]),
         np.array([frame.middle[block].mean() for block in blocks]),
         np.full(len(blocks), np.median(frame.height)),
         np.ones(len(blocks), bool),
     )
-    return [blocks[place] for place in _sorted(_precedence(outlines), outlines) if blocks[place][0] < len(regions)]
+    order = [place for place in _sorted(_precedence(outlines), outlines) if blocks[place][0] < len(rows)]
+    ranks = _ranks(outlines[order], np.array([len(blocks[place]) for place in order]))
+    ordered = [blocks[order[place]] for place in ranks.argsort(kind="stable")]
+    return [[place for row in block for place in rows[row]] for block in ordered]
+
+
+def _ranks(blocks: Frame, lengths: Places) -> Numbers:
+    """Below 0 for the running head, from left to right; 1 for notes in the left margin; 0 for the rest."""
+    ranks, is_body = np.zeros(len(lengths), np.float32), lengths >= BODY_LINES
+    if not is_body.any():
+        return ranks
+    height, widths = blocks.height[0], blocks.right - blocks.left
+    is_body &= widths > widths[is_body].max() / 3
+    tops = blocks.middle - (lengths - 1) / 2 * height
+    ranks[(blocks.right < blocks.left[is_body].min()) & (tops > tops[is_body].min() - height)] = 1
+    in_head = tops < tops.min() + height
+    # Headlines at the top of two columns stand in one row too, but have no page number beside them.
+    if (lengths[in_head] == 1).all() and (in_head.sum() == 1 or (widths[in_head] < 2 * height).any()):
+        ranks[in_head] = blocks.left[in_head] - blocks.left.max() - 1
+    return ranks
+
+
+def _untangled(frame: Frame) -> Frame:
+    """Two lines of one row that reach into each other both give up what they share."""
+    firsts, seconds = frame.pairs(lambda overlap, drop, smaller, _: (overlap > 0) & (abs(drop) < 0.6 * smaller))
+    crossed = (frame.left[firsts] < frame.left[seconds]) & (frame.right[firsts] < frame.right[seconds])
+    firsts, seconds = firsts[crossed], seconds[crossed]
+    left, right = frame.left.copy(), frame.right.copy()
+    right[firsts], left[seconds] = frame.left[seconds], frame.right[firsts]
+    return replace(frame, left=left, right=np.maximum(left, right))
 
 
 def _blocks(frame: Frame) -> list[list[int]]:
@@ -172,6 +183,10 @@ def _blocks(frame: Frame) -> list[list[int]]:
             (overlap > 0) & (drop > 0.2 * smaller) & (drop < NEXT_LINE * (smaller + larger) / 2)
         )
     )
+    widths = frame.right - frame.left
+    shared = np.minimum(frame.right[upper], frame.right[lower]) - np.maximum(frame.left[upper], frame.left[lower])
+    is_under = shared > JUTTING_SHARE * np.minimum(widths[upper], widths[lower])
+    upper, lower = upper[is_under], lower[is_under]
     drop, slack = frame.middle[lower] - frame.middle[upper], np.minimum(frame.height[upper], frame.height[lower]) / 2
 
     def is_only_next(of: Places) -> NDArray[np.bool_]:
@@ -187,7 +202,8 @@ def _blocks(frame: Frame) -> list[list[int]]:
 
 def _precedence(blocks: Frame) -> Relation:
     widths = blocks.right - blocks.left
-    shared = blocks.overlaps() > np.minimum(1.5 * blocks.height, np.minimum.outer(widths, widths) / 2)
+    narrower = np.minimum.outer(widths, widths)
+    shared = blocks.overlaps() > np.clip(1.5 * blocks.height, JUTTING_SHARE * narrower, narrower / 2)
     above = shared & (blocks.middle[:, None] < blocks.middle)
     left_of = ~shared & (blocks.left[:, None] + blocks.right[:, None] < blocks.left + blocks.right)
     return np.asarray(above | (left_of & ~_leads_to(above, blocks).T))

@@ -9,7 +9,6 @@ import numpy as np
 from ...core.images import Pixels
 from .lattice import Lattice
 from .layout import ASKEW, joined
-from .pixels import ink, scaled
 from .regions import Region
 
 type Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
@@ -21,8 +20,6 @@ SHORT = 4.0  # length / height below which a line's own angle is not trusted on 
 PROBES = 3  # lines that are read first, to tell which way is up
 PLAIN = 0.92  # clarity at which a level line is not tried the other way up
 READABLE = 0.8  # clarity; upside-down print and foreign scripts stay below it
-SKEWS = np.arange(-15, 15.1, 0.5)  # degrees
-SKEW_PIXELS, SKEW_POINTS = 1200, 40_000  # the longer side, and the pixels of ink, that suffice to measure skew
 CLEARLY = 1.15  # how much better a line must read upside down to be taken so
 
 
@@ -36,16 +33,17 @@ class Scan:
     angle: float  # in which most lines run, in degrees clockwise
 
 
-def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer) -> Scan:
+def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer, *, mend: bool = True) -> Scan:
+    """`mend` is for a detector that breaks lines at wide spaces."""
     if not regions:
         return Scan([], [], [], 0.0)
     angle = direction(regions)
-    regions = [_along(region, angle) for region in regions]
+    regions = [along(region, angle) for region in regions]
     long = [_follows(region, angle) for region in regions if not _is_short(region)]
     is_page = sum(long) >= max(PAGE_LINES, NEARLY_ALL * len(long), len(regions) / 2)
     if is_page:
         regions = [_levelled(region, angle) if _is_short(region) else region for region in regions]
-    regions = joined(regions, angle)
+    regions = joined(regions, angle) if mend else regions
     crops = [region.crop(pixels) for region in regions]
     probes = _probes(regions, angle)
     read = score([crops[place] for place in probes])
@@ -95,7 +93,7 @@ def direction(regions: Sequence[Region]) -> float:
     return float(mean + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))
 
 
-def _along(region: Region, angle: float) -> Region:
+def along(region: Region, angle: float) -> Region:
     """Turned round if it points against the page."""
     return region.turned(2) if abs((region.angle - angle + 180) % 360 - 180) > 135 else region
 
@@ -140,19 +138,6 @@ def _upside_down(crops: Sequence[Pixels], as_found: Sequence[Lattice], angle: fl
     # A script that the engine does not know reads badly either way, and is left as it lies.
     clearer = merit(flipped) > CLEARLY * merit(as_found) and median(line.clarity for line in flipped) >= READABLE
     return flipped if clearer else []
-
-
-def ink_direction(pixels: Pixels) -> float:
-    """The angle, up to a half turn, along which ink gathers most sharply into rows. It needs no detector."""
-    points = np.argwhere(ink(scaled(pixels, min(1.0, SKEW_PIXELS / max(pixels.shape)))))
-    rows, columns = points[:: 1 + len(points) // SKEW_POINTS].T
-
-    def sharpness(angle: float) -> float:
-        down = rows * np.cos(np.radians(angle)) - columns * np.sin(np.radians(angle)) + 2 * SKEW_PIXELS
-        counts = np.bincount((down / 3).astype(int), minlength=1)
-        return float(np.square(np.diff(counts, prepend=0, append=0)).sum())
-
-    return max(sorted(map(float, [*SKEWS, *SKEWS + 90]), key=abs), key=sharpness)
 
 
 def merit(lattices: Sequence[Lattice]) -> float:

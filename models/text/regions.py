@@ -51,6 +51,13 @@ class Region:
         return np.asarray(halves @ self.axes + (self.x, self.y))
 
     @property
+    def path(self) -> NDArray[np.float64]:
+        """Points along its middle, from the first letter to the last."""
+        sags = self.bends or (0.0, 0.0)
+        steps = [(self.length * (n / (len(sags) - 1) - 0.5), self.height * sag) for n, sag in enumerate(sags)]
+        return np.asarray(steps @ self.axes + (self.x, self.y))
+
+    @property
     def box(self) -> Box:
         cos, sin = abs(math.cos(math.radians(self.angle))), abs(math.sin(math.radians(self.angle)))
         across, down = (self.length * cos + self.height * sin) / 2, (self.length * sin + self.height * cos) / 2
@@ -63,6 +70,13 @@ class Region:
         x = self.x + shift * math.cos(angle) - sag * math.sin(angle)
         y = self.y + shift * math.sin(angle) + sag * math.cos(angle)
         return Region(x, y, (end - start) * self.length, self.height, self.angle, self.score)
+
+    def trimmed(self, start: float, end: float) -> Region:
+        """As `part`, but a long stretch keeps its curve."""
+        if not self.bends:
+            return self.part(start, end)
+        bends = np.interp(np.linspace(start, end, len(self.bends)), np.linspace(0, 1, len(self.bends)), self.bends)
+        return replace(replace(self, bends=()).part(start, end), bends=tuple(bends.tolist()))
 
     def turned(self, quarters: int) -> Self:
         """The same rectangle, written in a direction that is so many right angles further clockwise."""

@@ -1,4 +1,4 @@
-"""The engine `tesseract`: the system's own program, for Fraktur and the scripts that PP-OCR lacks."""
+"""The engine `tesseract`: the system's own program, for the scripts that the others lack."""
 
 import io
 import math
@@ -19,8 +19,9 @@ from ...core.images import Pixels
 from ..runtime import cores, spread
 from . import fraktur, hocr
 from .engine import Engine
+from .ink.survey import Survey
 from .lattice import Lattice
-from .orientation import Scan, direction, ink_direction, merit
+from .orientation import Scan, direction, merit
 from .pixels import grey, resized
 from .regions import Region
 
@@ -36,7 +37,7 @@ SMOOTHING = 0.012  # of a crop's height
 
 
 class Tesseract(Engine):
-    """With PP-OCR as its helper it reads the lines which that finds, and for Fraktur takes its second opinion."""
+    """With PP-OCR as its helper it reads the lines which that finds."""
 
     name = "tesseract"
 
@@ -62,23 +63,14 @@ class Tesseract(Engine):
         chunks = spread(self._lattices, [lines[start : start + size] for start in range(0, len(lines), size)])
         return [lattice for chunk in chunks for lattice in chunk]
 
-    def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
-        return self.second_opinions(crops)
-
-    def second_opinions(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
-        if not self._helper or self.tag.script != "Latf":
-            return super().second_opinions(crops)
-        return [[fraktur.from_ppocr(lattice)] for lattice in self._helper.lattices(crops)]
-
-    def scan(self, pixels: Pixels, text_height: float | None) -> Scan:
+    def scan(self, pixels: Pixels, page: Survey, text_height: float | None) -> Scan:
         if self._helper:
-            return super().scan(pixels, text_height)
-        page, scans = grey(pixels), []
-        guess = ink_direction(page)
-        guess = guess if abs(guess) > TOLERATED_SKEW else 0.0
+            return super().scan(pixels, page, text_height)
+        pixels, scans = grey(pixels), []
+        guess = page.sheet.angle if abs(page.sheet.angle) > TOLERATED_SKEW else 0.0
         for angle in dict.fromkeys([guess, guess + 180, 0.0]):
-            sheet = Region.covering(page, angle)
-            scans.append(_placed(self._scan_level(sheet.crop(page)), sheet))
+            sheet = Region.covering(pixels, angle)
+            scans.append(_placed(self._scan_level(sheet.crop(pixels)), sheet))
             if scans[-1].lattices and median(line.clarity for line in scans[-1].lattices) >= WELL_READ:
                 return scans[-1]
         return max(scans, key=lambda scan: merit(scan.lattices))

@@ -60,4 +60,5 @@ def batches_read(session: Session) -> list[Batch]:
 def read_otherwise(session: Session, batch_id: int, model: str, version: str) -> list[int]:
     """The ids of a batch's pages that another engine or version read."""
     other = (col(PageText.model) != model) | (col(PageText.version) != version)
+    other &= ~col(PageText.version).endswith(f"-after-{version}")  # this one tried it, and another did better
     return list(session.exec(select(PageText.page_id).where(PageText.batch_id == batch_id, other)))

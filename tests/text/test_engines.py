@@ -32,7 +32,7 @@ PROSE = [
 ]
 
 
-@pytest.fixture(params=["ppocr", "tesseract"])
+@pytest.fixture(params=["print", "ppocr", "tesseract"])
 def engine(request):
     return analysis.engine_for(material.settings(engine=request.param))
 
@@ -115,9 +115,11 @@ def test_a_page_in_another_script_is_marked(engine):
     assert not engine.read(draw_lines(PROSE, 32)[:, ::-1].copy()).legible
 
 
-def test_fraktur_is_legible_only_when_it_is_read_as_fraktur(data, settings):
+def test_fraktur_is_read_unnamed_and_ppocr_owns_up_to_not_knowing_it(data, settings):
     page = PageFile(data / "text/bnl_block3.tif")
-    assert [analysis.read_page(settings, page, tag).legible for tag in (None, "de", "de-Latf")] == [False, False, True]
+    readings = [analysis.read_page(settings, page, tag) for tag in (None, "de", "de-Latf")]
+    assert all(reading.engine == "print" and reading.confidence > 0.85 for reading in readings)
+    assert not analysis.read_page(material.settings(engine="ppocr"), page, "de").legible
 
 
 def test_a_further_language_loads_no_further_network(settings, monkeypatch):
@@ -148,6 +150,13 @@ def test_the_recogniser_is_rewritten_whatever_its_nodes_are_called(settings, tmp
         ("ko", "kor"),
         ("zh-Hant-TW", "chi-tra"),
         ("FR_ch", "fra"),
+        ("ger", "deu"),
+        ("deu-Latf", "script-frak"),
+        ("fre", "fra"),
+        ("chi", "chi-sim"),
+        ("zh-TW", "chi-tra"),
+        ("zh-Hans-TW", "chi-sim"),
+        ("gmh", "script-latn"),
     ],
 )
 def test_a_tag_names_its_language_pack(tag, package):
@@ -155,10 +164,9 @@ def test_a_tag_names_its_language_pack(tag, package):
 
 
 def test_the_language_picks_the_engine(settings):
-    assert [analysis.engine_for(settings, tag).name for tag in (None, "fr", "zh", "de-Latf")] == [
-        *["ppocr"] * 3,
-        "tesseract",
-    ]
+    tags = None, "fr", "zh", "de-Latf"
+    assert [analysis.page_engine_for(settings, tag).name for tag in tags] == ["print", "print", "ppocr", "print"]
+    assert [analysis.engine_for(settings, tag).name for tag in tags] == ["ppocr", "ppocr", "ppocr", "print"]
     with pytest.raises(Unavailable, match="Install the package tesseract-ocr-tgk"):
         analysis.engine_for(settings, "tg")
     with pytest.raises(BadInput, match="BCP 47"):

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from folioline.core.geometry import Box
-from folioline.models.text.layout import joined, reading_order
+from folioline.models.text.layout import Frame, joined, reading_order
 from folioline.models.text.regions import Region
 
 
@@ -12,10 +12,12 @@ def column(left, top, lines=5, width=400):
     return [Region.of(Box(left, top + 40 * row, width, 40)) for row in range(lines)]
 
 
-def in_order(regions, *arguments, angle=0, **options):
+def in_order(regions, rules=(), angle=0, **options):
     """Given from the last to the first, so that keeping the order is not enough."""
     given = regions[::-1]
-    return [given[place] for block in reading_order(given, angle, *arguments, **options) for place in block]
+    rows, dividers = [[place] for place in range(len(given))], range(len(given), len(given) + len(rules))
+    blocks = reading_order(Frame.of([*given, *rules], angle), rows, dividers, **options)
+    return [given[place] for block in blocks for place in block]
 
 
 def test_columns_are_read_down_and_under_the_headline_that_spans_them():
@@ -28,6 +30,19 @@ def test_a_rule_across_the_page_ends_the_columns_above_it():
     upper, lower = column(0, 0) + column(420, 0), column(0, 230) + column(420, 230)
     assert in_order(upper + lower, [Region(410, 215, 820, 1)]) == upper + lower
     assert in_order(upper + lower) == upper[:5] + lower[:5] + upper[5:] + lower[5:]
+
+
+@pytest.mark.parametrize("beside", [True, False])
+def test_a_line_that_reaches_into_the_next_column_is_no_headline(beside):
+    left = column(0, 0) + column(0, 200, 1, 500) + column(0, 240)
+    right = column(420, 0) + column(420, 200, int(beside)) + column(420, 240)
+    assert in_order(left + right) == left + right
+
+
+def test_the_running_head_comes_first_and_a_note_in_the_margin_last():
+    page = column(0, 0, 1, 40) + column(600, 0, 1, 200) + column(0, 100, 9) + column(420, 100, 9)
+    page += column(-150, 200, 2, 120)
+    assert in_order(page) == page
 
 
 def test_a_staircase_of_blocks_is_read_downwards_although_it_leads_to_the_left():

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlmodel import Session
 
-from ...analysis.text import engine_for, read_page
+from ...analysis.text import Subject, engine_for, page_engine_for, read_page
 from ...core.errors import BadSettings, Unavailable
 from ...store import counters
 from ...store.store import Save, Store
@@ -13,7 +13,7 @@ from ...store.text import readings
 
 
 def run(store: Store, batch: Batch, page: Page) -> Save:
-    reading = read_page(store.settings, store.master(batch, page), store.language(batch))
+    reading = read_page(store.settings, store.master(batch, page), store.language(batch), of=_subject(store, batch))
     row = readings.row_for(page, reading)
 
     def save(session: Session) -> None:
@@ -23,13 +23,18 @@ def run(store: Store, batch: Batch, page: Page) -> Save:
     return save
 
 
+def _subject(store: Store, batch: Batch) -> Subject:
+    return "page" if store.settings.line(batch.line).kind in ("books", "newspapers") else "photograph"
+
+
 def outdated(store: Store) -> list[tuple[int, int | None]]:
     """The pages that another engine or version would read today."""
     found: list[tuple[int, int | None]] = []
     with store.read() as session:
         for batch in readings.batches_read(session):
             with suppress(BadSettings, Unavailable):  # its line or its engine is gone, so it cannot be read again
-                engine = engine_for(store.settings, store.language(batch))
+                choose = engine_for if _subject(store, batch) == "photograph" else page_engine_for
+                engine = choose(store.settings, store.language(batch))
                 pages = readings.read_otherwise(session, batch.id, engine.name, engine.version)
                 found += [(batch.id, page_id) for page_id in pages]
     return found

@@ -23,7 +23,7 @@ from .features import BINS, ROWS, features
 if TYPE_CHECKING:
     import torch
 
-BUILT_IN = Path(__file__).with_name("characters.safetensors")
+BUILT_IN_CHARACTERS = Path(__file__).with_name("characters.safetensors")
 SHORTEST_ROW = 6  # pixels
 MARGIN = 0.2  # of a row's height
 
@@ -33,7 +33,7 @@ class Parts(Engine):
 
     name = "parts"
 
-    def __init__(self, file: Path = BUILT_IN, language: str | None = None) -> None:
+    def __init__(self, file: Path = BUILT_IN_CHARACTERS, language: str | None = None) -> None:
         super().__init__(language)
         try:
             with safe_open(file, "np") as trained:

@@ -1,0 +1,91 @@
+"""Tells the space between two words from the gutter between two columns."""
+
+import cv2
+import numpy as np
+
+from .blots import Blots, Flags, Numbers, Places
+
+# The page is laid on a grid, in x-heights.
+CELL_WIDTH = 0.25
+CELL_HEIGHT = 0.5
+NARROW_GUTTER_CELLS = 3
+WIDE_GUTTER_CELLS = 9
+GUTTER_BREAK = 11  # cells, which is two lines
+COLUMN_EDGE = 5  # cells from a gutter within which the lines of the next column begin
+RAGGED_EDGE = 24  # and within which some of the lines before it end
+LONG_GUTTER_LINES = 11  # that must begin at a gutter as narrow as a space; rivers of word spaces are shorter
+GUTTER_LINES = 6  # at one that is wider than the usual space by this ratio:
+GUTTER_OVER_SPACE = 1.7
+WIDE_GUTTER_LINES = 4
+
+# In the mean height of the two words' letters.
+WIDE_GUTTER = 1.7
+WIDEST_SPACE = 2.4
+WIDEST_SPACE_IN_A_PARAGRAPH = 6.0
+HEADLINE_SPACE = 1.1  # a space in a headline may happen to lie over a gutter
+HEADLINE_SIZE = 2.1  # x-heights
+
+
+def are_spaces(words: Blots, firsts: Places, seconds: Places, rules: Blots, x_height: float) -> Flags:
+    """Whether each pair of words, which stand in one row, belongs to one line."""
+    size = (words.size[firsts] + words.size[seconds]) / 2
+    start, end = words.right[firsts], words.left[seconds]
+    y, gap = (words.y[firsts] + words.y[seconds]) / 2, (end - start) / size
+    filled = _filled(words, x_height)
+    rows = (y / (CELL_HEIGHT * x_height)).astype(np.intp)
+    lefts, rights = ((edge / (CELL_WIDTH * x_height)).astype(np.intp) for edge in (start, np.maximum(start, end)))
+
+    def cells_with(flags: Flags, shift: int = 0) -> Numbers:
+        """How many in each gap."""
+        sums, row = flags.cumsum(1, dtype=np.int16), (rows + shift).clip(0, len(flags) - 1)
+        return np.asarray(sums[row, rights] - sums[row, lefts], np.float64)
+
+    lines = _lines_beside(filled, NARROW_GUTTER_CELLS)
+    usual = float(np.median(gap)) if len(gap) else 0.0
+    is_gutter = cells_with(_carried_on(lines >= LONG_GUTTER_LINES, lines >= 2)) > 0
+    is_gutter |= (gap > GUTTER_OVER_SPACE * usual) & (cells_with(lines >= GUTTER_LINES) > 0)
+    is_gutter &= (size < HEADLINE_SIZE * x_height) | (gap > HEADLINE_SPACE)
+    is_wide = gap > max(WIDE_GUTTER, min(1.5 * GUTTER_OVER_SPACE * usual, WIDEST_SPACE))
+    is_gutter |= is_wide & (cells_with(_lines_beside(filled, WIDE_GUTTER_CELLS) >= WIDE_GUTTER_LINES) > 0)
+    covered = np.asarray(cv2.dilate(filled, np.ones((3, 5), np.uint8)) > 0)
+    in_paragraph = np.minimum(cells_with(covered, -5), cells_with(covered, 5)) > 0.5 * (rights - lefts)
+    is_near = gap < np.where(in_paragraph, WIDEST_SPACE_IN_A_PARAGRAPH, WIDEST_SPACE)
+    # The box of a long rule that leans takes in the ends of some lines, so a gap must be wide or clear as well.
+    is_ruled, slack = np.zeros(len(gap), bool), 0.3 * x_height
+    for left, top, right, bottom in rules.table[:4].T.tolist():
+        is_across = (start < right + slack) & (end > left - slack) & (y > top) & (y < bottom)
+        is_ruled |= is_across & ((right - left < x_height) | (gap > 1))
+    return np.asarray(is_near & ~is_gutter & ~is_ruled)
+
+
+def _carried_on(gutters: Flags, bare: Flags) -> Flags:
+    """A speck, or a line that juts out, interrupts a gutter but does not end it."""
+    upright = np.ones((GUTTER_BREAK, 1), np.uint8)
+    bridged = cv2.morphologyEx((gutters | bare).view(np.uint8), cv2.MORPH_CLOSE, upright)
+    return np.logical_and(cv2.dilate(gutters.view(np.uint8), upright), bridged)
+
+
+def _filled(words: Blots, x_height: float) -> np.ndarray:
+    """1 in the cells that the middle band of a word covers. A lone stroke may be a piece of a rule, and is left out."""
+    cell = np.array([CELL_WIDTH, CELL_HEIGHT] * 2)[:, None] * x_height
+    half = np.minimum(words.size, words.height) * 0.3
+    left, top, right, bottom = (np.array([words.left, words.y - half, words.right, words.y + half]) / cell).clip(0)
+    edges = (left + 0.5).astype(np.intp), top.astype(np.intp), (right + 0.5).astype(np.intp), bottom.astype(np.intp) + 1
+    corners = np.zeros((edges[3].max() + 2, edges[2].max() + 2), np.float32)
+    for column, row, sign in ((0, 1, 1), (2, 1, -1), (0, 3, -1), (2, 3, 1)):
+        np.add.at(corners, (edges[row], edges[column]), (sign * (words.width > 0.45 * x_height)).astype(np.float32))
+    return np.asarray(cv2.integral(corners)[1:, 1:] > 0.5).view(np.uint8)
+
+
+def _lines_beside(filled: np.ndarray, width: int) -> Numbers:
+    """For each cell in an upright strip of bare paper, how many lines the strip passes with print on both sides."""
+    blocked = cv2.dilate(filled, np.ones((1, width), np.uint8)).T > 0
+    blocked[:, -1] = True
+    strips = blocked.ravel().cumsum(dtype=np.int32)
+    counts = []
+    for reach, anchor in ((COLUMN_EDGE + width // 2, 0), (RAGGED_EDGE, RAGGED_EDGE - 1)):
+        beside = cv2.dilate(filled, np.ones((1, reach), np.uint8), anchor=(anchor, 0)).T
+        begins = (beside > np.roll(beside, 1, 1)) & ~blocked
+        counts.append(np.bincount(strips[begins.ravel()], minlength=strips[-1] + 1))
+    lines = np.minimum(counts[0], 2 * counts[1])[strips].reshape(blocked.shape)
+    return np.ascontiguousarray(np.where(blocked, 0, lines).T)

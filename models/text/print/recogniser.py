@@ -1,0 +1,74 @@
+"""Scores the characters of line crops with the project's own network."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from ....core.images import Pixels
+from ...runtime import Network, load, spread
+from ..lattice import BLANK, Floats, Lattice
+from ..pixels import grey
+from .alphabet import ALPHABET
+from .recipe import recipe
+from .strips import LINE_MARGIN, SLICE_WIDTH, levelled, slices_for, strip_of
+
+SLICES_PER_CALL = 1024  # about seven lines; more would not fit in the processor's cache
+SLICES_STEP = 128  # strips come in few widths, since each new one costs the runtime a warm-up
+CONTEXT_SLICES = 12  # between two lines. With their margins that is as far as the network sees
+NEGLIGIBLE_CHANCE = 1e-4  # a character that never reaches this on a line is left out of its lattice
+
+_CHARACTERS = np.array(ALPHABET, dtype=object)
+
+
+class PrintRecogniser:
+    def __init__(self, file: Path, version: str) -> None:
+        self._file, self._version = file, version
+
+    @cached_property
+    def _network(self) -> Network:
+        return load(recipe(self._file, self._version))
+
+    def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
+        if not crops:
+            return []
+        lines, network = [levelled(dark_on_light(grey(crop))) for crop in crops], self._network
+
+        def run(placed: list[tuple[Pixels, int]]) -> list[Lattice]:
+            own, starts = zip(*placed, strict=True)
+            slices = -(-(starts[-1] + slices_for(own[-1]) + CONTEXT_SLICES) // SLICES_STEP) * SLICES_STEP
+            chances = network(strip_of(own, starts, slices * SLICE_WIDTH)[None, None] * np.float32(1 / 255))[0][0]
+            return [_lattice(chances[start : start + slices_for(line)], line.shape[1]) for line, start in placed]
+
+        return list(chain.from_iterable(spread(run, list(_strips(lines)))))
+
+
+def dark_on_light(crop: Pixels) -> Pixels:
+    """The paper is what lies along the top and the bottom, and what there is most of."""
+    sample = np.concatenate([crop[0], crop[-1], crop[2::5, ::3].ravel()])
+    sample.sort()
+    dark, usual, light = sample[[len(sample) // 50, len(sample) // 2, -1 - len(sample) // 50]].tolist()
+    return 255 - crop if usual - dark < 0.4 * (light - usual) else crop
+
+
+def _strips(lines: Sequence[Pixels]) -> Iterator[list[tuple[Pixels, int]]]:
+    """Lines with the slice at which each starts."""
+    placed: list[tuple[Pixels, int]] = []
+    start = CONTEXT_SLICES
+    for line in lines:
+        if placed and start + slices_for(line) + CONTEXT_SLICES > SLICES_PER_CALL:
+            yield placed
+            placed, start = [], CONTEXT_SLICES
+        placed.append((line, start))
+        start += slices_for(line) + CONTEXT_SLICES
+    yield placed
+
+
+def _lattice(chances: Floats, width: int) -> Lattice:
+    kept = chances.max(0) > NEGLIGIBLE_CHANCE
+    kept[BLANK] = True
+    places = ((np.arange(len(chances), dtype=np.float32) + 0.5) * SLICE_WIDTH - LINE_MARGIN) / width
+    frames = chances[:, kept]
+    return Lattice(_CHARACTERS[kept].tolist(), frames / frames.sum(1, keepdims=True), places.clip(0, 1))
