@@ -25,10 +25,11 @@ MATERIAL_PACKAGES := mate-backgrounds opencv-doc $(addprefix fonts-,bebas-neue b
 TRAINING_FONTS := $(addprefix fonts-,arphic-ukai dejavu-core dejavu-extra ebgaramond liberation noto-cjk urw-base35)
 # Each feature's models, in the order in which they build on each other.
 NEWSPAPER_MODELS := mastheads splitter
+SCAN_MODELS := scan-covering
 SHELF_MODELS := label-finder label-lines label-grades
 STAMP_MODELS := stamp-matcher stamp-finder
 TEXT_MODELS := word-lists character-parts
-WEIGHTS := $(addprefix weights-,$(NEWSPAPER_MODELS) $(SHELF_MODELS) $(STAMP_MODELS) $(TEXT_MODELS))
+WEIGHTS := $(addprefix weights-,$(NEWSPAPER_MODELS) $(SCAN_MODELS) $(SHELF_MODELS) $(STAMP_MODELS) $(TEXT_MODELS))
 
 .PHONY: install demo test lint lock weights $(WEIGHTS)
 .NOTPARALLEL:
@@ -56,6 +57,7 @@ weights: $(WEIGHTS)
 
 $(addprefix weights-,$(NEWSPAPER_MODELS)): FEATURE := newspapers --materials $(MATERIALS)
 $(addprefix weights-,$(NEWSPAPER_MODELS)): $(MATERIALS)
+$(addprefix weights-,$(SCAN_MODELS)): FEATURE := scans
 $(addprefix weights-,$(SHELF_MODELS)): FEATURE := shelves
 $(addprefix weights-,$(STAMP_MODELS)): FEATURE := stamps
 $(addprefix weights-,$(TEXT_MODELS)): FEATURE := text

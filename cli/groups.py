@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 app = typer.Typer(
-    help="Splits newspaper bundles, reads text, grades shelf labels and identifies ownership stamps.",
+    help="Checks scans, splits newspaper bundles, reads text, grades shelf labels and identifies ownership stamps.",
     no_args_is_help=True,
     context_settings={"max_content_width": 120},  # at 80, the list of commands cuts their descriptions short
     add_completion=False,

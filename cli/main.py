@@ -21,6 +21,7 @@ COMMANDS = (
     "line",
     "demo",
     "results",
+    "scans",
     "newspapers",
     "text",
     "shelves",

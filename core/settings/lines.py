@@ -10,6 +10,7 @@ from ..call_numbers import Scheme
 from ..errors import BadInput
 from ..languages import Tag
 from ..steps import BY_KIND, STEPS, Kind, plan
+from .scans import ScanSettings
 from .section import Place, Section
 
 Format = Literal["mets", "alto", "text", "pdf", "iiif", "bagit", "marc"]
@@ -28,6 +29,7 @@ class Line(Section):
     scheme: Scheme | None = Field(None, description="The call-number scheme of the shelves.")
     camera: str | None = Field(None, description="The calibrated camera that takes this line's shelf photos.")
     formats: tuple[Format, ...] = Field(("mets", "alto", "text"), description="What a delivery holds.")
+    scans: ScanSettings = ScanSettings()
     deliver_when_quiet: bool = Field(False, description="Deliver a quiet batch without waiting for `COMPLETE`.")
 
     @property

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-FEATURES = ("newspapers", "shelves", "stamps")
+FEATURES = ("newspapers", "scans", "shelves", "stamps")
 
 
 def models_of(feature):

@@ -1,0 +1,1 @@
+"""Trains the network that finds what lies on a page."""
