@@ -126,7 +126,7 @@ def retry(batches: Batches = None) -> None:
 
 @app.command()
 def complete(batches: Annotated[list[str], typer.Argument(metavar="BATCH...")]) -> None:
-    """Say that no more pages will come, as a COMPLETE file would, so that a batch can be delivered."""
+    """Say that no more pages will come, as a COMPLETE file would, and that a batch's files are as they should be."""
     from ..store.batches import find_batch
     from ..store.desk.decisions import declare_complete
 
@@ -149,27 +149,10 @@ def discard(
         for batch in [find_batch(session, name) for name in batches]:
             gone = store.missing_files(session, batch)
             if missing:
-                masters.drop_files(session, batch.id, gone)
+                gone = masters.drop_files(session, batch.id, gone)
             else:
                 masters.discard(session, batch.id)
             say(f"Files dropped from {batch.name}: {len(gone)}")
-
-
-@app.command("keep-delivery")
-def keep_delivery(batches: Batches = None) -> None:
-    """Let the last delivery stand for batches that are held because a rebuild lacks their masters."""
-    from ..store.batches import find_batch, stuck_batches
-    from ..store.delivery.deliveries import keep_as_delivered
-    from ..store.tables import Batch
-
-    store, count = open_store(), 0
-    with store.read() as session:
-        chosen = [find_batch(session, name).id for name in batches] if batches else stuck_batches(session)
-        bare = [one for one in chosen if store.missing_files(session, session.get_one(Batch, one))]
-    for batch_id in bare:
-        with store.write() as session:
-            count += keep_as_delivered(session, batch_id)
-    say(f"Batches kept as delivered: {count}")
 
 
 @app.command()

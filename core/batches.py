@@ -1,22 +1,40 @@
 """A batch on disk: its pages, and what its name and batch.toml say about it."""
 
 import datetime as dt
+import logging
 import re
+from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
+from .copies import Capture, choose_masters
 from .errors import BadInput
-from .folders import BATCH_SETTINGS, is_image, is_named, masters, page_key, visible_files
+from .folders import (
+    BATCH_SETTINGS,
+    FORMAT_NAMES,
+    captures,
+    is_image,
+    is_named,
+    is_unreadable,
+    natural_key,
+    page_key,
+    visible_files,
+)
 from .limits import MAX_FILES_PER_BATCH
 from .typed_files import explain, read_toml
 
 if TYPE_CHECKING:
     from .images import PageFile
+    from .likeness import PageLook
 
+log = logging.getLogger(__name__)
+
+SHARED_FACTS = {"title", "language"}  # what a folder that holds batches may say of them all
 NAME_PATTERN = r"(?P<title>.+)_(?P<first_date>\d{8})_(?P<last_date>\d{8})_(?P<issues>\d+)"
 
 
@@ -54,9 +72,10 @@ class BatchFacts(BaseModel):
         return written
 
 
-def batch_facts(path: Path, name_pattern: str = NAME_PATTERN) -> BatchFacts:
-    """The facts in a batch's name, overridden by those in its batch.toml."""
-    facts = _named_facts(page_key(path.name) if is_image(path.name) else path.resolve().name, name_pattern)
+def batch_facts(path: Path, name_pattern: str = NAME_PATTERN, above: Sequence[Path] = ()) -> BatchFacts:
+    """The facts in a batch's name, overridden by those in its batch.toml. The folders `above` it give defaults."""
+    facts = batch_facts(above[0], name_pattern, above[1:]).model_dump(include=SHARED_FACTS) if above else {}
+    facts |= _named_facts(page_key(path.name) if is_image(path.name) else path.resolve().name, name_pattern)
     written = [file for file in path.iterdir() if is_named(file.name, BATCH_SETTINGS)] if path.is_dir() else []
     if len(written) > 1:
         raise BadInput(f"{path.name} has both {' and '.join(sorted(file.name for file in written))}. Keep one.")
@@ -81,14 +100,26 @@ def _named_facts(name: str, pattern: str) -> dict[str, Any]:
 
 
 def batch_pages(path: Path) -> list[PageFile]:
-    """The pages of a folder, PDF or multi-page TIFF, in order."""
-    from .images import pages_of  # NumPy and Pillow would slow the commands that decode nothing
+    """The pages of a folder, PDF or multi-page TIFF, in order, without lesser copies and covers."""
+    from .images import PageFile, pages_of  # NumPy and Pillow would slow the commands that decode nothing
 
     if not path.is_dir():
         return pages_of(path)
-    names = list(islice((name for name, _ in visible_files(path) if is_image(name)), MAX_FILES_PER_BATCH + 1))
+    found = (name for name, _ in visible_files(path) if is_image(name) or is_unreadable(name))
+    names = captures(list(islice(found, MAX_FILES_PER_BATCH + 1)))
     if not names:
-        raise BadInput(f"{path} holds no TIFF, JPEG 2000, JPEG, PNG or PDF files.")
+        raise BadInput(f"{path} holds no {FORMAT_NAMES} files.")
     if len(names) > MAX_FILES_PER_BATCH:
         raise BadInput(f"{path} has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
-    return [page for name in masters(names) for page in pages_of(path / name)]
+    pages = {name: pages_of(path / name) for name in sorted(names, key=natural_key)}
+
+    @cache
+    def look(name: str, index: int) -> PageLook:
+        from .likeness import PageLook
+
+        return PageLook(PageFile(path / name, index))
+
+    choice = choose_masters([Capture(name, (path / name).stat().st_size, len(pages[name])) for name in pages], look)
+    for doubt in choice.doubts.values():
+        log.warning("%s: %s", path.name, doubt.partition(". ")[0])
+    return [page for name in pages if name not in choice.spare for page in pages[name]]

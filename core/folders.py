@@ -3,14 +3,27 @@
 import hashlib
 import os
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import Any
 
 from natsort import natsort_keygen, ns
 
 # Where a page comes in several formats, the earliest here is its master.
-SUFFIXES = (".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".jpf", ".png", ".jpg", ".jpeg", ".mpo", ".pdf")
+SUFFIXES = (
+    *(".tif", ".tiff", ".jp2", ".j2k", ".jpx", ".jpf", ".png", ".bmp"),
+    *(".heic", ".heif", ".jpg", ".jpeg", ".mpo", ".avif", ".webp", ".pdf"),
+)
+FORMAT_NAMES = "TIFF, JPEG 2000, JPEG, PNG, BMP, HEIC, AVIF, WebP or PDF"
+# Captures that cannot be read. Passing over them would lose pages without a word.
+UNREADABLE_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".3gp"),  # films
+    *(".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw"),  # cameras
+    *(".iiq", ".eip", ".3fr", ".fff", ".mos", ".x3f", ".raw"),  # camera backs
+    *(".gif", ".jxl", ".jxr", ".psd", ".psb", ".djvu", ".djv", ".jpm", ".jb2", ".jbig2", ".xps", ".oxps"),
+    *(".pcx", ".tga", ".pbm", ".pgm", ".ppm", ".pnm", ".exr", ".dpx", ".jfif", ".jpe", ".hif"),
+)
+ARCHIVE_SUFFIXES = (".zip", ".7z", ".rar", ".tar", ".tgz", ".tar.gz", ".cbz", ".cbr")
 SYSTEM_FOLDERS = {
     *("@eadir", "#recycle", "#snapshot", "@tmp"),  # Synology
     *("@recycle", "@recently-snapshot", "@transcode"),  # QNAP
@@ -38,19 +51,33 @@ def is_image(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
 
 
+def is_unreadable(name: str) -> bool:
+    return name.lower().endswith(UNREADABLE_SUFFIXES + ARCHIVE_SUFFIXES)
+
+
+def captures(names: Collection[str]) -> list[str]:
+    """The files that hold pages, or should. A raw file or film beside a picture of its name is that picture's."""
+    images = list(filter(is_image, names))
+    others = [
+        name for name in names if is_unreadable(name) and not (images and name.lower().endswith(ARCHIVE_SUFFIXES))
+    ]
+    stems = {stem_of(name) for name in images} if others else set()
+    return images + [name for name in others if stem_of(name) not in stems]
+
+
 def natural_key(name: str) -> tuple[Any, str]:
     """2 before 10, whatever the letter case or the way that accents are stored."""
     return _natural(unicodedata.normalize("NFC", name)), name
 
 
-def visible_files(folder: Path, prefix: str = "") -> Iterator[tuple[str, os.DirEntry[str]]]:
+def visible_files(folder: Path, prefix: str = "", *, deep: bool = True) -> Iterator[tuple[str, os.DirEntry[str]]]:
     """Every file below a folder with its relative name. Links to folders are not followed."""
     with os.scandir(folder) as entries:
         for entry in entries:
             if is_hidden(entry.name):
                 continue
             if entry.is_dir(follow_symlinks=False):
-                yield from visible_files(Path(entry.path), f"{prefix}{entry.name}/")
+                yield from visible_files(Path(entry.path), f"{prefix}{entry.name}/") if deep else ()
             else:
                 yield prefix + entry.name, entry
 
@@ -60,14 +87,12 @@ def page_key(name: str) -> str:
     return name.rpartition(".")[0]
 
 
+def stem_of(name: str) -> str:
+    return page_key(name).rpartition("/")[2].casefold()
+
+
 def format_rank(name: str) -> tuple[int, str]:
     return SUFFIXES.index(name[name.rindex(".") :].lower()), name
-
-
-def masters(names: Iterable[str]) -> list[str]:
-    """One image per page, in natural order."""
-    by_rank = sorted(filter(is_image, names), key=format_rank)
-    return sorted({page_key(name): name for name in reversed(by_rank)}.values(), key=natural_key)
 
 
 def shown(name: str) -> str:

@@ -1,7 +1,8 @@
-"""The one decoder: TIFF, JPEG 2000, JPEG, PNG and PDF in, upright 8-bit pixels out."""
+"""The one decoder: picture files and PDF in, upright 8-bit pixels out."""
 
 import errno
 import math
+import os
 import sys
 import threading
 import warnings
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
+import pillow_heif
 import pypdfium2 as pdfium
 from numpy.typing import NDArray
 from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
@@ -20,13 +22,14 @@ from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
+from .folders import FORMAT_NAMES, is_unreadable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
 
 type Pixels = NDArray[np.uint8]
 type Shades = NDArray[Any]  # float32, from 0 to 1
 Mode = Literal["RGB", "L"]
 
-FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG")
+FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG", "BMP", "WEBP", "AVIF", "HEIF")
 PDF_HEADER_WITHIN = 1024  # bytes, as readers allow
 PDF_DPI = 300  # for PDF pages that hold no scan
 PDF_DPI_RANGE = (72, 600)
@@ -36,8 +39,12 @@ NOT_A_PAGE = 0b101  # its bits for overviews and masks
 WHITE_IS_ZERO = 0  # Pillow honours it only up to 8 bits
 TIFF_EXTENTS = ((273, 279), (324, 325))  # tags with the offsets and lengths of strips, and of tiles
 OPPOSITE_ORDER = {"L": "B", "B": "L", "N": "B" if sys.byteorder == "little" else "L"}  # in Pillow's raw modes
+JPEG_END = b"\xff\xd9"  # of JPEG 2000 too
+BLOCK_BYTES = 4096  # copying programs write in multiples of this
+UNWRITTEN_SHARE = 0.02  # of a file. A sensor gives no exact zeros, but straightening leaves a few black rows
 COPY_AGAIN = "Copy it again and it will be picked up."
 
+pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = None  # MAX_PIXELS is checked instead, with a message of our own
 warnings.filterwarnings("ignore", module="PIL.TiffImagePlugin")  # it warns of damage that is reported below
 pdfium_lock = threading.Lock()  # PDFium allows one caller at a time
@@ -80,6 +87,8 @@ def decode(path: Path, *, at_least: int | None = None, mode: Mode = "RGB") -> Pi
 
 def pages_of(path: Path) -> list[PageFile]:
     """The pages that a file holds. Overviews and camera previews are not pages."""
+    if is_unreadable(path.name):
+        raise DamagedFile(f"{path.name} is in a format that Folioline does not read. Put pictures in its place.")
     with _explained(path):
         if _is_pdf(path):
             with pdfium_lock, closing(pdfium.PdfDocument(path)) as document:
@@ -90,6 +99,28 @@ def pages_of(path: Path) -> list[PageFile]:
     if length > MAX_PAGES_PER_FILE:
         raise DamagedFile(f"{path.name} has more than {MAX_PAGES_PER_FILE:,} pages. Divide it into smaller files.")
     return [PageFile(path, index) for index in range(length)]
+
+
+def ends_in_zeros(path: Path) -> bool:
+    """Whether it looks like a file whose space was allocated in advance and never filled. It may decode well."""
+    if _is_pdf(path):
+        return False
+    with _explained(path), _opened(path) as image:
+        white_is_zero = getattr(image, "tag_v2", {}).get(PHOTOMETRIC_INTERPRETATION) == WHITE_IS_ZERO
+        if white_is_zero or image.mode in ("1", "P", "CMYK"):  # their margins are rightly zeros
+            return False
+        is_jpeg = image.format in ("JPEG", "MPO", "JPEG2000")
+    with path.open("rb") as file:
+        size = end = file.seek(0, os.SEEK_END)
+        written = b""
+        while end and not written:
+            start = file.seek(max(0, end - BLOCK_BYTES))
+            written = file.read(end - start).rstrip(b"\0")
+            end = start + len(written)
+    least = min(UNWRITTEN_SHARE * size, BLOCK_BYTES)
+    if is_jpeg:
+        return size - end > least and not written.endswith(JPEG_END[-len(written) :])
+    return size - end > (least if end % BLOCK_BYTES == 0 else UNWRITTEN_SHARE * size)
 
 
 def shrunk(pixels: Pixels, longest: int) -> Pixels:
@@ -109,9 +140,7 @@ def _explained(path: Path) -> Iterator[None]:
     except FoliolineError, MemoryError:
         raise
     except UnidentifiedImageError as error:
-        raise DamagedFile(
-            f"{path.name} is cut short, or is not a TIFF, JPEG 2000, JPEG, PNG or PDF file. {COPY_AGAIN}"
-        ) from error
+        raise DamagedFile(f"{path.name} is cut short, or is not a {FORMAT_NAMES} file. {COPY_AGAIN}") from error
     except IsADirectoryError as error:
         raise BadInput(f"{path} is a folder. Name an image or PDF file.") from error
     except Exception as error:  # decoders signal bad bytes with a dozen unrelated types

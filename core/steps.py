@@ -94,6 +94,7 @@ BY_KIND: dict[Kind, tuple[str, ...]] = {
     "shelves": ("labels", "order"),
     "scenes": ("read",),
 }
+BOUND_KINDS = ("newspapers", "books")  # their batches are the pages of one object, however they were saved
 SHELF_STEPS = tuple(name for name, step in STEPS.items() if step.robot_waits)
 
 

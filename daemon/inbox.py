@@ -17,12 +17,13 @@ from ..store.lines import is_paused, lock_line, wake_line
 from ..store.masters import Stat
 from ..store.store import Store
 from ..store.tables import Batch, BatchState, now
-from .listing import FolderListing, ListedFile, list_batch
-from .registration import record, record_absence
+from .listing import FolderListing, HoldsBatches, ListedFile, list_batch, subfolders
+from .registration import hand_down, record, record_absence
 
 log = logging.getLogger(__name__)
 
 JPEG_END = b"\xff\xd9"
+LONG_QUIET = 20  # times `watch.quiet_seconds`: five minutes, which outlasts a copy's stalls and retries
 
 
 class Writing(Enum):
@@ -58,13 +59,24 @@ class Inbox:
         self.arrivals: dict[str, Arrival] = {}
         self._entries: dict[str, tuple[int, int]] | None = None  # the inbox at the last sweep
         self._open: set[str] = set()  # batches that may still gain pages
+        self._holders: set[str] = set()  # folders that hold batches
+        self._marked_early: dict[str, tuple[str, float]] = {}  # such a batch's listing, and since when it has been so
+
+    def place_of(self, path: str) -> str:
+        """The batch that something in the inbox belongs to."""
+        place, *rest = path.split("/")
+        while place in self._holders and rest:
+            place = f"{place}/{rest.pop(0)}"
+        return place
 
     def sweep(self, *, everything: bool = False) -> bool:
         """Look at what is new, gone, changed or still open. False if the inbox is out of reach."""
+        before = self._entries if self._entries is not None else dict.fromkeys(self._stored_names(), (0, 0))
+        if self._entries is None:
+            self._holders |= {str(folder) for name in before for folder in Path(name).parents[:-1]}
         entries = self._reach()
         if entries is None:
             return False
-        before = self._entries if self._entries is not None else dict.fromkeys(self._stored_names(), (0, 0))
         changed = {name for name in before.keys() | entries.keys() if before.get(name) != entries.get(name)}
         self.look_at(changed | (entries.keys() if everything else self._open))
         self._entries = entries
@@ -87,12 +99,25 @@ class Inbox:
                 self.arrivals.pop(name, None)
 
     def _look_at(self, name: str) -> None:
-        if listing := list_batch(self.path / name):
+        try:
+            listing = list_batch(self.path, name, shallow=name in self._holders)
+        except HoldsBatches:
+            self._divide(name)
+            return
+        if listing:
             self._follow(name, listing)
             return
         self.arrivals.pop(name, None)
+        self._marked_early.pop(name, None)
         record_absence(self.store, self.line, name)
         self._open.discard(name)
+
+    def _divide(self, name: str) -> None:
+        """Each folder within is a batch from now on, marked or not."""
+        self._holders.add(name)
+        hand_down(self.store, self.line, name)
+        self.look_at({*subfolders(self.path, name)})
+        self._look_at(name)
 
     def _follow(self, name: str, listing: FolderListing) -> None:
         arrival = self.arrivals.setdefault(name, Arrival(self.clock()))
@@ -100,6 +125,8 @@ class Inbox:
         if seen.quiet or arrival.recorded != (listing.digest, len(seen.whole)):
             batch = record(self.store, self.line, seen)
             arrival.recorded = (listing.digest, len(seen.whole))
+            if batch and batch.complete and batch.quiet:
+                self._marked_early.pop(name, None)
             if seen.quiet or (batch.quiet if batch else not listing.images):  # an unchanged batch need not settle again
                 del self.arrivals[name]
             # A folder that awaits its pages stays open: those put in a subfolder do not change its time.
@@ -111,6 +138,11 @@ class Inbox:
         if self.take_as_complete:
             return ListedFile(listing, listing.images, quiet=True, vouched=True)
         watch, moment = self.store.settings.watch, self.clock()
+        if listing.marked_early:
+            if self._marked_early.get(listing.place, ("",))[0] != listing.digest:
+                self._marked_early[listing.place] = listing.digest, moment
+            if moment - self._marked_early[listing.place][1] >= LONG_QUIET * watch.quiet_seconds + watch.settle_seconds:
+                return ListedFile(listing, listing.images, quiet=True, vouched=False, long_quiet=True)
         before = arrival.since
         arrival.since = {
             name: before[name] if name in before and before[name][0] == stat else (stat, moment)
@@ -162,14 +194,23 @@ class Inbox:
         return entries
 
     def _list(self) -> dict[str, tuple[int, int]]:
-        entries = {}
+        """What lies in the inbox, and the folders in each folder that holds batches."""
         with os.scandir(self.path) as found:
-            for entry in (entry for entry in found if not is_hidden(entry.name)):
-                try:
-                    seen = entry.stat(follow_symlinks=False)
-                except FileNotFoundError:
-                    continue
-                entries[entry.name] = (seen.st_size, seen.st_mtime_ns)
+            names = [entry.name for entry in found if not is_hidden(entry.name)]
+        for holder in sorted(self._holders):
+            try:
+                names += (within := subfolders(self.path, holder))
+            except FileNotFoundError, NotADirectoryError:
+                within = []
+            except PermissionError:  # looking at it will say so
+                continue
+            if not within:
+                self._holders.discard(holder)
+        entries = {}
+        for name in names:
+            with suppress(FileNotFoundError):
+                seen = os.lstat(f"{self.path}/{name}")
+                entries[name] = (seen.st_size, seen.st_mtime_ns)
         return entries
 
 

@@ -3,28 +3,54 @@
 import hashlib
 import os
 import stat
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from pathlib import Path
 
-from ..core.folders import BATCH_SETTINGS, COMPLETE_MARKER, is_hidden, is_image, is_named, shown, visible_files
+from ..core.checksum_lists import Entries, Manifest, is_checksum_list, manifest_of, read_list
+from ..core.errors import BadInput
+from ..core.folders import (
+    BATCH_SETTINGS,
+    COMPLETE_MARKER,
+    captures,
+    is_hidden,
+    is_image,
+    is_named,
+    is_unreadable,
+    shown,
+    visible_files,
+)
 from ..core.limits import MAX_FILES_PER_BATCH
 from ..store.masters import Stat
+
+BAG_DECLARATION = "bagit.txt"
+# Subfolders for one form of the pages. They are no batches of their own, whatever they hold.
+FORM_FOLDERS = {
+    *("tif", "tiff", "tifs", "tiffs", "jp2", "jpg", "jpeg", "jpgs", "png", "pdf", "raw"),
+    *("master", "masters", "access", "images", "thumbs", "thumbnails", "derivatives"),
+}
+LISTS_REMEMBERED = 20_000  # some scanners write one for each page
+
+
+class HoldsBatches(Exception):
+    """Folders within this one have markers of their own."""
 
 
 @dataclass(frozen=True)
 class FolderListing:
     path: Path
-    single_file: bool
-    files: dict[str, Stat]  # the images, the marker and batch.toml, by their path within the batch
-    marked_last: bool = False  # the marker came after everything else, so it speaks for these very files
+    place: str  # its path within the inbox
+    single_file: bool = False
+    files: dict[str, Stat] = field(default_factory=dict)  # captures, markers, facts and checksum lists, by path
+    lists: dict[str, Entries] = field(default_factory=dict)  # what each checksum list says
     problem: str | None = None
 
     @cached_property
     def images(self) -> dict[str, Stat]:
-        return {name: seen for name, seen in self.files.items() if self.single_file or is_image(name)}
+        """With the captures that cannot be read, which intake names as problems."""
+        return {name: self.files[name] for name in captures(self.files)}
 
     @cached_property
     def digest(self) -> str:
@@ -32,19 +58,37 @@ class FolderListing:
 
     @property
     def name(self) -> str:
-        return shown(self.path.name)
+        return shown(self.place)
 
     @property
     def entry(self) -> bytes:
-        return os.fsencode(self.path.name)
+        return os.fsencode(self.place)
 
     @cached_property
     def marker(self) -> Stat | None:
-        return next((seen for name, seen in self.files.items() if is_named(name, COMPLETE_MARKER)), None)
+        markers = (seen for name, seen in self.files.items() if _is(name, COMPLETE_MARKER))
+        return max(markers, key=lambda seen: seen.changed_ns, default=None)
+
+    @cached_property
+    def marked_last(self) -> bool:
+        """The marker came after everything else, so it speaks for these very files."""
+        return self._marker_follows(self.files)
+
+    @cached_property
+    def marked_early(self) -> bool:
+        """Pages came after the marker, as when a finished folder is being copied."""
+        return bool(self.marker) and not self._marker_follows(self.images)
+
+    def _marker_follows(self, files: Mapping[str, Stat]) -> bool:
+        return bool(self.marker and all(seen.changed_ns <= self.marker.changed_ns for seen in files.values()))
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return manifest_of(self.lists, self.images) if self.lists else Manifest()
 
     @property
     def has_settings(self) -> bool:
-        return any(is_named(name, BATCH_SETTINGS) for name in self.files)
+        return any(_is(name, BATCH_SETTINGS) for name in self.files)
 
     def path_of(self, name: str) -> Path:
         return self.path if self.single_file else self.path / name
@@ -56,49 +100,87 @@ class ListedFile:
     whole: Mapping[str, Stat]  # the images that have stopped changing
     quiet: bool
     vouched: bool  # complete without a marker, once it is quiet
+    long_quiet: bool = False  # for so long that even an early marker counts
+
+    @property
+    def marked(self) -> bool:
+        return bool(self.listing.marker) and (self.long_quiet or not self.listing.marked_early)
 
     @property
     def complete(self) -> bool:
-        return self.vouched or bool(self.listing.marker)
+        manifest = self.listing.manifest
+        return not manifest.lacking and (self.vouched or self.marked or manifest.covers_all)
 
 
-def list_batch(path: Path) -> FolderListing | None:
-    """None where there is no batch: the entry is gone, hidden, or neither a folder nor an image."""
+def list_batch(inbox: Path, place: str, *, shallow: bool = False) -> FolderListing | None:
+    """None where there is no batch: the entry is gone, hidden, or neither a folder nor a capture.
+
+    A folder that holds batches is listed `shallow`, for the pages that lie beside them.
+    """
+    path = inbox / place
     if is_hidden(path.name):
         return None
     try:
         if stat.S_ISDIR(path.lstat().st_mode):
-            return _list_folder(path)
-        if path.is_symlink() and (problem := _link_problem(path.name, path, path.parent)):
-            return FolderListing(path, False, {}, problem=problem)
-        return (
-            FolderListing(path, True, {path.name: _stat(path.stat())})
-            if is_image(path.name) and path.is_file()
-            else None
-        )
-    except FileNotFoundError:
+            return _list_folder(inbox, place, shallow)
+        if path.is_symlink() and (problem := _link_problem(path.name, path, inbox)):
+            return FolderListing(path, place, problem=problem)
+        is_capture = (is_image(path.name) or is_unreadable(path.name)) and path.is_file()
+        return FolderListing(path, place, True, {path.name: Stat.of(path.stat())}) if is_capture else None
+    except FileNotFoundError, NotADirectoryError:
         if os.path.lexists(path):  # a folder within it went away under our eyes
             raise
         return None
     except PermissionError as error:
-        return FolderListing(path, False, {}, problem=f"It cannot be listed: {error.strerror}. Let Folioline read it.")
+        return FolderListing(path, place, problem=f"It cannot be listed: {error.strerror}. Let Folioline read it.")
 
 
-def _list_folder(path: Path) -> FolderListing:
-    files: dict[str, Stat] = {}
-    latest = marked = 0
-    for name, entry in visible_files(path):
-        if entry.is_symlink() and (problem := _link_problem(name, path / name, path.parent)):
-            return FolderListing(path, False, {}, problem=problem)
-        if (is_image(name) or is_named(name, COMPLETE_MARKER) or is_named(name, BATCH_SETTINGS)) and entry.is_file():
+def subfolders(inbox: Path, place: str) -> list[str]:
+    with os.scandir(inbox / place) as entries:
+        return [f"{place}/{e.name}" for e in entries if e.is_dir(follow_symlinks=False) and not is_hidden(e.name)]
+
+
+def _list_folder(inbox: Path, place: str, shallow: bool) -> FolderListing:
+    path, files = inbox / place, dict(_from_above(inbox, place))
+    for name, entry in visible_files(path, deep=not shallow):
+        if entry.is_symlink() and (problem := _link_problem(name, path / name, inbox)):
+            return FolderListing(path, place, problem=problem)
+        if is_image(name) or _tells_of_batch(name):
             with suppress(FileNotFoundError):
-                seen = entry.stat()
-                files[name] = _stat(seen)
-                latest = max(latest, seen.st_ctime_ns)
-                marked = seen.st_ctime_ns if is_named(name, COMPLETE_MARKER) else marked
+                if entry.is_file():
+                    files[name] = Stat.of(entry.stat())
         if len(files) > MAX_FILES_PER_BATCH:
-            return FolderListing(path, False, {}, problem=f"It has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
-    return FolderListing(path, False, files, marked_last=0 < marked == latest)
+            return FolderListing(path, place, problem=f"It has more than {MAX_FILES_PER_BATCH:,} files. Divide it.")
+    try:
+        lists = {name: _entries(path / name, seen) for name, seen in files.items() if is_checksum_list(name)}
+    except BadInput as error:
+        return FolderListing(path, place, problem=shown(str(error)))
+    return FolderListing(path, place, files=files, lists=lists)
+
+
+def _tells_of_batch(name: str) -> bool:
+    if not any(_is(name, marker) for marker in (COMPLETE_MARKER, BATCH_SETTINGS, BAG_DECLARATION)):
+        return is_unreadable(name) or is_checksum_list(name)
+    if not FORM_FOLDERS.issuperset(name.casefold().split("/")[:-1]):
+        raise HoldsBatches
+    return True
+
+
+def _from_above(inbox: Path, place: str) -> Iterator[tuple[str, Stat]]:
+    """The marker and the facts of a folder that holds batches are those of each."""
+    for levels, folder in enumerate(Path(place).parents[:-1], 1):
+        for name in (COMPLETE_MARKER, f"{COMPLETE_MARKER}.txt", BATCH_SETTINGS):
+            with suppress(FileNotFoundError):
+                yield "../" * levels + name, Stat.of((inbox / folder / name).stat())
+
+
+def _is(name: str, wanted: str) -> bool:
+    return is_named(name.rpartition("/")[2], wanted.removesuffix(".txt"))
+
+
+@lru_cache(LISTS_REMEMBERED)
+def _entries(path: Path, _: Stat) -> Entries:
+    return read_list(path)
 
 
 def _link_problem(name: str, link: Path, inbox: Path) -> str | None:
@@ -107,10 +189,6 @@ def _link_problem(name: str, link: Path, inbox: Path) -> str | None:
         return f"{shown(name)} is a link to a folder. Move the folder itself into the inbox."
     if not link.exists():
         return f"{shown(name)} is a link that leads nowhere. Put the file itself there." if is_image(name) else None
-    if is_named(name, BATCH_SETTINGS) and not link.resolve().is_relative_to(inbox.resolve()):
+    if (_is(name, BATCH_SETTINGS) or is_checksum_list(name)) and not link.resolve().is_relative_to(inbox.resolve()):
         return f"{name} is a link that points outside the inbox. Put the file itself there."
     return None
-
-
-def _stat(seen: os.stat_result) -> Stat:
-    return Stat(seen.st_size, seen.st_mtime_ns % 2**63)  # a wrong clock must not overflow the column

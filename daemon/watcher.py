@@ -59,7 +59,7 @@ class Changes(events.FileSystemEventHandler):
         with self._lock:
             if not self._touched:
                 self.woken.set()
-            self._touched.update(path.partition(os.sep)[0] for path in inside)
+            self._touched.update(path if event.is_directory else path.rpartition(os.sep)[0] or path for path in inside)
             self._local[destination or source] = time.monotonic()
 
     def writing(self, path: Path) -> Writing:
@@ -108,7 +108,7 @@ class Watcher(Service):
 
     def _glance(self) -> None:
         used, touched = time.thread_time(), self.changes.take()
-        if self._reachable and (names := touched | self.inbox.arrivals.keys()):
+        if self._reachable and (names := set(map(self.inbox.place_of, touched)) | self.inbox.arrivals.keys()):
             self.inbox.look_at(names)
             self.after_glance()
             self._next_glance = time.monotonic() + max(GLANCE_SECONDS, (time.thread_time() - used) / GLANCE_SHARE)

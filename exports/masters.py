@@ -30,6 +30,10 @@ STRIPS = (273, 279)  # the TIFF tags of the strips' offsets and lengths
 TIFF_STARTS = (b"II", b"MM")
 
 
+class MasterGone(BadInput):
+    """It is neither in the inbox nor in the outbox."""
+
+
 class Source(NamedTuple):
     page: PageFile
     sha256: str  # what the file must have
@@ -44,6 +48,9 @@ class Masters:
 
     def locate(self, leaf: Leaf) -> PageFile:
         return self._checked(leaf).page
+
+    def is_in_inbox(self, leaf: Leaf) -> bool:
+        return bool((path := self._in_inbox(leaf)) and path.is_file())
 
     def copy(self, leaf: Leaf, contents: Contents) -> None:
         """The whole file, hashed as it is copied."""
@@ -109,7 +116,7 @@ class Masters:
             return Unavailable(f"{inbox} cannot be reached, and the delivery needs its masters. Mount it again.")
         path = self._in_inbox(leaf)
         cause = "has changed since it was taken in" if path and path.is_file() else "has left the inbox"
-        return BadInput(
+        return (BadInput if path and path.is_file() else MasterGone)(
             f"{leaf.master.name} {cause}, and the outbox has no sound copy of it. "
             f"Put the original back under {self.store.batch_path(batch)}, then run `folioline retry`."
         )

@@ -9,7 +9,7 @@ import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from ..core.errors import BadInput, Unavailable
@@ -18,6 +18,8 @@ from ..store.delivery.deliveries import deliveries_of
 from ..store.store import Store
 from ..store.tables import Batch
 from .inventory import INVENTORY_FILE, payload_of
+from .last_copies import KEPT, MasterKey, keep_last_copies, masters_in
+from .receipts import Receipt, receipt_path
 
 IN_DOUBT = "?"  # the fingerprint of a folder that was being moved
 
@@ -34,13 +36,22 @@ class Outbox:
     def __init__(self, store: Store, batch: Batch) -> None:
         settings = store.settings
         with store.read() as session:
-            recorded = {delivery.name: delivery.fingerprint for delivery in deliveries_of(session, batch.id)}
+            self.recorded = deliveries_of(session, batch.id)
         self.root = settings.path(settings.outbox)
         self.line = self.root / batch.line
         self.work = self.root / f".work-{batch.uid}"
         self.notes = self.root / f".work-{batch.uid}.notes"
-        self.standing = {**recorded, **self._noted()}  # fingerprints by name
+        self.kept = self.root / KEPT / batch.uid
+        self.standing = {one.name: one.fingerprint for one in self.recorded} | self._noted()  # fingerprints by name
+        self._former_lines = {one.name: one.line for one in self.recorded if one.line != batch.line}
         self._settings = settings
+
+    def _places(self, name: str) -> list[Path]:
+        """A folder stays on the line where it was delivered, until it changes."""
+        return [
+            self.line / name,
+            *([self.root / self._former_lines[name] / name] if name in self._former_lines else ()),
+        ]
 
     def _noted(self) -> dict[str, str]:
         # What follows the last line end is a note that was cut short.
@@ -49,8 +60,9 @@ class Outbox:
 
     def earlier(self) -> Iterator[Path]:
         """The folders in which the batch's masters may lie."""
-        yield from (self.line / name for name in self.standing)
+        yield from (place for name in self.standing for place in self._places(name))
         yield from self.work.glob("old-*")
+        yield from self.kept.glob("*")
 
     def open(self) -> None:
         reachable_outbox(self._settings).mkdir(parents=True, exist_ok=True)
@@ -59,6 +71,14 @@ class Outbox:
     def needs(self, name: str, fingerprint: str) -> bool:
         """Whether the package is still to be built. One that an ingest has taken unchanged is not sent twice."""
         return self.standing.get(name) != fingerprint and not (self.work / fingerprint).exists()
+
+    def is_in_doubt(self, name: str) -> bool:
+        return self.standing.get(name) == IN_DOUBT
+
+    def close(self) -> None:
+        """After a job that built nothing. What another has left in the folder stays."""
+        with suppress(OSError):
+            self.work.rmdir()
 
     @contextmanager
     def draft(self, fingerprint: str) -> Iterator[Path]:
@@ -74,8 +94,8 @@ class Outbox:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
-    def publish(self, wanted: Mapping[str, str]) -> None:
-        """Make these, given by name with their fingerprints, the batch's only deliveries."""
+    def publish(self, wanted: Mapping[str, str], in_inbox: set[MasterKey]) -> None:
+        """Make these, given by name with their fingerprints, the batch's only deliveries. No last copy is lost."""
         self.line.mkdir(exist_ok=True)
         new = {name: fingerprint for name, fingerprint in wanted.items() if self.standing.get(name) != fingerprint}
         gone = self.standing.keys() - wanted.keys()
@@ -83,16 +103,32 @@ class Outbox:
             self._refuse_stranger(name, self.work / fingerprint)
         # What goes is taken away first, so that no page is ever in the outbox twice.
         self._take_away(gone | new.keys())
+        replaced = sorted(self.work.glob("old-*"))
+        # Looked up now: an ingest may take the new folders as soon as they appear.
+        elsewhere = masters_in(self.work / fingerprint for fingerprint in new.values()) if replaced else set()
         for name, fingerprint in new.items():
             (self.work / fingerprint).rename(self.line / name)
             self._note({name: fingerprint}, lasting=False)
         _sync(self.line)
+        if replaced:
+            elsewhere |= masters_in(place for name in wanted.keys() - new.keys() for place in self._places(name))
+            keep_last_copies(replaced, self.kept, elsewhere | in_inbox)
+            for path in self.kept.rglob("*"):
+                _sync(path)
         self.work.rename(self.root / f".trash-{uuid.uuid4().hex}")
 
     def withdraw(self, names: Collection[str]) -> None:
         """The folders stay hidden until the next delivery, since they may hold the last copies of masters."""
         self._take_away(names)
         _sync(self.work)
+
+    def acknowledge(self, receipt: Receipt) -> None:
+        """The last thing before the commit. While the notes exist, a receipt may be ahead of the database."""
+        path, draft = receipt_path(self.root, receipt.uid), self.notes.with_suffix(".receipt")
+        path.parent.mkdir(exist_ok=True)
+        draft.write_text(receipt.model_dump_json(), encoding="utf-8")
+        _sync(draft)
+        draft.replace(path)
 
     def _refuse_stranger(self, name: str, ready: Path) -> None:
         """A folder of this name that the database does not know may be from another installation, or an older one."""
@@ -106,9 +142,9 @@ class Outbox:
 
     def _take_away(self, names: Collection[str]) -> None:
         self._note(dict.fromkeys(names, IN_DOUBT), lasting=True)
-        for name in names:
-            if (self.line / name).exists():
-                (self.line / name).rename(self.work / f"old-{uuid.uuid4().hex}")
+        for place in (place for name in names for place in self._places(name)):
+            if place.exists():
+                place.rename(self.work / f"old-{uuid.uuid4().hex}")
 
     def _note(self, fingerprints: Mapping[str, str], *, lasting: bool) -> None:
         with self.notes.open("a", encoding="utf-8") as file:

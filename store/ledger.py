@@ -83,6 +83,15 @@ def drop(session: Session, *which: ColumnElement[bool]) -> None:
             count_unfinished(session, line, step, -1)
 
 
+def move(session: Session, batch: Batch) -> None:
+    """Queue the unfinished jobs of a batch on the line that it is on now."""
+    which = col(Job.batch_id) == batch.id, col(Job.state) != JobState.DONE
+    jobs = session.exec(select(Job.step, Job.subject).where(*which)).all()
+    drop(session, *which)
+    for step in batch.steps:
+        enqueue(session, batch, step, [subject for name, subject in jobs if name == step])
+
+
 def count_unfinished(session: Session, line: str | None, step: str, change: int) -> None:
     """A running count of the jobs that are not done, since counting a backlog of millions takes seconds."""
     counters.add(session, {("jobs_unfinished", f"{step} {line}"): change})

@@ -11,8 +11,10 @@ from ..core.steps import STEPS, Step, with_followers
 from . import ledger
 from .database import inline
 from .delivery.events import announce
-from .tables import Batch, BatchState, File, Job, JobState, Page, now
+from .delivery.tables import Delivery
+from .tables import Batch, BatchState, File, FileRole, Job, JobState, Page, now
 
+MASTERS_GONE = "It has newer results than its delivery. They are delivered if its masters come back."
 _TURN = select(Batch.id).where(Batch.id == bindparam("batch")).with_for_update(key_share=True)
 
 
@@ -46,13 +48,35 @@ def forget(session: Session, batch: Batch, *steps: str) -> None:
     ledger.drop(session, col(Job.step).in_(stale), col(Job.subject) == batch.id)
 
 
+def forget_arranged(session: Session, batch: Batch) -> None:
+    """The pages have changed, so all that was made of the batch as a whole is made again."""
+    forget(session, batch, *(step.name for step in STEPS.values() if "arrange" in step.after))
+
+
+def rearrange(session: Session, batch: Batch) -> None:
+    """Files have changed. What was finished stands, unless `arrange` finds that the pages have changed too."""
+    followers = [step for step in with_followers(("arrange",)) if STEPS[step].scope == "batch"]
+    stale = (col(Job.step) == "arrange") | (col(Job.state) != JobState.DONE)
+    ledger.drop(session, col(Job.step).in_(followers), col(Job.subject) == batch.id, stale)
+
+
 def ask_for_review(session: Session, batch_id: int, reason: str | None) -> None:
     """Hold a batch's delivery for a person, or with None release it."""
     batch = lock(session, batch_id)
     if reason and not batch.review:
         announce(session, "needs_review", batch, reason=reason)
+        if _has_left_delivered(session, batch):
+            batch.awaits = MASTERS_GONE
     batch.review = reason
     advance(session, batch)
+
+
+def _has_left_delivered(session: Session, batch: Batch) -> bool:
+    """Then a doubt about newer results keeps them out of the outbox, but calls nobody."""
+    masters = select(File.id).where(File.batch_id == batch.id, File.role == FileRole.MASTER)
+    delivered = select(Delivery.id).where(Delivery.batch_id == batch.id)
+    has_left = not batch.present or not session.exec(masters.limit(1)).first()
+    return has_left and batch.complete and bool(session.exec(delivered.limit(1)).first())
 
 
 def advance(session: Session, batch: Batch) -> None:
@@ -98,7 +122,7 @@ def _may_start(step: Step, batch: Batch, jobs: dict[str, set[JobState]]) -> bool
         return True
     on_files = [name for name in jobs if STEPS[name].scope == "file"]
     damaged = any(JobState.FAILED in jobs[name] for name in on_files)
-    if step.needs_every_page and (damaged or batch.problem or not batch.pages):
+    if step.needs_every_page and (damaged or batch.problem or batch.question or not batch.pages):
         return False
     if step.delivers and (batch.review or not batch.complete):
         return False
@@ -112,9 +136,8 @@ def _has_finished(step: Step, states: set[JobState], follower: Step) -> bool:
 
 
 def _state(batch: Batch, jobs: set[JobState]) -> BatchState:
-    if JobState.FAILED in jobs or batch.problem or batch.review:
+    if JobState.FAILED in jobs or batch.problem or batch.question or (batch.review and batch.awaits != MASTERS_GONE):
         return BatchState.HELD
     if jobs - {JobState.DONE}:
         return BatchState.WORKING
-    delivers = any(STEPS[name].delivers for name in batch.steps)
-    return BatchState.WAITING if delivers and not batch.complete else BatchState.DONE
+    return BatchState.WAITING if batch.delivers and not batch.complete else BatchState.DONE

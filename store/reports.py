@@ -51,6 +51,7 @@ def batch_report(session: Session, batch: Batch) -> dict[str, Any]:
         "kind": batch.kind,
         "state": batch.state,
         "complete": batch.complete,
+        "awaits": batch.awaits,
         "pages": len(pages),
         "deliveries": [
             delivery.model_dump(include={"name", "revision", "pages", "formats", "delivered_at"})

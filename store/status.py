@@ -13,6 +13,7 @@ from .outcomes import file_of
 from .tables import Batch, BatchState, Job, JobState
 
 MOST_LISTED = 200
+AWAITS_MARKER = "It waits for a COMPLETE file or `complete`."
 
 
 @dataclass(frozen=True)
@@ -96,8 +97,10 @@ def problems(session: Session, batch_id: int | None = None) -> list[Problem]:
     scope = [col(Batch.id) == batch_id] if batch_id else []
     found = [Problem(line, s.problem) for line, s in line_statuses(session).items() if s.problem and not batch_id]
     troubled = select(Batch).where(col(Batch.state).in_((BatchState.HELD, BatchState.RECEIVING)), *scope)
-    for batch in session.exec(troubled.where(col(Batch.problem).is_not(None)).limit(MOST_LISTED)):
-        found.append(Problem(f"{batch.line}/{batch.name}", batch.problem or "", batch.id))
+    for batch in session.exec(
+        troubled.where(func.coalesce(Batch.problem, Batch.question).is_not(None)).limit(MOST_LISTED)
+    ):
+        found.append(Problem(f"{batch.line}/{batch.name}", batch.problem or batch.question or "", batch.id))
     jobs = select(Job, Batch).join(Batch).where(*scope).order_by(col(Job.id)).limit(MOST_LISTED)
     # Thousands of jobs may wait for one cause, so the first of each step and batch stands for the rest.
     waiting = select(func.min(Job.id)).where(Job.state == JobState.WAITING, Job.reason != PAUSED, Job.waits > 0)
@@ -116,6 +119,6 @@ def pending(session: Session) -> list[Pending]:
     idle = select(Batch).where(col(Batch.state).in_((BatchState.HELD, BatchState.WAITING)))
     idle = idle.where((col(Batch.state) == BatchState.WAITING) | col(Batch.review).is_not(None))
     return [
-        Pending(f"{batch.line}/{batch.name}", batch.review or "It waits for a COMPLETE file or `complete`.", batch.id)
+        Pending(f"{batch.line}/{batch.name}", batch.review or batch.awaits or AWAITS_MARKER, batch.id)
         for batch in session.exec(idle.order_by(col(Batch.id)).limit(MOST_LISTED))
     ]

@@ -9,6 +9,7 @@ from sqlalchemy import JSON, BigInteger, Double, Index, UniqueConstraint, text
 from sqlmodel import AutoString, Field, SQLModel
 
 from ..core.batches import BatchFacts
+from ..core.steps import STEPS
 
 SQLModel.metadata.naming_convention = {
     "ix": "ix_%(table_name)s_%(column_0_N_name)s",
@@ -76,7 +77,7 @@ class Batch(Row, table=True):
     listing: str = ""  # a hash of the names, sizes and times last seen, to skip unchanged folders
     problem: str | None = None  # what is wrong with the folder or its batch.toml
     question: str | None = None  # what only a person can say about its files
-    awaits: str | None = None  # why its marker or checksum list does not complete it yet
+    awaits: str | None = None  # why it is not complete yet, or why its newest results are not delivered
     review: str | None = None  # why a person must review the results before delivery
     recalled: list[str] | None = Field(default=None, sa_type=JSON)  # deliveries that an undo has called back
     pages: int = 0
@@ -91,6 +92,10 @@ class Batch(Row, table=True):
         return self.complete or self.finished_at is not None
 
     @property
+    def delivers(self) -> bool:
+        return any(STEPS[name].delivers for name in self.steps)
+
+    @property
     def facts(self) -> BatchFacts:
         return BatchFacts.model_validate(self.stated)
 
@@ -99,6 +104,8 @@ class FileRole(StrEnum):
     NEW = "new"  # it gets its pages at intake, and `arrange` has yet to see it
     RIVAL = "rival"  # it may be a copy or a rescan, so `arrange` decides whether it gets pages
     MASTER = "master"
+    ARCHIVED = "archived"  # a master that was moved to safety. Its pages stay
+    WITHDRAWN = "withdrawn"  # it left before the batch was complete, so it goes unless it turns up under another name
     SPARE = "spare"  # a lesser copy of pages, or a cover
 
 
@@ -109,7 +116,7 @@ class File(Row, table=True):
 
     batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE")
     name: str  # fit to show
-    entry: bytes  # the path within the batch, as the file system has it
+    entry: bytes  # the path within the batch, as the file system has it. Once the file has left, a hidden name
     size: int = Field(sa_type=BigInteger)
     modified_ns: int = Field(sa_type=BigInteger)
     changed_ns: int | None = Field(default=None, sa_type=BigInteger)  # the inode's time, which a renaming changes too
@@ -119,7 +126,7 @@ class File(Row, table=True):
     role: FileRole = Field(default=FileRole.NEW, sa_type=AutoString, sa_column_kwargs={"server_default": "master"})
     unfinished: bool | None = None  # it ends in zeros, as if its writer had stopped
     left_at: dt.datetime | None = None  # when it was found gone from its folder
-    confirmed: bool | None = None  # a person has answered the question about it
+    confirmed: bool | None = None  # False while a person is asked about it, and True on their word
     damaged: bool = False  # its failed intake job has the reason
     seen_at: dt.datetime = Field(default_factory=now)
 

@@ -9,10 +9,12 @@ from importlib import import_module
 from types import ModuleType
 
 from ..core.errors import BadInput, BadSettings, FoliolineError, Unavailable
+from ..core.folders import sha256
 from ..core.steps import STEPS
 from ..store import ledger, lines, outcomes
 from ..store.database import OUTAGES
 from ..store.desk import activity
+from ..store.masters import Stat
 from ..store.store import Save, Store
 from ..store.tables import Batch, File, Job, Page
 
@@ -62,7 +64,18 @@ def _run_step(store: Store, job: Job) -> tuple[Batch, Save]:
                 f"{file.name} has left the inbox. Put it back, or go on without it: "
                 f"`folioline discard --missing '#{batch.id}'`."
             )
-    return batch, step_module(job.step).run(store, batch, *subject)
+    try:
+        return batch, step_module(job.step).run(store, batch, *subject)
+    finally:
+        if file:
+            _check_unchanged(store, batch, file)
+
+
+def _check_unchanged(store: Store, batch: Batch, file: File) -> None:
+    """Files may have been renumbered before the watcher saw it, and the step have read another page under the name."""
+    path = store.file_path(batch, file)
+    if file.sha256 and not Stat.of(path.stat()).is_of(file) and sha256(path) != file.sha256:
+        raise Unavailable(f"{file.name} has just been replaced. Its jobs go on once the line has seen that.")
 
 
 def step_module(step: str) -> ModuleType:

@@ -10,6 +10,7 @@ from folioline.core.drawing import draw_lines
 from folioline.core.folders import sha256
 from folioline.demo import newspapers
 from folioline.demo.shelves import frames as shelves
+from folioline.exports.receipts import RECEIPTS
 from folioline.store.batches import list_batches
 from folioline.store.reports import batch_report
 from folioline.store.status import status
@@ -70,9 +71,9 @@ def without_ids(value):
 
 
 def delivered(outbox):
-    """A hash of every file in the outbox, hidden ones too, but for the batch ids in the folders' names."""
+    """A hash of every file in the outbox, hidden ones too, but for receipts and the batch ids in names."""
     hashes = {}
-    for file in (file for file in outbox.rglob("*") if file.is_file()):
+    for file in (file for file in outbox.rglob("*") if file.is_file() and file.parent.name != RECEIPTS):
         name, data = file.relative_to(outbox), file.read_bytes()
         if file.suffix in (".xml", ".json"):
             data = data.replace(name.parts[1].encode(), b"NAME")

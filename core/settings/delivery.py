@@ -7,7 +7,7 @@ from pydantic import Field, HttpUrl, SecretStr, field_validator
 
 from .section import Section
 
-EventType = Literal["delivered", "withdrawn", "needs_review", "label_flagged", "failed"]
+EventType = Literal["delivered", "withdrawn", "updated", "needs_review", "label_flagged", "failed"]
 SECRET_BYTES = range(24, 65)  # as the Standard Webhooks specification asks
 
 

@@ -1,6 +1,7 @@
 """Files are known by their content, and batches outside the database by a random id."""
 
 import secrets
+from typing import Any
 
 import sqlalchemy as sa
 from alembic import op
@@ -8,7 +9,7 @@ from alembic import op
 revision = "0005"
 down_revision = "0004"
 
-COLUMNS = {
+COLUMNS: dict[str, list[tuple[str, Any, str | None]]] = {
     "batch": [
         ("uid", sa.String(), ""),
         ("question", sa.String(), None),

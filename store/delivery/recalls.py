@@ -11,7 +11,7 @@ from .deliveries import deliveries_of, withdraw_others
 
 def delivered_while_held(session: Session, batch: Batch) -> dict[str, str] | None:
     """The fingerprints of its deliveries by name, or None if it needs nobody's word to be delivered."""
-    if batch.complete and not (batch.review or batch.problem):
+    if batch.complete and not (batch.review or batch.problem or batch.question):
         return None
     return {delivery.name: delivery.fingerprint for delivery in deliveries_of(session, batch.id)}
 
@@ -21,6 +21,7 @@ def recall(session: Session, batch_id: int, *, keeping: Mapping[str, str]) -> No
     batch = progress.lock(session, batch_id)
     since = {one.name for one in deliveries_of(session, batch_id) if keeping.get(one.name) != one.fingerprint}
     batch.recalled = sorted(since.union(batch.recalled or ())) or None
+    batch.awaits = None if batch.awaits == progress.MASTERS_GONE else batch.awaits
     progress.forget(session, batch, "deliver")
     progress.advance(session, batch)
 

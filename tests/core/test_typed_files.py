@@ -6,7 +6,6 @@ import xlsxwriter
 
 from folioline.core.batches import batch_facts
 from folioline.core.errors import BadInput, BadSettings
-from folioline.core.folders import masters
 from folioline.core.settings import load_settings
 from folioline.core.tables import read_table
 from folioline.models.text.lexicon import Lexicon
@@ -153,11 +152,6 @@ def test_an_ambiguous_table_is_refused_with_the_cause(tmp_path, text, message):
     (tmp_path / "table.csv").write_text(text)
     with pytest.raises(BadInput, match=message):
         cells(tmp_path / "table.csv")
-
-
-def test_pages_are_in_natural_order_with_one_master_each():
-    names = ["p10.TIF", "p2.jpg", "P2b.jpg", "p2.tif", "p1.jp2", "notes.txt", "p3.tif.part"]
-    assert masters(names) == ["p1.jp2", "p2.tif", "P2b.jpg", "p10.TIF"]
 
 
 def test_a_bundles_name_gives_its_title_dates_and_count(tmp_path):

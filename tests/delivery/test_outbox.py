@@ -85,7 +85,7 @@ def test_issues_of_one_title_and_date_do_not_overwrite_each_other(store, bundle,
         "03_1-0005",
     ]
     assert sorted(masters_in(folders)) == sorted(scans(store, bundle) + scans(store, other))
-    assert names(outbox.iterdir()) == ["papers"]
+    assert names(sorted(outbox.iterdir())) == [".receipts", "papers"]
 
 
 def test_a_bundle_held_for_review_is_delivered_only_once_accepted(store):
@@ -143,12 +143,12 @@ def test_the_same_results_give_the_same_bytes_with_masters_and_previews_gone(sto
     store.settings.inbox("papers").mkdir(parents=True)
     pages[0].save(store.settings.inbox("papers") / f"gazette{suffix}", save_all=True, append_images=pages[1:])
     analyse(store, Results(fronts=(1, 3)))
-    batch, before = newest_batch(store), deliver(store) and checksums(outbox)
+    batch, before = newest_batch(store), deliver(store) and checksums(outbox / "papers")
     shutil.rmtree(outbox)
     for _ in ("from the inbox", "from the outbox"):
         redo(store, batch, afresh=True)
         deliver(store)
-        assert checksums(outbox) == before and state_of(store, batch) == "done"
+        assert checksums(outbox / "papers") == before and state_of(store, batch) == "done"
         shutil.rmtree(store.derived.root / "previews")
         store.batch_path(batch).unlink(missing_ok=True)
     assert len(events(store, "delivered")) == 6
@@ -162,39 +162,23 @@ def test_a_rebuild_takes_absent_masters_from_the_earlier_deliveries(store, bundl
     assert masters_in(deliver(store)) == expected and len(delivered(store)) == 2
 
 
-def test_a_rebuild_with_a_master_nowhere_is_held_until_it_is_back(store, bundle, outbox, tmp_path):
+def test_a_rebuild_with_a_master_nowhere_waits_until_it_is_back(store, bundle, outbox, tmp_path):
     shutil.rmtree(deliver(store)[1])
     before = checksums(outbox / "papers")
     move_masters_away(store, bundle, tmp_path / "archive")
     correct(store, bundle, TWINS, fronts=[1, 4])
     deliver(store)
-    assert state_of(store, bundle) == "held" and checksums(outbox / "papers") == before
-    assert problems(store)[0].startswith("scan 3.tif has left the inbox, and the outbox has no sound copy of it. Put")
+    assert state_of(store, bundle) == "done" and checksums(outbox / "papers") == before
+    assert len(events(store, "updated")) == 1
     shutil.move(tmp_path / "archive", store.batch_path(bundle))
     take_in(store)
-    with store.write() as session:
-        outcomes.retry(session, bundle.id)
     assert masters_in(deliver(store)) == scans(store, bundle)
 
 
-def test_a_delivery_that_cannot_be_rebuilt_is_kept_on_a_persons_word_until_reprocessing(
-    store, bundle, folioline, tmp_path
-):
-    for folder in deliver(store):
-        shutil.rmtree(folder)
-    assert "kept as delivered: 0" in folioline("keep-delivery").stdout
+def test_a_first_delivery_without_its_masters_is_held(store, bundle, tmp_path):
     move_masters_away(store, bundle, tmp_path / "archive")
-    correct(store, bundle, TWINS, fronts=[1, 4])
     assert deliver(store) == [] and state_of(store, bundle) == "held"
-    assert "keep-delivery" in folioline("discard", "--missing", "gazette", check=False).stderr
-    assert "kept as delivered: 1" in folioline("keep-delivery").stdout
-    correct(store, bundle, TWINS, fronts=[1, 5])
-    assert deliver(store) == [] and (state_of(store, bundle), problems(store)) == ("done", [])
-
-    shutil.move(tmp_path / "archive", store.batch_path(bundle))
-    take_in(store)
-    folioline("reprocess", "--step", "deliver", "gazette")
-    assert masters_in(deliver(store)) == scans(store, bundle)
+    assert problems(store)[0].startswith("scan 1.tif has left the inbox, and the outbox has no sound copy of it. Put")
 
 
 def test_a_master_that_changed_unnoticed_is_never_delivered(store, bundle):
@@ -209,8 +193,8 @@ def test_a_damaged_copy_in_an_earlier_delivery_is_not_passed_on(store, bundle, t
     (deliver(store)[0] / "masters/0002.tif").write_bytes(b"rot")
     move_masters_away(store, bundle, tmp_path / "archive")
     correct(store, bundle, TWINS, fronts=[1, 4])
-    deliver(store)
-    assert problems(store)[0].startswith("scan 2.tif has left the inbox")
+    before = masters_in(delivered(store))
+    assert masters_in(deliver(store)) == before and events(store, "updated")
 
 
 def test_an_outbox_or_inbox_that_is_not_mounted_makes_the_job_wait(store, bundle, tmp_path):
@@ -282,7 +266,10 @@ def test_a_job_killed_at_any_moment_leaves_whole_folders_and_the_next_one_finish
             assert [checksums(folder) for folder in deliver(store)] == whole[1, 4]
         correct(store, bundle, TWINS, fronts=splits[2])
         assert [checksums(folder) for folder in deliver(store)] == whole[1, 2, 5]
-        assert sorted(masters_in(delivered(store))) == sorted(expected) and names(outbox.iterdir()) == ["papers"]
+        assert sorted(masters_in(delivered(store))) == sorted(expected) and names(sorted(outbox.iterdir())) == [
+            ".receipts",
+            "papers",
+        ]
         if not killed:
             break
     assert moment >= 20  # before and after each draft's end and each rename
@@ -311,7 +298,10 @@ def test_a_worker_that_lost_its_lease_publishes_nothing(store, bundle, outbox, f
         with store.write() as session:
             outcomes.finish(session, job, save, 0)
     assert names(delivered(store)) == ["gazette_1946-09-02_1-0001", "gazette_undated_1-0004"]
-    assert masters_in(delivered(store)) == scans(store, bundle) and names(outbox.iterdir()) == ["papers"]
+    assert masters_in(delivered(store)) == scans(store, bundle) and names(sorted(outbox.iterdir())) == [
+        ".receipts",
+        "papers",
+    ]
     assert len(events(store, "delivered")) == 2
 
 

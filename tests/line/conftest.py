@@ -7,6 +7,7 @@ from PIL import Image
 from folioline.daemon.inbox import Inbox, Writing
 from folioline.store.batches import list_batches, pages_with_files
 from folioline.store.status import status
+from tests.line.department import Department
 from tests.support import batch_named, work_off
 
 
@@ -81,3 +82,10 @@ def finished(line, scan):
     line.wait()
     assert line.state() == "done"
     return line.path / "b"
+
+
+@pytest.fixture
+def department(store):
+    department = Department(store)
+    yield department
+    department.close()

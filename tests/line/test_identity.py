@@ -1,12 +1,10 @@
 """Batches that leave, come back, are renamed, or pass their name on."""
 
-import datetime as dt
 import os
 import shutil
 
 import pytest
 
-from folioline.daemon import identity
 from folioline.daemon.metrics import LineCollector
 from folioline.store.batches import list_batches
 from folioline.store.status import jobs_done
@@ -21,7 +19,7 @@ def test_a_renamed_page_is_not_counted_twice(line, finished):
 
 
 def test_masters_moved_away_from_a_complete_batch_still_count(line, finished, scan):
-    scan("b/1.jpg")
+    scan("b/1.jpg", 1)
     for master in ("1.tif", "2.tif"):
         (finished / master).unlink()
     line.wait()
@@ -77,8 +75,7 @@ def test_a_renamed_loose_image_is_the_same_batch(line, scan):
     assert (line.batches, line.pages("two"), line.status.files) == (["two.tif"], ["two.tif"], 1)
 
 
-def test_a_loose_name_that_returns_much_later_is_a_new_batch_only_with_another_picture(line, scan, monkeypatch):
-    monkeypatch.setattr(identity, "RESCAN_WITHIN", dt.timedelta(0))
+def test_a_loose_name_that_returns_is_a_new_batch_only_with_another_picture(line, scan):
     for seed, batches in ((1, 1), (1, 1), (2, 2)):
         scan("scan.tif", seed)
         line.wait()
@@ -217,7 +214,7 @@ def test_a_share_that_comes_back_with_new_times_changes_nothing(line, finished, 
     line.wait()
     assert (line.batches, line.status.files, line.status.problems) == (["b", "loose.tif", "unmarked"], 5, [])
     assert {(batch.state, batch.present) for batch in line.ask(list_batches)} == {("done", True)}
-    assert (line.ask(jobs_done)["preview"], line.ask(jobs_done)["arrange"], inbox_up(line)) == (5, 3, 1)
+    assert (line.ask(jobs_done)["preview"], inbox_up(line)) == (5, 1)
 
 
 @pytest.mark.parametrize("linked", [False, True])

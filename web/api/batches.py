@@ -21,6 +21,7 @@ router = APIRouter(tags=["Batches"])
 @dataclass(frozen=True)
 class BatchView:
     id: int
+    uid: str  # its id in the names of deliveries and in events
     line: str
     kind: str
     name: str
@@ -30,6 +31,8 @@ class BatchView:
     facts: BatchFacts
     complete: bool
     review: str | None  # why a person must look before it is delivered
+    question: str | None  # about its files; saying that it is complete answers it
+    awaits: str | None
     created_at: dt.datetime
 
 
@@ -48,7 +51,9 @@ class Retried:
 
 
 def batch_view(batch: Batch) -> BatchView:
-    plain = batch.model_dump(include={"id", "line", "kind", "name", "pages", "steps", "complete", "review"})
+    plain = batch.model_dump(
+        include={"id", "uid", "line", "kind", "name", "pages", "steps", "complete", "review", "question", "awaits"}
+    )
     return BatchView(**plain, state=BatchState(batch.state), facts=batch.facts, created_at=batch.created_at)
 
 

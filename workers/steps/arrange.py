@@ -1,9 +1,11 @@
-"""Number a batch's pages once all of them are in."""
+"""Choose a batch's masters and number its pages, once all files are in."""
 
-from ...store.masters import number_pages
+from ...analysis.arranging import arrange
+from ...store.arrangement import save_arrangement
 from ...store.store import Save, Store
 from ...store.tables import Batch
 
 
 def run(store: Store, batch: Batch) -> Save:
-    return lambda session: number_pages(session, batch.id)
+    plan = arrange(store, batch)
+    return lambda session: save_arrangement(session, batch.id, plan)
