@@ -46,6 +46,8 @@ def _outcome(name: str, check: Callable[[], str]) -> tuple[str, bool, str]:
 
 
 def _checks(settings: Settings) -> Iterator[Check]:
+    from ..store.upkeep.files import named_files
+
     yield "database", lambda: open_store().address
     yield "broker", _broker
     for name in settings.lines:
@@ -53,12 +55,8 @@ def _checks(settings: Settings) -> Iterator[Check]:
     yield "home folder", partial(_writable, settings.home)
     yield "outbox folder", partial(_outbox, settings)
     yield "derived folder", partial(_writable, settings.path(settings.derived))
-    named = {
-        "text.lexicon": settings.text.lexicon,
-        "shelves.font": settings.shelves.font,
-        "web.certificate": settings.web.certificate,
-    }
-    yield from ((name, partial(_file, settings.path(path))) for name, path in named.items() if path)
+    yield "derived files", _derived
+    yield from ((name, partial(_file, file)) for name, file in named_files(settings).items())
     if settings.web.port:
         yield "desk", partial(_desk, settings)
     yield "weights", _weights
@@ -94,6 +92,14 @@ def _writable(folder: Path) -> str:
     if free < LEAST_FREE_BYTES:
         raise Unavailable(f"{folder} has only {free / 1e9:.1f} GB free. Make room, or lower previews_limit_gb.")
     return f"{folder}, {free / 1e9:,.0f} GB free"
+
+
+def _derived() -> str:
+    from ..store.upkeep.files import lack_of_derived
+
+    if lack := lack_of_derived(open_store(), open_store().derived.root):
+        raise Unavailable(f"{lack} Mount it, correct the setting `derived`, or copy them from a backup.")
+    return "every crop is there"
 
 
 def _outbox(settings: Settings) -> str:

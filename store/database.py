@@ -1,10 +1,11 @@
 """Connections, and the few things that SQLite and PostgreSQL spell differently."""
 
 import sqlite3
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
+import psutil
 from pydantic_core import to_json
 from sqlalchemy import ColumnElement, Connection, Double, Engine, create_engine, event, literal_column, make_url
 from sqlalchemy.dialects import postgresql, sqlite
@@ -18,10 +19,15 @@ from ..core.errors import BadSettings
 Upsert = postgresql.Insert | sqlite.Insert
 
 BUSY_SECONDS = 60  # how long a writer waits for SQLite's one write lock
+NETWORK_FILE_SYSTEMS = {
+    *("nfs", "nfs4", "cifs", "smb3", "smbfs", "afpfs", "afs", "webdav", "davfs"),
+    *("ceph", "ceph-fuse", "glusterfs", "lustre", "beegfs", "sshfs", "rclone", "s3fs", "gcsfuse"),
+}
 OUTAGES = (OperationalError, InterfaceError)  # the database is away, full or deadlocked: try again later
 
 
-def connect(url: str) -> Engine:
+def connect(url: str, *, private: bool = False) -> Engine:
+    """`private` is for an SQLite file that no other process opens, which may therefore lie on a share."""
     try:
         address = make_url(url)
     except (ArgumentError, ValueError) as error:
@@ -37,12 +43,25 @@ def connect(url: str) -> Engine:
         )
     if address.get_backend_name() != "sqlite":
         raise BadSettings(f"database_url names {address.get_backend_name()}. Use PostgreSQL or SQLite.")
+    if address.database and not private:
+        _refuse_share(Path(address.database))
     if address.database and not Path(address.database).exists():
         Path(address.database).touch(mode=0o640)  # it will hold password hashes
     engine = create_engine(address, json_serializer=_as_json, connect_args={"timeout": BUSY_SECONDS})
-    event.listen(engine, "connect", _prepare_sqlite)
+    event.listen(engine, "connect", partial(_prepare_sqlite, "DELETE" if private else "WAL"))
     event.listen(engine, "begin", _begin_sqlite)
     return engine
+
+
+def _refuse_share(file: Path) -> None:
+    """SQLite's locks and shared memory do not hold over a network, and the file would be damaged sooner or later."""
+    kinds = {Path(mount.mountpoint): mount.fstype for mount in psutil.disk_partitions(all=True)}
+    kind = next((kinds[folder] for folder in file.resolve().parents if folder in kinds), "")
+    if kind.removeprefix("fuse.") in NETWORK_FILE_SYSTEMS:
+        raise BadSettings(
+            f"{file} is on a network file system ({kind}), where SQLite can lose data. Move {file.name}* to a local"
+            ' disk and name it, as in database_url = "sqlite:////var/lib/folioline/folioline.db", or use PostgreSQL.'
+        )
 
 
 def _as_json(value: object) -> str:
@@ -50,14 +69,16 @@ def _as_json(value: object) -> str:
     return to_json(value).decode()
 
 
-def _prepare_sqlite(connection: sqlite3.Connection, _: object) -> None:
+def _prepare_sqlite(journal: str, connection: sqlite3.Connection, _: object) -> None:
     connection.isolation_level = None  # transactions are begun below
-    connection.executescript("PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL; PRAGMA foreign_keys=ON")
+    connection.executescript(f"PRAGMA journal_mode={journal}; PRAGMA fullfsync=ON; PRAGMA foreign_keys=ON")
 
 
 def _begin_sqlite(connection: Connection) -> None:
     # A reader that turns writer fails at once when the file is busy. One that starts as a writer waits its turn.
-    connection.exec_driver_sql("BEGIN IMMEDIATE" if connection.get_execution_options().get("writes") else "BEGIN")
+    if durability := connection.get_execution_options().get("synchronous"):
+        connection.exec_driver_sql(f"PRAGMA synchronous={durability}")
+    connection.exec_driver_sql("BEGIN IMMEDIATE" if durability else "BEGIN")
 
 
 def upsert(session: Session, table: type[SQLModel]) -> Upsert:

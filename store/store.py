@@ -24,11 +24,12 @@ type Save = Callable[[Session], None]  # writes a step's result, in the transact
 
 
 class Store:
-    def __init__(self, settings: Settings) -> None:
+    def __init__(self, settings: Settings, *, private: bool = False) -> None:
         self.settings = settings
-        self.engine = connect(settings.database_url or f"sqlite:///{settings.home / 'folioline.db'}")
+        self.engine = connect(settings.database_url or f"sqlite:///{settings.home / 'folioline.db'}", private=private)
         self.derived = Derived(settings.path(settings.derived))
-        self._writer = self.engine.execution_options(writes=True)
+        self._writer = self.engine.execution_options(synchronous="FULL")
+        self._quick_writer = self.engine.execution_options(synchronous="NORMAL")
         self._reader = self._isolated("AUTOCOMMIT")  # psycopg forgets its prepared statements at each rollback
 
     def _isolated(self, level: str) -> Engine:
@@ -47,15 +48,19 @@ class Store:
         return Session(self._isolated("REPEATABLE READ"), expire_on_commit=False)
 
     @contextmanager
-    def write(self) -> Iterator[Session]:
-        """One transaction. Keep it short: on SQLite every other writer waits for it."""
-        with Session(self._writer, expire_on_commit=False) as session, session.begin():
+    def write(self, *, lasting: bool = True) -> Iterator[Session]:
+        """One transaction. Keep it short: on SQLite every other writer waits for it.
+
+        A lasting one is on the disk when it ends. Work that a power cut would only repeat need not wait for that.
+        """
+        writer = self._writer if lasting else self._quick_writer
+        with Session(writer, expire_on_commit=False) as session, session.begin():
             yield session
             counters.flush(session)
 
     def write_once(self) -> AbstractContextManager[Session]:
         """For a single statement, which PostgreSQL commits by itself in a third of the round trips."""
-        return self.write() if self.engine.dialect.name == "sqlite" else self.read()
+        return self.write(lasting=False) if self.engine.dialect.name == "sqlite" else self.read()
 
     def batch_path(self, batch: Batch) -> Path:
         return self.settings.inbox(batch.line) / os.fsdecode(batch.entry)

@@ -17,6 +17,7 @@ from ..store.desk import activity
 from ..store.masters import Stat
 from ..store.store import Save, Store
 from ..store.tables import Batch, File, Job, Page
+from ..store.upkeep import trained
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +43,7 @@ def run_next(store: Store, steps: tuple[str, ...], worker: str, share: ledger.Jo
         started = time.monotonic()
         try:
             batch, save = _run_step(store, job)
-            with store.write() as session:
+            with store.write(lasting=STEPS[job.step].delivers) as session:
                 if outcomes.finish(session, job, save, time.monotonic() - started):
                     activity.note_job(session, batch, job.step)
         except Exception as error:
@@ -52,6 +53,7 @@ def run_next(store: Store, steps: tuple[str, ...], worker: str, share: ledger.Jo
 
 def _run_step(store: Store, job: Job) -> tuple[Batch, Save]:
     scope = STEPS[job.step].scope
+    trained.keep_current(store)
     with store.read() as session:
         batch = session.get_one(Batch, job.batch_id)
         if lines.is_paused(session, batch.line):

@@ -3,7 +3,8 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from sqlalchemy import delete, func, update
+from sqlalchemy import ColumnElement, delete, func, update
+from sqlalchemy.orm import aliased
 from sqlmodel import Session, col, select
 
 from .. import counters
@@ -33,14 +34,18 @@ def address(session: Session, wishes: Mapping[str, Collection[str]]) -> None:
     """Replace new events by a message for each endpoint that wants their type."""
     new = select(Message).where(col(Message.endpoint).is_(None)).order_by(col(Message.id)).limit(ADDRESSED_AT_ONCE)
     time = session.exec(select(Clock())).one()
-    for event in session.exec(new.with_for_update(skip_locked=True)).all():
-        fields = event.model_dump(include={"key", "type", "data", "at"})
+    for event in session.exec(new.with_for_update()).all():  # a second host waits, which keeps the order
+        fields = event.model_dump(include={"key", "type", "batch_id", "data", "at"})
         session.add_all(Message(**fields, endpoint=name, due=time) for name in wishes if event.type in wishes[name])
         session.delete(event)
 
 
 def next_due(session: Session, endpoint: str) -> Message | None:
-    due = select(Message).where(Message.endpoint == endpoint, col(Message.due) <= Clock())
+    """A message waits for the earlier ones of its batch, until they are taken or given up."""
+    earlier = aliased(Message)
+    ahead = select(earlier.id).where(earlier.endpoint == endpoint, earlier.batch_id == Message.batch_id)
+    ahead = ahead.where(earlier.id < Message.id, col(earlier.due).is_not(None))
+    due = select(Message).where(Message.endpoint == endpoint, col(Message.due) <= Clock(), ~ahead.exists())
     return session.exec(due.order_by(col(Message.due), col(Message.id)).limit(1)).first()
 
 
@@ -52,7 +57,14 @@ def claim(session: Session, message: Message) -> bool:
 
 def sent(session: Session, message: Message) -> None:
     session.exec(delete(Message).where(col(Message.id) == message.id))
+    if path := message.data.get("path"):  # what was given up about this folder would mislead if it were retried now
+        outdated = col(Message.id) < message.id, col(Message.data)["path"].as_string() == path
+        session.exec(delete(Message).where(*_beside(message), *outdated))
     counters.add(session, {("webhooks", "sent"): 1})
+
+
+def _beside(message: Message) -> tuple[ColumnElement[bool], ...]:
+    return col(Message.endpoint) == message.endpoint, col(Message.batch_id) == message.batch_id
 
 
 def failed(session: Session, message: Message, error: str, *, not_before: float = 0, hopeless: bool = False) -> None:
@@ -61,6 +73,8 @@ def failed(session: Session, message: Message, error: str, *, not_before: float 
     due = None if final else Clock() + max(PAUSES[message.attempts], min(not_before, PAUSES[-1]))
     values = {"attempts": message.attempts + 1, "due": due, "error": error}
     session.exec(update(Message).where(col(Message.id) == message.id).values(values))
+    if not final:  # so that the search for the next one need not pass over all that wait behind it
+        session.exec(update(Message).where(*_beside(message), col(Message.id) > message.id).values(due=due))
     counters.add(session, {("webhooks", "given_up" if final else "refused"): 1})
 
 

@@ -29,10 +29,11 @@ class Message(Row, table=True):
     """An event on its way to one endpoint. The row goes when the endpoint has taken it."""
 
     __tablename__ = "webhook_message"
-    __table_args__ = (Index(None, "endpoint", "due"), NEVER_REUSE_IDS)
+    __table_args__ = (Index(None, "endpoint", "due"), Index(None, "endpoint", "batch_id", "id"), NEVER_REUSE_IDS)
 
     key: str  # the webhook-id, by which a receiver knows a repeat
     type: str
+    batch_id: int | None = None  # one batch's messages are sent in order
     data: dict[str, Any] = Field(sa_type=JSON)
     at: dt.datetime = Field(default_factory=now)
     endpoint: str | None = None  # None until a sender has addressed it

@@ -1,3 +1,4 @@
+import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -18,6 +19,7 @@ from tests.support import eventually, on_both_databases
 
 SECRET = "whsec_" + "A" * 32
 BATCH = Batch(id=7, line="shelves", kind="shelves", name="Floor 2")
+OTHER = Batch(id=8, line="shelves", kind="shelves", name="Floor 3")
 
 
 class Receiver(BaseHTTPRequestHandler):
@@ -53,9 +55,9 @@ def subscribe(store, server, **endpoints):
     )
 
 
-def flag(store):
+def flag(store, batch=BATCH):
     with store.write() as session:
-        announce(session, "label_flagged", BATCH, text="QA76.9 Ø")
+        announce(session, "label_flagged", batch, text="QA76.9 Ø")
 
 
 def waiting(store):
@@ -131,12 +133,54 @@ def test_a_redirect_is_not_followed_and_gone_is_not_retried(store, receiver, sta
 
 
 @pytest.mark.parametrize(("status", "tried"), [(400, 2), (429, 1), (503, 1)])
-def test_one_bad_message_holds_up_no_other_but_an_overloaded_endpoint_is_spared(store, receiver, status, tried):
+def test_a_bad_message_holds_up_no_other_batch_but_an_overloaded_endpoint_is_spared(store, receiver, status, tried):
     receiver.status = status
     flag(store)
-    flag(store)
+    flag(store, OTHER)
     send_due(store)
     assert len(receiver.posts) == tried
+
+
+def tell(store, event, batch=BATCH, path="papers/gazette"):
+    with store.write() as session:
+        announce(session, event, batch, path=path)
+
+
+def received(receiver):
+    return [(post["type"], post["data"]["path"]) for post in (json.loads(body) for _, body, _ in receiver.posts)]
+
+
+@on_both_databases
+@pytest.mark.parametrize("status", [404, 503])
+def test_after_an_outage_a_batchs_events_arrive_in_order(store, receiver, status):
+    receiver.status = status
+    tell(store, "delivered")
+    send_due(store)
+    receiver.status = 204
+    receiver.posts.clear()
+    tell(store, "withdrawn")
+    tell(store, "delivered", OTHER, "papers/courier")
+    send_due(store)
+    assert received(receiver) == [("delivered", "papers/courier")]
+    let_time_pass(store)
+    send_due(store)
+    assert received(receiver)[1:] == [("delivered", "papers/gazette"), ("withdrawn", "papers/gazette")]
+
+
+@on_both_databases
+def test_a_message_that_was_given_up_is_not_retried_after_a_later_one_about_its_folder(store, receiver):
+    receiver.status = 410
+    tell(store, "delivered")
+    tell(store, "delivered", path="papers/supplement")
+    send_due(store)
+    receiver.status = 204
+    receiver.posts.clear()
+    tell(store, "withdrawn")
+    send_due(store)
+    with store.write() as session:
+        messages.retry(session, "ingest")
+    send_due(store)
+    assert received(receiver) == [("withdrawn", "papers/gazette"), ("delivered", "papers/supplement")]
 
 
 def test_an_endpoint_that_does_not_answer_is_tried_again(store, receiver, monkeypatch):

@@ -1,0 +1,1 @@
+"""What backups save, and the trained files that every host needs."""
