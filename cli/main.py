@@ -28,6 +28,7 @@ COMMANDS = (
     "shelves_training",
     "stamps",
     "delivery",
+    "decisions",
     "web",
     "doctor",
     "weights",

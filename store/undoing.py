@@ -5,13 +5,14 @@ from collections.abc import Sequence
 from sqlalchemy import func
 from sqlmodel import Session, col, select
 
-from ..core.errors import BadInput, Conflict
+from ..core.errors import BadInput, Conflict, NotFound
 from . import progress
 from .decisions import DecisionChange, append, check_seen, history, standing_of, take_effect
 from .delivery.recalls import recall
-from .tables import Decision
+from .tables import Batch, Decision
 
 IS_ORIGINAL = col(Decision.restores).is_(None)  # neither an undo nor a redo
+DECISIONS_SEARCHED = 2000  # for a person's latest acts, so that a long history costs nothing
 
 
 def last_decision(session: Session, who: str, batch_id: int | None = None) -> Decision | None:
@@ -29,9 +30,19 @@ def last_undone(session: Session, who: str, batch_id: int | None = None) -> Deci
     return session.exec(query.order_by(col(Decision.undone_by).desc()).limit(1)).first()
 
 
-def undo(session: Session, *, who: str, batch_id: int | None = None) -> list[Decision]:
-    """Take back the person's last act, and return its decisions."""
-    if not (last := last_decision(session, who, batch_id)):
+def latest_acts(session: Session, who: str, most: int) -> list[tuple[Decision, int, str | None]]:
+    """Newest first: each act's first decision, how many it has, and the name of the first one's batch."""
+    newest = select(Decision.id, Decision.act).where(Decision.who == who, IS_ORIGINAL).order_by(col(Decision.id).desc())
+    some = newest.limit(DECISIONS_SEARCHED).subquery()
+    acts = select(func.min(some.c.id).label("first"), func.count().label("size")).group_by(some.c.act).subquery()
+    query = select(Decision, acts.c.size, col(Batch.name)).join(acts, acts.c.first == Decision.id).outerjoin(Batch)
+    return list(session.exec(query.order_by(col(Decision.id).desc()).limit(most)))
+
+
+def undo(session: Session, *, who: str, batch_id: int | None = None, decision_id: int | None = None) -> list[Decision]:
+    """Take back the person's last act, or the one with this decision in it, and return its decisions."""
+    last = _own(session, who, decision_id) if decision_id else last_decision(session, who, batch_id)
+    if not last or last.undone_by:
         raise BadInput("You have nothing to undo.")
     return _undo(session, last)
 
@@ -42,14 +53,13 @@ def undo_on(session: Session, kind: str, subject: str, *, who: str, seen: int | 
     check_seen(rows, seen)
     if not (stands := standing_of(rows)):
         raise BadInput("There is nothing to undo here.")
-    if stands.who != who:
-        raise Conflict(f"{stands.who} decided this, and only they can undo it. To change it, decide again.")
-    return _undo(session, stands)
+    return _undo(session, _own(session, who, stands.id))
 
 
-def redo(session: Session, *, who: str, batch_id: int | None = None) -> list[Decision]:
-    """Take back the person's last undo, and return the decisions that stand again."""
-    if not (last := last_undone(session, who, batch_id)):
+def redo(session: Session, *, who: str, batch_id: int | None = None, decision_id: int | None = None) -> list[Decision]:
+    """Take back the person's last undo, or that of this decision, and return the decisions that stand again."""
+    last = _own(session, who, decision_id) if decision_id else last_undone(session, who, batch_id)
+    if not (last and last.undone_by):
         raise BadInput("You have nothing to redo.")
     act = _locked_act(session, last)
     for decision in act:
@@ -57,6 +67,15 @@ def redo(session: Session, *, who: str, batch_id: int | None = None) -> list[Dec
         _restore(session, decision, rows, expected=_replaced_by(decision, rows), restored=decision)
         decision.undone_by = None
     return act
+
+
+def _own(session: Session, who: str, decision_id: int) -> Decision:
+    decision = session.get(Decision, decision_id)
+    if decision is None or decision.restores is not None:
+        raise NotFound(f"There is no decision {decision_id} to take back. `folioline decisions list` shows them.")
+    if decision.who != who:
+        raise Conflict(f"{decision.who} decided this, and only they can undo it. To change it, decide again.")
+    return decision
 
 
 def _undo(session: Session, last: Decision) -> list[Decision]:

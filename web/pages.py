@@ -13,9 +13,10 @@ from ..store.shelves.tables import FlagState
 from ..store.stamps.tables import State
 from ..store.store import Store
 from ..store.tables import BatchState
+from ..store.undoing import latest_acts
 from .access import TheStore
 from .api import batches, bundles, catalogue, decisions, lookup, overview, shelves, stamps, text
-from .api.common import After, AfterName, Id, Line
+from .api.common import PAGE_SIZE, After, AfterName, Id, Line
 from .api.uploads import TAKES_PICTURE
 from .rendering import render
 
@@ -75,6 +76,12 @@ def batch_page(request: Request, store: TheStore, batch_id: Id, after: After = 0
         pages=batches.batch_pages(store, batch_id, after, THUMBNAILS),
         decisions=decisions.list_decisions(store, batch_id, limit=LATEST),
     )
+
+
+@router.get("/decisions")
+def decisions_page(request: Request, store: TheStore) -> Response:
+    with store.read() as session:
+        return render(request, "decisions.html", acts=latest_acts(session, request.state.person.name, PAGE_SIZE))
 
 
 @router.get("/batches/{batch_id}/open")

@@ -1,5 +1,7 @@
 """Undo and redo, on batches whose results are given and not found."""
 
+import getpass
+import re
 import shutil
 
 import pytest
@@ -190,3 +192,18 @@ def test_the_api_undoes_redoes_and_lists_it_all(store):
     client.post("/api/decisions/redo", headers=ann).raise_for_status()
     assert [one["restores"] for one in client.get("/api/decisions", headers=ann).json()["items"]] == [1, 0, None]
     assert client.get(f"/api/bundles/{batch.id}", headers=ann).json()["accepted"]
+
+
+def test_an_earlier_decision_is_undone_from_the_desks_list_and_redone_by_the_command(store, folioline):
+    first, second = arrive(store, "papers/a", 3, SURE), arrive(store, "papers/<b>", 4, SURE)
+    for batch in (first, second):
+        accept(store, batch, getpass.getuser())
+    accept(store, second, "bo")
+    client = client_of(store)
+    page = client.get("/decisions").text
+    overruled, earlier = re.findall(r'data-api="POST (/api/decisions/undo.*?)"', page)
+    assert "&lt;b&gt;" in page
+    assert [client.post(address).status_code for address in (overruled, earlier)] == [409, 200]
+    assert not bundle_of(store, first).accepted
+    assert "Redid decision 1: bundle in #1" in folioline("decisions", "redo").stdout
+    assert bundle_of(store, first).accepted

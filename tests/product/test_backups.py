@@ -21,7 +21,7 @@ from folioline.store.tables import Decision
 from folioline.store.transfer import copy_database
 from folioline.store.upkeep.trained import share_trained
 from tests.delivery.batches import Results, arrive, configure
-from tests.support import on_both_databases, work_off
+from tests.support import on_both_databases, take_in, work_off
 
 STAMPED = Results(stamps={1: [(Box(50, 500, 90, 90), None, None, "unknown")]})
 
@@ -106,6 +106,8 @@ def test_after_a_restore_no_id_of_the_time_since_the_backup_comes_again(store, b
 
 @on_both_databases
 def test_a_decision_on_a_discarded_batch_never_passes_to_a_new_one_in_a_copy(store, book, second):
+    shutil.rmtree(store.batch_path(book))
+    take_in(store)
     with store.write() as session:
         decisions.decide(session, "bundle", str(book.id), {}, who="ann", batch_id=book.id)
         masters.discard(session, book.id)

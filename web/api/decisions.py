@@ -44,14 +44,18 @@ def list_decisions(
 
 
 @router.post("/undo")
-def undo_decision(store: TheStore, person: Reviewer, batch_id: Id | None = None) -> list[DecisionView]:
-    """Take back your own last decision, anywhere or in one batch. A delivery that it released is withdrawn."""
+def undo_decision(
+    store: TheStore, person: Reviewer, batch_id: Id | None = None, decision_id: Id | None = None
+) -> list[DecisionView]:
+    """Take back a decision of your own: this one, or else your last. What it released is withdrawn."""
     with store.write() as session:
-        return _views(undoing.undo(session, who=person.name, batch_id=batch_id))
+        return _views(undoing.undo(session, who=person.name, batch_id=batch_id, decision_id=decision_id))
 
 
 @router.post("/redo")
-def redo_decision(store: TheStore, person: Reviewer, batch_id: Id | None = None) -> list[DecisionView]:
-    """Take back your own last undo."""
+def redo_decision(
+    store: TheStore, person: Reviewer, batch_id: Id | None = None, decision_id: Id | None = None
+) -> list[DecisionView]:
+    """Make a decision that you have undone stand again: this one, or the one that you undid last."""
     with store.write() as session:
-        return _views(undoing.redo(session, who=person.name, batch_id=batch_id))
+        return _views(undoing.redo(session, who=person.name, batch_id=batch_id, decision_id=decision_id))
