@@ -105,7 +105,9 @@ def test_after_a_restore_no_id_of_the_time_since_the_backup_comes_again(store, b
 
 
 @on_both_databases
-def test_a_decision_on_a_discarded_batch_never_passes_to_a_new_one_in_a_copy(store, book, second):
+def test_a_decision_on_a_discarded_batch_never_passes_to_a_new_one_in_a_copy(store, second):
+    configure(store)
+    book = arrive(store, "books/herbal", 2)
     shutil.rmtree(store.batch_path(book))
     take_in(store)
     with store.write() as session:
