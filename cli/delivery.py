@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, get_args
 import typer
 
 from ..core.errors import BadInput, NotFound
-from .groups import Batches, export, group
+from ..core.receivers import Receiver
+from .groups import Batches, Json, app, export, group
 from .home import open_store
-from .output import progress, say, table, warn, write_file
+from .output import print_json, progress, say, table, warn, write_file
 
 if TYPE_CHECKING:
     from ..core.settings.delivery import DeliverySettings
@@ -74,10 +75,14 @@ def _write_packages(
     *,
     whole: bool,
 ) -> None:
+    from ..exports.describing import described
     from ..exports.gathering import packages_of
     from ..exports.on_demand import assembler_for, write_package
 
-    packages = packages_of(store, batch, whole=whole)
+    receiver = store.settings.line(batch.line).receiver if None in PACKAGES[name][1] else None
+    if whole and receiver != "goobi-workflow":  # the others take one issue to a record
+        receiver = None
+    packages = described(store, batch, packages_of(store, batch, whole=whole), receiver)
     with assembler_for(store, batch, formats, library, folder) as assembler:
         for package in progress(packages, batch.name):
             say(str(write_package(assembler, package, "" if name == "package" else f"_{name}")))
@@ -117,6 +122,33 @@ def _published_at(library: DeliverySettings, url: str | None) -> DeliverySetting
         return library.model_copy(update={"base_url": HttpUrl(url) if url else None})
     except ValidationError as error:
         raise BadInput(f"--base-url {url} is not a web address. Write it as https://host/path.") from error
+
+
+@app.command()
+def validate(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="FOLDER...", help="A delivery, or a folder with deliveries below it.")
+    ],
+    receiver: Annotated[
+        Receiver | None, typer.Option(help="Whose needs to check. Default: the one that each was made for.")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Check deliveries' fixity, links and what their receiver needs."""
+    from ..exports.validation import packages_below, problems_of
+
+    sound = True
+    for package in progress([package for folder in folders for package in packages_below(folder)], "Deliveries"):
+        problems = problems_of(package, receiver)
+        sound &= not problems
+        if as_json:
+            print_json({"folder": str(package), "valid": not problems, "problems": problems})
+            continue
+        say(f"{package}: {'not valid' if problems else 'valid'}")
+        for problem in problems:
+            say(f"  {problem}")
+    if not sound:
+        raise typer.Exit(1)
 
 
 @export.command()

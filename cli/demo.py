@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..core.errors import BadInput
+from ..demo import library
 from .groups import app
 from .home import open_store
 from .output import say
@@ -54,6 +55,7 @@ def _fresh_home(folder: Path) -> Store:
         raise BadInput(f"{folder} is not empty. Name a new folder for the demo.")
     folder.mkdir(parents=True, exist_ok=True)
     (folder / MARKER).touch()
+    (folder / "folioline.toml").write_text(library.SETTINGS, encoding="utf-8")
     # Samples must never reach the library's own database, folders or webhooks.
     for name in [name for name in os.environ if name.upper().startswith(OWN_PLACES)]:
         del os.environ[name]
@@ -71,5 +73,6 @@ def draw_collection(store: Store) -> None:
     inbox = store.settings.inbox
     newspapers.write_demo(inbox("newspapers"))
     import_catalogue(store, stamps.write_demo(inbox("books"), store.settings.home / "stamp catalogue"))
+    library.write_records(inbox("books"))
     shelves.write_demo(inbox("shelves") / "Stack 4, bay 2")
     signs.write_demo(inbox("scenes"))

@@ -16,6 +16,7 @@ from .output import explained, print_json, table
 
 if TYPE_CHECKING:
     from ..core.settings import Settings
+    from ..core.settings.delivery import CatalogueSettings
 
 LEAST_FREE_BYTES = 2 * 10**9  # less than one bundle's delivery
 
@@ -59,10 +60,14 @@ def _checks(settings: Settings) -> Iterator[Check]:
     yield from ((name, partial(_file, file)) for name, file in named_files(settings).items())
     if settings.web.port:
         yield "desk", partial(_desk, settings)
+    if settings.delivery.catalogue:
+        yield "catalogue", partial(_catalogue, settings.delivery.catalogue)
     yield "weights", _weights
     for name, line in settings.lines.items():
         if line.needs_text:
             yield f"text engine of {name}", partial(_text_engine, settings, line.language)
+        if line.receiver:
+            yield f"receiver of {name}", partial(_receiver, name)
         if line.camera and "labels" in line.steps:
             yield f"camera of {name}", partial(_camera, line.camera)
 
@@ -106,6 +111,18 @@ def _outbox(settings: Settings) -> str:
     from ..exports.outbox import reachable_outbox
 
     return _writable(reachable_outbox(settings))
+
+
+def _receiver(line: str) -> str:
+    from ..exports.receivers.readiness import check_receiver
+
+    return check_receiver(open_store(), line)
+
+
+def _catalogue(catalogue: CatalogueSettings) -> str:
+    from ..exports.sru import check_catalogue
+
+    return check_catalogue(catalogue)
 
 
 def _file(path: Path) -> str:

@@ -10,9 +10,10 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from .copies import Capture, choose_masters
+from .descriptions import VolumeDescription
 from .errors import BadInput
 from .folders import (
     BATCH_SETTINGS,
@@ -38,10 +39,8 @@ SHARED_FACTS = {"title", "language"}  # what a folder that holds batches may say
 NAME_PATTERN = r"(?P<title>.+)_(?P<first_date>\d{8})_(?P<last_date>\d{8})_(?P<issues>\d+)"
 
 
-class BatchFacts(BaseModel):
+class BatchFacts(VolumeDescription):
     """What people have said about a batch. Anything may be unknown."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
     title: str | None = Field(None, description="The newspaper's or volume's title.")
     issues: int | None = Field(None, ge=1, description="How many issues the bundle holds.")

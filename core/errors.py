@@ -33,6 +33,12 @@ class NotFound(BadInput):
     reason = "not_found"
 
 
+class Undescribed(BadInput):
+    """A line's receiver needs a fact that nobody has given."""
+
+    reason = "undescribed"
+
+
 class Conflict(FoliolineError):
     """Somebody else changed the same thing first."""
 

@@ -17,10 +17,11 @@ import numpy as np
 import pillow_heif
 import pypdfium2 as pdfium
 from numpy.typing import NDArray
-from PIL import Image, ImageFile, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageFile, ImageOps, UnidentifiedImageError
 from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
+from .colour import in_srgb, profile_of
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
 from .folders import FORMAT_NAMES, is_unreadable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
@@ -42,6 +43,8 @@ OPPOSITE_ORDER = {"L": "B", "B": "L", "N": "B" if sys.byteorder == "little" else
 JPEG_END = b"\xff\xd9"  # of JPEG 2000 too
 BLOCK_BYTES = 4096  # copying programs write in multiples of this
 UNWRITTEN_SHARE = 0.02  # of a file. A sensor gives no exact zeros, but straightening leaves a few black rows
+UNEQUAL_DPI = (1.02, 4.5)  # a smaller ratio is rounding, and a larger one a wrong tag; a fax has 2.08
+SIDEWAYS = (5, 6, 7, 8)  # orientations
 COPY_AGAIN = "Copy it again and it will be picked up."
 
 pillow_heif.register_heif_opener()
@@ -208,7 +211,7 @@ def _decode_image(page: PageFile, at_least: int | None, mode: Mode, levels: int 
             raise DamagedFile(f"{page.path.name} has no page {page.index + 1}. {COPY_AGAIN}")
         width, height = image.size
         _check_size(page.path, width, height)
-        dpi = float(image.info.get("dpi", (0,))[0])
+        profile, (dpi, stretch) = profile_of(image), _resolution(image)
         factor = max(1, max(width, height) // at_least) if at_least else 1
         if isinstance(image, Jpeg2KImageFile) and (level := min(levels, factor.bit_length() - 1)):
             try:
@@ -223,11 +226,30 @@ def _decode_image(page: PageFile, at_least: int | None, mode: Mode, levels: int 
         if image.size != stored:
             width, height = height, width
         dim = deep_colour and np.max(image.getextrema()) < 128  # the top bit is not in use
-        plain = _with_lower_bytes(image, page.path) if dim else _eight_bit(image)
+        plain = _with_lower_bytes(image, page.path) if dim else _eight_bit(image, profile)
         if at_least and (rest := max(plain.size) // at_least) > 1:
             plain = Image.Image.reduce(plain, rest)
+        plain = in_srgb(plain, profile)
+        if stretch != (1, 1):
+            width, height = round(width * stretch[0]), round(height * stretch[1])
+            _check_size(page.path, width, height)
+            plain = plain.resize((round(plain.width * stretch[0]), round(plain.height * stretch[1])))
         pixels = np.asarray(plain if plain.mode == mode else plain.convert(mode))
     return Picture(pixels, width, height, dpi if dpi > 1 else None)
+
+
+def _resolution(image: Image.Image) -> tuple[float, tuple[float, float]]:
+    """The finer of the two resolutions, and by how much the upright page must grow each way to have it in both."""
+    across, down = (float(dpi) for dpi in image.info.get("dpi", (0, 0)))
+    if not (min(across, down) > 1 and UNEQUAL_DPI[0] < max(across, down) / min(across, down) < UNEQUAL_DPI[1]):
+        return across, (1, 1)
+    if image.getexif().get(ExifTags.Base.Orientation) in SIDEWAYS:
+        across, down = down, across
+    return (finer := max(across, down)), (finer / across, finer / down)
+
+
+def has_square_pixels(image: Image.Image) -> bool:
+    return _resolution(image)[1] == (1, 1)
 
 
 def _load_reduced(image: Jpeg2KImageFile, level: int) -> None:
@@ -273,7 +295,7 @@ def _with_lower_bytes(upper: Image.Image, path: Path) -> Image.Image:
         return Image.fromarray(_levels(np.asarray(upper, np.uint16) << 8 | np.asarray(lower)))
 
 
-def _eight_bit(image: Image.Image) -> Image.Image:
+def _eight_bit(image: Image.Image, profile: bytes | None) -> Image.Image:
     """Grey or RGB, with transparency laid on white."""
     tags = getattr(image, "tag_v2", {})
     if image.mode.startswith(("I", "F")):
@@ -283,7 +305,7 @@ def _eight_bit(image: Image.Image) -> Image.Image:
         return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA")).convert("RGB")
     if image.mode in ("L", "RGB"):
         return image
-    return image.convert("L" if image.mode == "1" else "RGB")
+    return (in_srgb(image, profile) if image.mode == "CMYK" else image).convert("L" if image.mode == "1" else "RGB")
 
 
 def _render_pdf(page: PageFile, at_least: int | None, mode: Mode) -> Picture:

@@ -35,7 +35,8 @@ log = logging.getLogger(__name__)
 
 type Samples = Mapping[Any, float]  # by the tuple of their label values
 
-REASONS = ("damaged_file", "bad_input", "worker_lost", "fault")  # shown from zero, so that a first failure is a rise
+# These are shown from zero, so that a first failure is a rise.
+REASONS = ("damaged_file", "bad_input", "undescribed", "worker_lost", "fault")
 RESULT_GAUGES = {
     "bundles_awaiting_review": "Bundles whose split a person must look at.",
     "labels_flagged": "Labels flagged for replacement and not yet replaced.",

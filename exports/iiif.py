@@ -3,19 +3,24 @@
 import json
 from collections.abc import Sequence
 from typing import Any
+from urllib.parse import urlsplit
 
 from PIL import Image
 
 from ..core.geometry import Box
 from ..core.results.text import Reading
 from ..core.settings.delivery import DeliverySettings
-from .contents import MANIFEST_FILE, METS_FILE, Contents, ContentsEntry, FileGroup
+from .contents import MANIFEST_FILE, Contents, ContentsEntry, FileGroup
+from .markup import NAMESPACES
+from .mets_parts import year_file
+from .mods import record_link, rights_of
 from .package import Leaf, Package, PackedIssue, Stamp
 from .words import good_blocks, on_page
 
 type Resource = dict[str, Any]
 
 CONTEXT = {"@context": "http://iiif.io/api/presentation/3/context.json"}
+LINE_MOTIVATIONS = ["supplementing", "commenting"]  # by default, Mirador shows only the second
 RIGHTS_HOSTS = ("creativecommons.org", "rightsstatements.org")  # the only ones that `rights` may name
 
 
@@ -35,16 +40,20 @@ class Presentation:
     def manifest(self, *, with_mets: bool) -> bytes:
         package, downloads = self.package, self.contents.groups[FileGroup.DOWNLOAD].values()
         canvases = [self._canvas(leaf) for leaf in package.leaves]
-        mets = self._linked(METS_FILE, "Dataset", "METS", "text/xml") | {"profile": "http://www.loc.gov/METS/"}
+        mets = self._linked(self.contents.layout.mets_file, "Dataset", "METS", "text/xml") | {
+            "profile": NAMESPACES["mets"]
+        }
+        year = package.calendar_url and package.issue and package.calendar_url + year_file(package.issue.year, ".json")
         manifest = self._named(MANIFEST_FILE, "Manifest", package.label) | {
             "metadata": self._metadata(),
-            **_dated(package.issue),
+            **dated(package.issue.date if package.issue else None),
             **self._ownership(),
             "behavior": ["paged"] if package.kind == "volume" else None,
             "viewingDirection": "right-to-left" if package.right_to_left else "left-to-right",
             "thumbnail": canvases[0]["thumbnail"],
             "rendering": [self._linked(pdf.path, "Text", "PDF", pdf.media_type) for pdf in downloads],
             "seeAlso": [mets] if with_mets else None,
+            "partOf": year and [{"id": year, "type": "Collection"}],
             "items": canvases,
             "structures": [self._issue(number, issue) for number, issue in enumerate(package.issues, 1)],
         }
@@ -55,35 +64,43 @@ class Presentation:
         path = lines_path(leaf)
         lines = [line for block in good_blocks(reading) for line in block]
         items = [
-            self._annotation(f"{path}#{number}", "supplementing", line.text, leaf, line.box)
+            self._annotation(f"{path}#{number}", LINE_MOTIVATIONS, line.text, leaf, line.box)
             for number, line in enumerate(lines, 1)
         ]
         return as_json(CONTEXT | self._named(path, "AnnotationPage") | {"items": items}, indent=None)
 
     def _named(self, path: str, kind: str, label: str | None = None) -> Resource:
         file, mark, fragment = path.partition("#")
-        return {"id": self.link(file) + mark + fragment, "type": kind} | ({"label": _text(label)} if label else {})
+        return {"id": self.link(file) + mark + fragment, "type": kind} | ({"label": shown_text(label)} if label else {})
 
     def _linked(self, path: str, kind: str, label: str, media_type: str) -> Resource:
         return self._named(path, kind, label) | {"format": media_type}
 
     def _metadata(self) -> list[Resource]:
-        package, issue = self.package, self.package.issue
+        package, issue, record = self.package, self.package.issue, self.package.record
+        identity = issue.identity if issue else package.identity
+        identifiers = record.identifiers | (identity.identifiers if identity else {})
         facts = {
             "Title": package.title,
-            "Date": issue and issue.date,
+            "Subtitle": record.subtitle,
+            "Author": "; ".join([*(record.authors or ()), *(record.corporate_authors or ())]),
+            "Place": record.place,
+            "Publisher": record.publisher,
+            "Date": issue.date if issue else record.year,
             "Number": issue and issue.number,
-            "Edition": issue and issue.edition,
+            "Edition": issue.edition if issue else record.edition_statement,
             "Language": package.language,
             "Shelfmark": package.shelfmark,
-            "Rights": self.library.rights,
+            "Rights": rights_of(record, self.library),
+            "Catalogue record": record_link(record, self.library),
+            **{kind.upper(): value for kind, value in identifiers.items()},
         }
         return [_pair(name, value) for name, value in facts.items() if value]
 
     def _ownership(self) -> Resource:
-        rights, institution = self.library.rights, self.library.institution
+        rights, institution = urlsplit(rights_of(self.package.record, self.library) or ""), self.library.institution
         return {
-            "rights": f"http://{rights.host}{rights.path}" if rights and rights.host in RIGHTS_HOSTS else None,
+            "rights": f"http://{rights.hostname}{rights.path}" if rights.hostname in RIGHTS_HOSTS else None,
             "requiredStatement": institution and _pair("Held by", institution),
         }
 
@@ -122,7 +139,7 @@ class Presentation:
             pages.append(self._named(lines_path(leaf), "AnnotationPage"))
         return pages
 
-    def _annotation(self, path: str, motivation: str, text: str, leaf: Leaf, box: Box) -> Resource:
+    def _annotation(self, path: str, motivation: str | list[str], text: str, leaf: Leaf, box: Box) -> Resource:
         return self._named(path, "Annotation") | {
             "motivation": motivation,
             "body": {"type": "TextualBody", "format": "text/plain", "value": text},
@@ -136,7 +153,7 @@ class Presentation:
         ]
         main = [leaf for leaf in issue.leaves if not any(leaf in leaves for leaves in issue.supplements)]
         items = {"items": self._canvases(main) + supplements}
-        return self._named(f"range/{number}", "Range", issue.label) | _dated(issue) | items
+        return self._named(f"range/{number}", "Range", issue.label) | dated(issue.date) | items
 
     def _canvases(self, leaves: Sequence[int]) -> list[Resource]:
         return [self._named(_canvas_path(leaf), "Canvas") for leaf in leaves]
@@ -146,18 +163,18 @@ def _canvas_path(leaf: int) -> str:
     return f"canvas/{leaf}"
 
 
-def _text(value: object) -> Resource:
+def shown_text(value: object) -> Resource:
     # Viewers take a value that starts with < and ends with > for HTML.
     text = str(value).strip()
     return {"none": [f"\u2060{text}" if text.startswith("<") else text]}
 
 
 def _pair(name: str, value: object) -> Resource:
-    return {"label": {"en": [name]}, "value": _text(value)}
+    return {"label": {"en": [name]}, "value": shown_text(value)}
 
 
-def _dated(issue: PackedIssue | None) -> Resource:
-    return {"navDate": f"{issue.date}T00:00:00Z"} if issue and issue.date and issue.date.count("-") == 2 else {}
+def dated(date: str | None) -> Resource:
+    return {"navDate": f"{date}T00:00:00Z"} if date and date.count("-") == 2 else {}
 
 
 def _caption(stamp: Stamp) -> str:

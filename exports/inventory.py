@@ -10,6 +10,7 @@ from pydantic_core import to_json
 from .bag import PAYLOAD
 from .contents import Contents, FileGroup
 from .package import Leaf, Package
+from .quality import quality
 
 INVENTORY_FILE = "delivery.json"
 
@@ -18,6 +19,13 @@ def inventory(package: Package, contents: Contents) -> bytes:
     names = ("name", "kind", "batch", "title", "language", "shelfmark", "barcode", "record_id", "issues")
     described = {name: getattr(package, name) for name in names}
     pages = [_page(leaf, contents) for leaf in package.leaves]
+    described |= {
+        "description": package.description.model_dump(exclude_none=True),
+        "direction": "right-to-left" if package.right_to_left else "left-to-right",
+        "identity": package.issue.identity if package.issue else package.identity,
+        "receiver": package.receiver,
+        "quality": quality(package, contents.text, contents.illegible),
+    }
     return to_json({**described, "pages": pages, "files": list(contents.entries.values())}, indent=1) + b"\n"
 
 

@@ -35,9 +35,8 @@ def add(parent: Element, path: str, text: object = None, /, **attributes: object
     A name without a prefix is in its parent's namespace. `xlink_href` is `xlink:href`, and None is left out.
     """
     for name in path.split("/"):
-        parent = etree.SubElement(
-            parent, qualified(name) if ":" in name else etree.QName(etree.QName(parent).namespace, name)
-        )
+        tag = parent.tag
+        parent = etree.SubElement(parent, qualified(name) if ":" in name else tag[: tag.find("}") + 1] + name)
     for name, value in attributes.items():
         if value is not None:
             parent.set(qualified(name.replace("xlink_", "xlink:")), clean(str(value)))
@@ -49,6 +48,11 @@ def add(parent: Element, path: str, text: object = None, /, **attributes: object
 def add_known(parent: Element, path: str, text: object, /, **attributes: object) -> None:
     if text:
         add(parent, path, text, **attributes)
+
+
+def parsed(data: bytes) -> Element:
+    """Somebody else's XML, with no file or address opened on its behalf."""
+    return etree.fromstring(data, etree.XMLParser(resolve_entities=False, no_network=True))
 
 
 def serialised(root: Element) -> bytes:

@@ -15,6 +15,7 @@ from ..core.settings.lines import Format
 from ..store.store import Store
 from ..store.tables import Batch
 from .assembly import Assembler
+from .describing import described
 from .gathering import packages_of
 from .inventory import INVENTORY_FILE, payload_of
 from .masters import Masters
@@ -65,7 +66,7 @@ def write_package(assembler: Assembler, package: Package, suffix: str) -> Path:
 
 def write_single(store: Store, batch: Batch, target: Path) -> None:
     """The whole batch as one PDF, or as one text with a form feed after each page."""
-    (package,) = packages_of(store, batch, whole=True)
+    (package,) = described(store, batch, packages_of(store, batch, whole=True), None)
     with assembler_for(store, batch, (), store.settings.delivery, target.parent) as assembler:
         chunks: Iterable[bytes] = (f"{plain_text(leaf.read())}\f".encode() for leaf in package.leaves)
         if target.suffix.lower() == ".pdf":

@@ -44,7 +44,7 @@ class Outbox:
         self.kept = self.root / KEPT / batch.uid
         self.standing = {one.name: one.fingerprint for one in self.recorded} | self._noted()  # fingerprints by name
         self._former_lines = {one.name: one.line for one in self.recorded if one.line != batch.line}
-        self._settings = settings
+        self.settings = settings
 
     def _places(self, name: str) -> list[Path]:
         """A folder stays on the line where it was delivered, until it changes."""
@@ -65,7 +65,7 @@ class Outbox:
         yield from self.kept.glob("*")
 
     def open(self) -> None:
-        reachable_outbox(self._settings).mkdir(parents=True, exist_ok=True)
+        reachable_outbox(self.settings).mkdir(parents=True, exist_ok=True)
         self.work.mkdir(exist_ok=True)
 
     def needs(self, name: str, fingerprint: str) -> bool:

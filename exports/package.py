@@ -10,10 +10,12 @@ from typing import Literal
 
 from pydantic_core import to_json
 
-from ..core.descriptions import Description, is_right_to_left
+from ..core.descriptions import CatalogueRecord, Description, is_right_to_left
 from ..core.geometry import Box
+from ..core.receivers import Receiver
 from ..core.results.text import Reading
 
+UNDATED = "undated"
 LONGEST_SLUG = 80  # bytes, which leaves room within Windows' paths of 260 characters
 
 
@@ -57,6 +59,14 @@ class Happening:
 
 
 @dataclass(frozen=True)
+class Identity:
+    """What an issue or volume is known by through all corrections."""
+
+    key: str
+    identifiers: dict[str, str]  # by type
+
+
+@dataclass(frozen=True)
 class Leaf:
     """One scanned page."""
 
@@ -92,11 +102,16 @@ class PackedIssue:
     supplement_names: tuple[str | None, ...] = ()  # in the order of `supplements`, as far as they are known
     edition: str | None = None  # such as "Morgenausgabe"
     edition_order: int = 1  # among the editions of its day
+    identity: Identity | None = None
 
     @property
     def label(self) -> str:
         parts = self.date, self.number and f"no. {self.number}", self.edition
         return ", ".join(filter(None, parts)) or "undated issue"
+
+    @property
+    def year(self) -> str:
+        return self.date[:4] if self.date else UNDATED
 
     @property
     def named_supplements(self) -> list[tuple[str, tuple[int, ...]]]:
@@ -118,6 +133,18 @@ class Package:
     record_id: str | None = None
     description: Description = field(default_factory=Description)  # of the volume, or of the newspaper as a whole
     history: tuple[Happening, ...] = ()  # what concerns more than one page
+    named_after_folder: bool = False  # nobody has given it a title
+    identity: Identity | None = None  # of a volume
+    receiver: Receiver | None = None
+    calendar_url: str | None = None  # of the folder with the files of its title and year
+
+    @property
+    def record(self) -> CatalogueRecord:
+        named = CatalogueRecord(title=self.title, language=self.language, record_id=self.record_id)
+        return CatalogueRecord.merged(named, self.description)
+
+    def leaves_of(self, issue: PackedIssue | None) -> list[Leaf]:
+        return [self.leaves[number - 1] for number in issue.leaves] if issue else list(self.leaves)
 
     @property
     def right_to_left(self) -> bool:
@@ -135,15 +162,18 @@ class Package:
         return f"{self.title}, {self.issue.label}" if self.issue else self.title
 
     def fingerprint(self, *more: object) -> str:
-        """Changes with anything that would change the package's files."""
-        digest = hashlib.sha256(to_json([more, _values(self, "leaves")]))
+        """Changes with anything that would change the package's files, but for the batch's history.
+
+        A decision about one issue must not have all the others of its bundle delivered again.
+        """
+        digest = hashlib.sha256(to_json([more, _values(self, "leaves", "history")]))
         for leaf in self.leaves:
             digest.update(to_json([_values(leaf, "read"), leaf.read()]))
         return digest.hexdigest()
 
 
-def _values(described: Package | Leaf, left_out: str) -> list[object]:
-    return [getattr(described, part.name) for part in fields(described) if part.name != left_out]
+def _values(described: Package | Leaf, *left_out: str) -> list[object]:
+    return [getattr(described, part.name) for part in fields(described) if part.name not in left_out]
 
 
 def slug(text: str) -> str:

@@ -1,67 +1,98 @@
-"""A searchable PDF: each page's picture, with its words set invisibly where they stand."""
+"""A searchable PDF/A-2u: each page's picture, with its words set invisibly where they stand."""
 
-import math
-import re
-import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from statistics import median
 from typing import NamedTuple
 
+from lxml import etree
 from PIL import Image
 
-from ..core.results.text import TextLine
-from .markup import SOFTWARE, VERSION
+from ..core.colour import srgb_profile
+from .markup import SOFTWARE, VERSION, add, clean
 from .package import Leaf, Package
 from .pdf_file import Name, ObjectReference, PdfFile
-from .pdf_font import ADVANCE, ASCENT, DESCENT, EM, BlankFont
-from .words import PlacedWord, good_blocks, placed_words
+from .pdf_font import BlankFont
+from .pdf_text import line_marks
+from .words import good_blocks
 
 ASSUMED_DPI = 300
-LARGEST_SIDE = 14_400  # points: Acrobat's limit
-BELOW_MIDDLE = (ASCENT + DESCENT) / 2 / EM  # where the baseline is, in font sizes
-# These three were chosen by how many lines Poppler finds whole, in bench/delivery/formats.py.
-SIZE_IN_BOX = 0.8  # font size over a word's height: boxes of close lines overlap, and readers would mix the lines
-LEAST_GAP = 0.2  # between words, in font sizes
-MOST_LEVELLED = 0.45  # how far a word of a skewed line is moved to the line's level, in its heights
-DIRECTIONS = ((1, 0), (0, -1), (-1, 0), (0, 1))  # of writing, by quarter turns clockwise, with y upwards
-NUMBER_OR_SIGN = re.compile(r"[\dA-Za-z]+(?:[.,:/]\d+)*|.")
+SIDES = (3, 14_400)  # points: the least and the most that PDF/A allows a page
+PRODUCER = f"{SOFTWARE} {VERSION}"
+XMP_NAMESPACES = {
+    "x": "adobe:ns:meta/",
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "pdf": "http://ns.adobe.com/pdf/1.3/",
+    "pdfaid": "http://www.aiim.org/pdfa/ns/id/",
+}
+XMP_PACKET = '<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>{}<?xpacket end="r"?>'
+LONGEST_LABEL = 2000  # characters, well within PDF/A's 32,767 bytes for a string
+
+
+class Bookmark(NamedTuple):
+    label: str
+    leaf: int
+    inner: Sequence[Bookmark] = ()
 
 
 def searchable_pdf(package: Package, picture: Callable[[Leaf], Path]) -> Iterator[bytes]:
     file, font = PdfFile(), BlankFont()
-    root, info, tree, typeface = (file.reserve() for _ in range(4))
-    pages = [file.reserve() for _ in package.leaves]
+    root, info, tree, typeface, outline, metadata, profile = (file.reserve() for _ in range(7))
+    pages, title = [file.reserve() for _ in package.leaves], clean(package.label)[:LONGEST_LABEL]
     yield file.start()
     for leaf, page in zip(package.leaves, pages, strict=True):
-        image, marks = file.reserve(), file.reserve()
-        scale = min(72 / (leaf.dpi or ASSUMED_DPI), LARGEST_SIDE / max(leaf.width, leaf.height))
+        image, marks, scale = file.reserve(), file.reserve(), _points_per_pixel(leaf)
         yield _image(file, image, picture(leaf))
         yield file.stream(marks, "\n".join(_marks(leaf, scale, font)).encode())
         resources = {"XObject": {"Scan": image}, "Font": {"Blank": typeface}}
-        size = [0, 0, leaf.width * scale, leaf.height * scale]
+        size = [0, 0, *(max(side * scale, SIDES[0]) for side in (leaf.width, leaf.height))]
         yield file.dictionary(page, Type=Name("Page"), Parent=tree, MediaBox=size, Resources=resources, Contents=marks)
     yield from font.objects(file, typeface)
     yield file.dictionary(tree, Type=Name("Pages"), Kids=pages, Count=len(pages))
-    outline = file.reserve() if len(package.issues) > 1 else None
-    if outline:
-        yield from _outline(file, outline, package, pages)
-    shown = {"PageLabels": _page_labels(package), "ViewerPreferences": _preferences(package)}
-    yield file.dictionary(root, Type=Name("Catalog"), Pages=tree, Outlines=outline, Lang=package.language, **shown)
-    yield file.dictionary(info, Title=package.label, Producer=f"{SOFTWARE} {VERSION}")
+    yield from _outline(file, outline, _bookmarks(package), pages, Type=Name("Outlines"))
+    yield file.stream(metadata, _xmp(title), Type=Name("Metadata"), Subtype=Name("XML"), Filter=None)
+    yield file.stream(profile, srgb_profile(), N=3)
+    intent = {"Type": Name("OutputIntent"), "S": Name("GTS_PDFA1"), "OutputConditionIdentifier": "sRGB"}
+    yield file.dictionary(
+        root,
+        Type=Name("Catalog"),
+        Pages=tree,
+        Outlines=outline,
+        Lang=package.language,
+        Metadata=metadata,
+        OutputIntents=[intent | {"DestOutputProfile": profile}],
+        PageLabels={"Nums": _page_labels(package)},
+        ViewerPreferences={"Direction": Name("R2L" if package.right_to_left else "L2R"), "DisplayDocTitle": True},
+    )
+    yield file.dictionary(info, Title=title, Producer=PRODUCER)
     yield from file.end(root, info)
 
 
-def _page_labels(package: Package) -> dict[str, object] | None:
+def _points_per_pixel(leaf: Leaf) -> float:
+    return min(72 / (leaf.dpi or ASSUMED_DPI), SIDES[1] / max(leaf.width, leaf.height))
+
+
+def _xmp(title: str) -> bytes:
+    def named(name: str) -> str:
+        prefix, _, local = name.partition(":")
+        return f"{{{XMP_NAMESPACES[prefix]}}}{local}"
+
+    root = etree.Element(named("x:xmpmeta"), nsmap=XMP_NAMESPACES)
+    about = add(etree.SubElement(root, named("rdf:RDF")), "Description")
+    about.set(named("rdf:about"), "")
+    for name, text in {"pdfaid:part": "2", "pdfaid:conformance": "U", "pdf:Producer": PRODUCER}.items():
+        etree.SubElement(about, named(name)).text = text
+    titles = etree.SubElement(etree.SubElement(about, named("dc:title")), named("rdf:Alt"))
+    add(titles, "li", title).set("{http://www.w3.org/XML/1998/namespace}lang", "x-default")
+    return XMP_PACKET.format(etree.tostring(root, encoding="unicode")).encode()
+
+
+def _page_labels(package: Package) -> list[object]:
     """Beside printed numbers, a page that has none shows its position in brackets."""
     if not any(leaf.printed_number for leaf in package.leaves):
-        return None
+        return [0, {"S": Name("D")}]
     labels = (leaf.printed_number or f"[{leaf.number}]" for leaf in package.leaves)
-    return {"Nums": [part for index, label in enumerate(labels) for part in (index, {"P": label})]}
-
-
-def _preferences(package: Package) -> dict[str, object]:
-    return {"Direction": Name("R2L" if package.right_to_left else "L2R"), "DisplayDocTitle": True}
+    return [part for index, label in enumerate(labels) for part in (index, {"P": label})]
 
 
 def _image(file: PdfFile, reference: ObjectReference, path: Path) -> bytes:
@@ -80,59 +111,26 @@ def _marks(leaf: Leaf, scale: float, font: BlankFont) -> Iterator[str]:
     for block in good_blocks(leaf.read()):
         yield "BT 3 Tr"
         for line in block:
-            yield from _line(line, leaf, font)
+            yield from line_marks(line, leaf, font)
         yield "ET"
 
 
-class TextRun(NamedTuple):
-    """A word in its line's own frame: along the direction of writing, and at right angles to it."""
-
-    start: float
-    end: float
-    middle: float
-    thickness: int
-    text: str
-    spaced: bool
-
-
-def _line(line: TextLine, leaf: Leaf, font: BlankFont) -> Iterator[str]:
-    """Readers find a phrase only if its words share a size and a baseline, with gaps between them."""
-    across, up = DIRECTIONS[round(line.angle / 90) % 4]
-    if not (runs := sorted(_run(word, leaf, across, up) for word in placed_words(line, leaf))):
-        return
-    thickness, middle = median(run.thickness for run in runs), median(run.middle for run in runs)
-    size = thickness * SIZE_IN_BOX
-    yield f"/Blank {size:.1f} Tf"
-    for run, following in zip(runs, [*(run.start for run in runs[1:]), math.inf], strict=True):
-        length = max(min(run.end, following - run.spaced * size * LEAST_GAP) - run.start, (run.end - run.start) / 2)
-        level = middle if abs(run.middle - middle) < run.thickness * MOST_LEVELLED else run.middle
-        base = level - size * BELOW_MIDDLE
-        place = (
-            f"{across} {up} {-up} {across} {across * run.start - up * base:.1f} {up * run.start + across * base:.1f}"
-        )
-        stretch = 100 * length * EM / (ADVANCE * size * len(run.text))  # per cent
-        yield f"{place} Tm {stretch:.2f} Tz <{font.encoded(_as_seen(run.text) + ' ' * run.spaced)}> Tj"
-
-
-def _run(word: PlacedWord, leaf: Leaf, across: int, up: int) -> TextRun:
-    x, y = word.box.x + word.box.width / 2, leaf.height - word.box.y - word.box.height / 2
-    length, thickness = (word.box.width, word.box.height) if across else (word.box.height, word.box.width)
-    centre = across * x + up * y
-    return TextRun(centre - length / 2, centre + length / 2, across * y - up * x, thickness, word.text, word.spaced)
-
-
-def _as_seen(word: str) -> str:
-    """PDF holds Arabic and Hebrew from left to right, as on the page, and readers turn them round again."""
-    if word.isascii() or not any(unicodedata.bidirectional(sign) in ("R", "AL") for sign in word):
-        return word
-    return "".join(reversed(NUMBER_OR_SIGN.findall(word)))
+def _bookmarks(package: Package) -> list[Bookmark]:
+    """Each issue with its supplements, or the volume with its confirmed stamps."""
+    stamps = [Bookmark(f"Stamp: {s.label}", leaf.number) for leaf in package.leaves for s in leaf.stamps if s.confirmed]
+    return [
+        Bookmark(issue.label, issue.leaves[0], [Bookmark(name, leaves[0]) for name, leaves in issue.named_supplements])
+        for issue in package.issues
+    ] or [Bookmark(package.title, package.leaves[0].number, stamps)]
 
 
 def _outline(
-    file: PdfFile, outline: ObjectReference, package: Package, pages: Sequence[ObjectReference]
+    file: PdfFile, parent: ObjectReference, marks: Sequence[Bookmark], pages: Sequence[ObjectReference], **own: object
 ) -> Iterator[bytes]:
-    items = [file.reserve() for _ in package.issues]
-    yield file.dictionary(outline, Type=Name("Outlines"), First=items[0], Last=items[-1], Count=len(items))
-    for item, before, after, issue in zip(items, [None, *items], [*items[1:], None], package.issues, strict=False):
-        place = [pages[issue.leaves[0] - 1], Name("Fit")]
-        yield file.dictionary(item, Title=issue.label, Parent=outline, Prev=before, Next=after, Dest=place)
+    """`own` are the parent's other entries."""
+    items = [file.reserve() for _ in marks]
+    shown = len(marks) + sum(len(mark.inner) for mark in marks)
+    yield file.dictionary(parent, **own, **({"First": items[0], "Last": items[-1], "Count": shown} if items else {}))
+    for item, before, after, mark in zip(items, [None, *items], [*items[1:], None], marks, strict=False):
+        about = {"Title": mark.label[:LONGEST_LABEL], "Dest": [pages[mark.leaf - 1], Name("Fit")]}
+        yield from _outline(file, item, mark.inner, pages, **about, Parent=parent, Prev=before, Next=after)

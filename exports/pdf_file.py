@@ -52,7 +52,7 @@ class PdfFile:
         return self._object(reference, spelled(entries).encode())
 
     def stream(self, reference: ObjectReference, data: bytes, **entries: object) -> bytes:
-        """Compressed, unless the entries name the filter that the data has."""
+        """Compressed, unless the entries name the filter that the data has, or None."""
         if "Filter" not in entries:
             data, entries["Filter"] = zlib.compress(data, 3), Name("FlateDecode")
         return self._object(reference, spelled({**entries, "Length": len(data)}).encode(), data)

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from PIL import ExifTags, Image, ImageChops
 
-from ..core.images import PageFile, shrunk
+from ..core.colour import is_srgb
+from ..core.images import PageFile, has_square_pixels, shrunk
 from ..store.derived import JPEG_QUALITY, PREVIEW_PIXELS, Derived
 from .masters import Masters
 from .package import Leaf
@@ -63,7 +64,8 @@ def _is_plain(master: PageFile) -> bool:
             return False
         with Image.open(file) as image:
             upright = image.getexif().get(ExifTags.Base.Orientation, 1) == 1
-            return image.format == "JPEG" and image.mode in ("L", "RGB") and upright
+            as_decoded = upright and is_srgb(image) and has_square_pixels(image)
+            return image.format == "JPEG" and image.mode in ("L", "RGB") and as_decoded
 
 
 def _is_grey(thumbnail: Path) -> bool:

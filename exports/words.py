@@ -1,11 +1,12 @@
 """The words of a page as the text formats need them."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from ..core.geometry import Box
-from ..core.results.text import Reading, TextLine
+from ..core.results.text import Reading, TextLine, Word
 from .markup import clean
-from .package import Leaf
+from .package import Leaf, Stamp
 
 
 class PlacedWord(NamedTuple):
@@ -33,6 +34,18 @@ def placed_words(line: TextLine, leaf: Leaf) -> list[PlacedWord]:
             spaced = end >= len(line.text) or line.text[end].isspace() or not line.text.endswith(text, 0, end)
             words.append(PlacedWord(clean(text), on_page(word.box, leaf), word.confidence, spaced))
     return words
+
+
+def resized(leaf: Leaf, reading: Reading, size: tuple[int, int]) -> tuple[Leaf, Reading]:
+    """With every box in pixels of a picture of this size."""
+    factor = max(size) / max(leaf.width, leaf.height)
+
+    def moved[T: (Word, TextLine, Stamp)](boxed: T) -> T:
+        return replace(boxed, box=boxed.box.scaled(factor))
+
+    lines = tuple(replace(moved(line), words=tuple(map(moved, line.words))) for line in reading.lines)
+    shown = replace(leaf, width=size[0], height=size[1], stamps=tuple(map(moved, leaf.stamps)))
+    return shown, replace(reading, lines=lines)
 
 
 def on_page(box: Box, leaf: Leaf) -> Box:

@@ -74,12 +74,16 @@ def place_capture(store: Store, line: str, batch: str | None, draft: Path) -> bo
     return True
 
 
+def _as_toml(value: object) -> str:
+    """A JSON string, number or list is a TOML one too, and a table differs only in its equals signs."""
+    return json.dumps(value, ensure_ascii=False, separators=(", ", " = ")).replace("\x7f", "\\u007f")
+
+
 def write_facts(store: Store, line: str, batch: str, facts: BatchFacts) -> None:
-    # A JSON string or number is a TOML one too.
     stated = facts.model_dump(mode="json", exclude_none=True)
     if any(CONTROL.search(str(value)) for value in stated.values()):
         raise BadInput("A batch's facts are plain text, without line breaks or control characters.")
-    text = "".join(f"{key} = {json.dumps(value, ensure_ascii=False)}\n" for key, value in stated.items())
+    text = "".join(f"{key} = {_as_toml(value)}\n" for key, value in stated.items())
     with draft_in(store, line, BATCH_SETTINGS) as draft:
         draft.write_text(text, encoding="utf-8")
         target = _folder(store, line, batch) / BATCH_SETTINGS

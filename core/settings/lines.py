@@ -9,6 +9,7 @@ from ..batches import NAME_PATTERN, BatchFacts
 from ..call_numbers import Scheme
 from ..errors import BadInput
 from ..languages import Tag
+from ..receivers import Receiver
 from ..steps import BY_KIND, STEPS, Kind, plan
 from .scans import ScanSettings
 from .section import Place, Section
@@ -30,6 +31,11 @@ class Line(Section):
     camera: str | None = Field(None, description="The calibrated camera that takes this line's shelf photos.")
     formats: tuple[Format, ...] = Field(("mets", "alto", "text"), description="What a delivery holds.")
     scans: ScanSettings = ScanSettings()
+    receiver: Receiver | None = Field(None, description="The system for which the deliveries are laid out.")
+    calendar: bool = Field(
+        False,
+        description="Keep METS and a IIIF collection for each title and year. With `dfg` it is always on.",
+    )
     deliver_when_quiet: bool = Field(False, description="Deliver a quiet batch without waiting for `COMPLETE`.")
 
     @property
@@ -39,6 +45,18 @@ class Line(Section):
     @property
     def needs_text(self) -> bool:
         return any(STEPS[name].needs_text for name in self.steps)
+
+    @property
+    def keeps_calendar(self) -> bool:
+        return self.calendar or self.receiver == "dfg"
+
+    @model_validator(mode="after")
+    def _can_serve_its_receiver(self) -> Self:
+        if self.receiver and "mets" not in self.formats:
+            raise ValueError(f"the receiver {self.receiver} needs mets among the formats")
+        if self.receiver == "goobi-workflow" and (self.kind != "newspapers" or "split" in self.skip):
+            raise ValueError("the receiver goobi-workflow imports newspaper issues only")
+        return self
 
     @field_validator("name_pattern")
     @classmethod

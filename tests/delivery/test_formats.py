@@ -70,7 +70,17 @@ def test_any_choice_of_formats_gives_valid_packages(store, schemas, formats):
 
 def test_the_default_is_mets_with_masters_alto_and_text(store):
     folder = book(store)
-    parts = {"mets.xml", "delivery.json", "masters", "images", "thumbnails", "alto", "text"}
+    parts = {
+        "mets.xml",
+        "delivery.json",
+        "masters",
+        "images",
+        "thumbnails",
+        "alto",
+        "text",
+        "preservation",
+        "quality.txt",
+    }
     assert {path.name for path in folder.iterdir()} == parts
     assert (folder / "masters/0002.tif").read_bytes() == (
         store.settings.inbox("books") / "herbal/scan 2.tif"

@@ -1,14 +1,16 @@
 """Deliver a finished batch: build what has changed, then swap it into the outbox as the job is marked done."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
 from sqlalchemy import event
 from sqlmodel import Session
 
 from ...exports.assembly import Assembler
+from ...exports.calendars import calendar_changes, write_changes
 from ...exports.continuity import check_inherited, contents_of, delivery_of, was_delivered, with_kept_names
+from ...exports.describing import described
 from ...exports.gathering import packages_of
 from ...exports.last_copies import MasterKey, masters_in_inbox
 from ...exports.masters import MasterGone, Masters
@@ -53,6 +55,7 @@ def run(store: Store, batch: Batch) -> Save:
     named = with_kept_names(packages_of(store, batch), outbox.recorded)
     if batch.inherited:
         check_inherited(named, outbox.recorded)
+    named = described(store, batch, named, settings.line(batch.line).receiver)
     packages = {assembler.fingerprint(package): package for package in named}
     unbuilt: list[Delivery] = []
     try:
@@ -132,10 +135,11 @@ def _publish(
         deliveries.leave_as_delivered(session, batch, [one.name for one in unbuilt])
     session.flush()
     outbox.publish(wanted, in_inbox)
-    _acknowledge(session, batch, outbox)
+    _acknowledge(session, batch, outbox, packages.values())
 
 
-def _acknowledge(session: Session, batch: Batch, outbox: Outbox) -> None:
+def _acknowledge(session: Session, batch: Batch, outbox: Outbox, packages: Collection[Package] = ()) -> None:
+    write_changes(outbox.root, calendar_changes(session, outbox.settings, batch.id, packages))
     batch.published += 1
     outbox.acknowledge(Receipt.of(batch, deliveries.deliveries_of(session, batch.id)))
     event.listen(session, "after_commit", lambda _: outbox.tidy(), once=True)
