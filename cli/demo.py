@@ -41,7 +41,7 @@ def demo(
     work_until_idle(store)
     with store.read() as session:
         for batch in reversed(list_batches(session)):
-            print_batch(batch.name, batch_report(session, batch))
+            print_batch(batch.name, batch_report(store, batch))
     print_status(store)
     home = shlex.quote(str(store.settings.home))
     say(f"Deliveries are in {store.settings.path(store.settings.outbox)}")

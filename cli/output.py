@@ -1,5 +1,6 @@
 """What commands print: tables for people, lines of JSON for programs."""
 
+import codecs
 import json
 import re
 import sys
@@ -56,9 +57,21 @@ def explained() -> Iterator[None]:
 def print_json(fields: Fields) -> None:
     from pydantic_core import to_jsonable_python
 
-    line = json.dumps(fields, default=to_jsonable_python, ensure_ascii=False)
-    # JSON allows these raw, but some readers end a line at them, and a lone surrogate cannot be printed.
-    print(re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", line), flush=True)
+    print(_escaped(json.dumps(fields, default=to_jsonable_python, ensure_ascii=False)), flush=True)
+
+
+def print_json_pieces(pieces: Iterable[bytes]) -> None:
+    """One line of JSON that is too large to hold. A piece may end within a character."""
+    for text in codecs.iterdecode(pieces, "utf-8"):
+        sys.stdout.write(_escaped(text))
+    print(flush=True)
+
+
+def _escaped(line: str) -> str:
+    """JSON allows these raw, but some readers end a line at them, and a lone surrogate cannot be printed."""
+    if line.isascii():
+        return line
+    return re.sub("[\x85\u2028\u2029\ud800-\udfff]", lambda found: f"\\u{ord(found[0]):04x}", line)
 
 
 def table(title: str | None, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -88,7 +101,12 @@ def progress[T](items: Sequence[T], doing: str) -> Iterator[T]:
 
 
 def each[T](
-    inputs: Sequence[T], analyse: Callable[[T], Fields], show: Callable[[str, Fields], None], *, as_json: bool
+    inputs: Sequence[T],
+    analyse: Callable[[T], Fields],
+    show: Callable[[str, Fields], None],
+    *,
+    as_json: bool,
+    dump: Callable[[Fields], None] = print_json,
 ) -> None:
     """Analyse and print each input in turn. One that fails is reported, and the rest go on."""
     failed = False
@@ -106,7 +124,7 @@ def each[T](
                 warn(str(error))
             continue
         if as_json:
-            print_json({"file": str(item), **fields})
+            dump({"file": str(item), **fields})
         else:
             show(str(item), fields)
     if failed:

@@ -9,7 +9,7 @@ import typer
 from ..core.errors import BadInput
 from .groups import Json, app
 from .home import open_store
-from .output import Fields, each, print_json, say, table
+from .output import Fields, each, print_json, print_json_pieces, printable, say, table
 
 if TYPE_CHECKING:
     from ..store.store import Store
@@ -77,9 +77,16 @@ def show(
 
     def report(name: str) -> Fields:
         with open_store().read() as session:
-            return batch_report(session, find_batch(session, name))
+            batch = find_batch(session, name)
+        return batch_report(open_store(), batch)
 
-    each(names, report, print_batch, as_json=as_json)
+    each(names, report, print_batch, as_json=as_json, dump=_print_report)
+
+
+def _print_report(fields: Fields) -> None:
+    from ..store.reports import as_json
+
+    print_json_pieces(as_json(open_store(), {**fields, "file": printable(fields["file"])}))
 
 
 def print_batch(_: str, batch: Fields) -> None:
@@ -91,15 +98,18 @@ def print_batch(_: str, batch: Fields) -> None:
         say(f"{problem.file}: {problem.reason}")
     if batch.get("fronts"):
         pages.print_result(batch["name"], batch)
+    rows, last_read = [], None
     for result in batch["results"]:
         for key, module in (("labels", shelves), ("stamps", stamps)):
             if result.get(key):
                 module.print_result(result["file"], result)
-    read = [result for result in batch["results"] if "lines" in result]
-    if len(read) == 1:
-        text.print_result(read[0]["file"], read[0])
-    elif read:
-        rows = [(r["page"], r["file"], len(r["lines"]), shorten(r["text"], OPENING_LETTERS)) for r in read]
+        if "lines" in result:
+            opening = shorten(result["text"][: 3 * OPENING_LETTERS], OPENING_LETTERS)
+            rows.append((result["page"], result["file"], len(result["lines"]), opening))
+            last_read = result
+    if last_read and len(rows) == 1:
+        text.print_result(last_read["file"], last_read)
+    elif rows:
         table("Text (--json has all of it)", ["page", "file", "lines", "begins"], rows)
     for delivery in batch["deliveries"]:
         say(f"Delivered: {batch['line']}/{delivery['name']}")

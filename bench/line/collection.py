@@ -1,10 +1,10 @@
 """A drawn collection of any size for all four kinds of line, and what a line made of it, in comparable form."""
 
 import hashlib
+import json
 import re
 
 from PIL import Image
-from pydantic_core import to_jsonable_python
 
 from folioline.core.drawing import draw_lines
 from folioline.core.folders import sha256
@@ -12,7 +12,7 @@ from folioline.demo import newspapers
 from folioline.demo.shelves import frames as shelves
 from folioline.exports.receipts import RECEIPTS
 from folioline.store.batches import list_batches
-from folioline.store.reports import batch_report
+from folioline.store.reports import as_json, batch_report
 from folioline.store.status import status
 
 SETTINGS = """
@@ -83,10 +83,14 @@ def delivered(outbox):
     return hashes
 
 
+def shown(store, batch):
+    return json.loads(b"".join(as_json(store, batch_report(store, batch))))
+
+
 def outcome(store):
     with store.read() as session:
         batches = list_batches(session, most=10**6)
-        reports = {f"{b.line}/{b.name}": without_ids(to_jsonable_python(batch_report(session, b))) for b in batches}
+        reports = {f"{b.line}/{b.name}": without_ids(shown(store, b)) for b in batches}
         files = status(session).files
     outbox = delivered(store.settings.path(store.settings.outbox))
     return {"files": files, "batches": len(batches), "results": reports, "outbox": outbox}

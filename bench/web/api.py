@@ -125,7 +125,7 @@ def queries(store, client, book):
         return lambda: client.get(address).raise_for_status(), direct
 
     def report(session, batch_id):
-        return batch_report(session, session.get_one(Batch, batch_id))
+        return list(batch_report(store, session.get_one(Batch, batch_id))["results"])
 
     page = client.get(f"/api/batches/{book}/pages").json()["items"][0]["id"]
     yield "search, 4 book pages as hits", *pair("/api/search?q=harbour&line=books", search, "harbour", line="books")

@@ -5,13 +5,12 @@ from typing import Any
 from sqlmodel import Session, col, false, func, select
 
 from ..reports import Report
-from ..tables import Batch
-from .readings import readings_of
+from .readings import reading_of
 from .tables import PageText
 
 
-def stored_pages(session: Session, batch: Batch) -> dict[int, dict[str, Any]]:
-    return {page_id: reading.as_fields() for page_id, reading in readings_of(session, batch.id).items()}
+def stored_page(session: Session, page_id: int) -> dict[str, Any]:
+    return reading.as_fields() if (reading := reading_of(session, page_id)) else {}
 
 
 def gauges(session: Session) -> dict[str, int]:
@@ -19,4 +18,4 @@ def gauges(session: Session) -> dict[str, int]:
     return {"pages_illegible": session.exec(illegible).one()}
 
 
-REPORT = Report(gauges, of_pages=stored_pages)
+REPORT = Report(gauges, of_page=stored_page)

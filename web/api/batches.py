@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastapi import APIRouter
+from fastapi.responses import StreamingResponse
 
 from ...core.batches import BatchFacts
 from ...store import batches as stored
@@ -80,11 +81,12 @@ def get_batch(store: TheStore, batch_id: Id) -> BatchView:
         return batch_view(fetch(session, Batch, batch_id))
 
 
-@router.get("/batches/{batch_id}/results")
-def batch_results(store: TheStore, batch_id: Id) -> dict[str, Any]:
+@router.get("/batches/{batch_id}/results", response_model=dict[str, Any])
+def batch_results(store: TheStore, batch_id: Id) -> StreamingResponse:
     """All that is stored for a batch, as `folioline show --json` prints it."""
     with store.read() as session:
-        return reports.batch_report(session, fetch(session, Batch, batch_id))
+        batch = fetch(session, Batch, batch_id)
+    return StreamingResponse(reports.as_json(store, reports.batch_report(store, batch)), media_type="application/json")
 
 
 @router.get("/batches/{batch_id}/problems")
