@@ -1,8 +1,11 @@
 """How a bundle divides into issues, and when each appeared. Pages count from 1."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import zip_longest
 from typing import Any, Literal
+
+from ..dates import day_of
 
 PageClass = Literal["front", "middle", "back"]
 PageMark = Literal["blank", "target", "repeat"]  # a target is a scanning card or chart; a repeat was scanned twice
@@ -65,6 +68,44 @@ class Issue:
     supplements: tuple[int, ...] = ()  # the page on which each begins
     duplicate: bool = False  # of the issue before
     notes: tuple[str, ...] = ()  # gaps, duplicates and whatever else does not fit
+    edition: str | None = None  # such as Morgenausgabe
+    supplement_names: tuple[str | None, ...] = ()  # in the order of `supplements`
+
+    @property
+    def named_supplements(self) -> dict[int, str | None]:
+        """By the page on which each begins."""
+        return dict(zip_longest(self.supplements, self.supplement_names))
+
+    def with_supplements(self, named: Mapping[int, str | None]) -> Issue:
+        """Those of them that begin among its inner pages."""
+        pages = sorted(page for page in named if self.front < page <= self.last_page)
+        return replace(self, supplements=tuple(pages), supplement_names=tuple(named[page] for page in pages))
+
+
+@dataclass(frozen=True)
+class DateDoubt:
+    """Why the dates of a bundle need a person."""
+
+    reason: str
+    page: int
+
+
+def whole_number(number: str | None) -> int | None:
+    """People also write numbers such as 12a or 7/8."""
+    return int(number) if number and number.isdecimal() else None
+
+
+def missing_numbers(before: Issue, issue: Issue) -> int | None:
+    """How many lie between the two. None unless both are numbered and the numbers rise."""
+    last, number = whole_number(before.number), whole_number(issue.number)
+    return number - last - 1 if last and number and number > last else None
+
+
+def repeats(before: Issue, issue: Issue) -> bool:
+    """Editions of a day differ in name or number. A weekly that prints only its month differs in nothing else."""
+    if not issue.date or issue.date != before.date or (issue.edition != before.edition):
+        return False
+    return issue.number == before.number if issue.number and before.number else bool(day_of(issue.date))
 
 
 def spans(fronts: Sequence[int], pages: int) -> list[tuple[int, int]]:

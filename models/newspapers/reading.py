@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from rapidfuzz import fuzz
 
+from ...core.dates import plain
 from .dating.calendar import printed_date
 from .dating.fronts import Heading
-from .dating.words import plain
 
 # Log-odds that a doubtful page is a front. Set by judgement, and checked on 190 pages read in real bundles.
 NAMED_ODDS = 3.0  # it bears the title's name in large type

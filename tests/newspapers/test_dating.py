@@ -4,23 +4,30 @@ import numpy as np
 import pytest
 
 from folioline.analysis.text import engine_for
+from folioline.core.dates import typed_date
+from folioline.core.errors import BadInput
 from folioline.core.images import decode
 from folioline.core.results.newspapers import Issue
 from folioline.models.newspapers.dating.calendar import Publication, printed_date
-from folioline.models.newspapers.dating.datelines import hints_at_date, sight_date
-from folioline.models.newspapers.dating.fronts import READING_SIZE, Masthead, read_masthead
+from folioline.models.newspapers.dating.datelines import hints_at_date, sight_date, without_other_dates
+from folioline.models.newspapers.dating.doubts import date_doubts
+from folioline.models.newspapers.dating.fronts import READING_SIZE, Masthead, issue_number, read_masthead
 from folioline.models.newspapers.dating.issues import dated
 from folioline.models.text.lattice import Lattice
 
 
-def dateline(text, rival=None):
+def lattice(text, rival=None):
     """Of a line that was read as `text`, or as likely as `rival`."""
     alphabet = ["", *sorted(set(text + (rival or "")))]
     frames = np.zeros((2 * len(text), len(alphabet)), np.float32)
     frames[1::2, 0] = 1
     for reading in (text, rival or text):
         frames[range(0, len(frames), 2), [alphabet.index(character) for character in reading]] += 0.5
-    line = Lattice.even(alphabet, frames)
+    return Lattice.even(alphabet, frames)
+
+
+def dateline(text, rival=None, above=""):
+    line = without_other_dates(lattice(text, rival), above)
     sighting = sight_date([line]) if hints_at_date(line) else None
     return sighting and sighting.dateline
 
@@ -151,3 +158,116 @@ def test_a_persons_date_stands_and_guides_its_neighbours():
 def test_a_real_front_gives_its_date_and_number(settings, data, file, date, number):
     masthead = read_masthead(engine_for(settings), decode(data / file, at_least=READING_SIZE).pixels)
     assert (printed_date(masthead.dateline), masthead.number) == (date, number)
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("December/January 1999", "1998-12"),
+        ("Nov. - Feb. 1984", "1983-11"),
+        ("Dezember 1998 / Januar 1999", "1998-12"),
+        ("Winter 1998/99", "1998"),
+        ("March 3-9, 1975", "1975-03-03"),
+        ("Woche vom 3. bis 9. März 1975", "1975-03-03"),
+        ("du 28 avril au 4 mai 1975", "1975-04-28"),
+        ("Dec. 29 - Jan. 4, 1976", "1975-12-29"),
+        ("Samstag/Sonntag, 8./9. März 1975", "1975-03-08"),
+        ("March 1-14, 1975", "1975-03-01"),
+        ("Vol. 2, No. 3 - March 9, 1975", "1975-03-09"),
+    ],
+)
+def test_a_span_is_dated_by_its_beginning(text, date):
+    assert printed_date(dateline(text)) == date
+
+
+@pytest.mark.parametrize(
+    ("text", "date"),
+    [
+        ("Montag, den 3. (15.) März 1880", "1880-03-15"),
+        ("15/3 mars 1880", "1880-03-15"),
+        ("20. Februar (5. März) 1905", "1905-03-05"),
+        ("5 March (20 February) 1905", "1905-03-05"),
+        ("22 December 1898 (3 January 1899)", "1899-01-03"),
+        ("December 22 / January 3, 1899", "1899-01-03"),
+    ],
+)
+def test_of_a_julian_and_a_gregorian_date_the_gregorian_is_taken(text, date):
+    assert dates(run(text)) == [(date, "read")]
+
+
+def test_nothing_is_inferred_across_two_calendars():
+    issues = run("3. (15.) März 1880", "4. März 1880", None, "6. (18.) März 1880", "Freitag, 19. März 1880")
+    assert [issue.date for issue in issues] == ["1880-03-15", None, None, "1880-03-18", "1880-03-19"]
+    assert "may be Julian" in run("Montag, 3. März 1880")[0].notes[0]
+
+
+@pytest.mark.parametrize(
+    ("text", "above", "date"),
+    [
+        ("Entered as second-class matter June 4, 1902, under the Act of March 3, 1879", "", None),
+        ("March 3, 1879.", "at Pine Hollow under the Act of", None),
+        ("Established May 1, 1850     October 17, 1935", "", "1935-10-17"),
+        ("Autorizzazione del Tribunale 12 marzo 1949", "", None),
+        ("Thursday, October 17, 1935", "Entered at the post office", "1935-10-17"),
+    ],
+)
+def test_the_date_of_a_law_or_of_the_founding_is_not_the_issues(text, above, date):
+    found = dateline(text, above=above)
+    assert (found and printed_date(found)) == date
+
+
+@pytest.mark.parametrize(
+    ("text", "number"),
+    [
+        ("Nr. 147", 147),
+        ("Fribourg (Suisse) 76e année - N° 201", 201),
+        ("Mühlengasse Nr. 2", None),
+        ("No. 12 Main Street", None),
+        ("Telephone No. 55", None),
+        ("Le numéro 10 cent.", None),
+        ("Rue de Bourg, no 4", None),
+        ("Postfach Nr. 9 - Nr. 31", 31),
+    ],
+)
+def test_a_house_a_telephone_and_a_price_give_no_issue_number(text, number):
+    assert issue_number(lattice(text)) == number
+
+
+def test_the_editions_of_a_day_are_named_and_are_no_duplicates():
+    day, issues = dateline("4. März 1927"), [Issue(page, page, page) for page in (1, 2, 3)]
+    tops = [("Abendblatt", "Morgen-Ausgabe"), ("Abendblatt", "Nr. 5 Abend-Ausgahe"), ("Abendblatt", "STADTAUSGABE")]
+    found = dated(issues, [Masthead(day, lines=lines) for lines in tops], Publication(editions=("Stadtausgabe",)))
+    assert [issue.edition for issue in found] == ["Morgenausgabe", "Abendausgabe", "Stadtausgabe"]
+    assert not any(issue.duplicate for issue in found)
+
+
+def test_a_missing_date_a_date_out_of_order_and_a_later_twin_are_doubted():
+    assert date_doubts(run("4 March 1927", "11 March 1927")) == date_doubts(run(None, None)) == []
+    assert [doubt.page for doubt in date_doubts(run("4 March 1927", None, "8 July 1927"))] == [2]
+    assert [doubt.page for doubt in date_doubts(run(None), title_is_dated=True)] == [1]
+    assert "but follows that of 1927-03-11" in date_doubts(run("Friday 11 March 1927", "Friday 4 March 1927"))[0].reason
+    assert "repeats that at page 1" in date_doubts(run(*["Friday 4 March 1927", "Friday 11 March 1927"] * 2))[0].reason
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["1962-11-22", " 22.11.1962 ", "22/11/1962", "11/22/1962", "19621122", "22. Nov. 1962", "November 22nd, 1962"],
+)
+def test_a_date_may_be_typed_in_any_usual_way(text):
+    assert typed_date(text) == "1962-11-22"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0962-11-22", "year must lie"),
+        ("2962", "year must lie"),
+        ("3/4/1962", "1962-03-04 or 1962-04-03"),
+        ("30.2.1962", "not a date"),
+        ("22.11.62", "not a date"),
+        ("soon", "not a date"),
+    ],
+)
+def test_a_typed_date_that_is_impossible_or_ambiguous_is_refused(text, message):
+    with pytest.raises(BadInput, match=message):
+        typed_date(text)

@@ -8,9 +8,11 @@ from itertools import pairwise
 
 import numpy as np
 
+from ....core.dates import YEARS, day_of
 from ....core.results.newspapers import ValueSource
 from ...runtime import Array
-from .datelines import YEARS, Dateline, Precision
+from .datelines import Dateline, Precision
+from .pairs import julian_lag
 
 SURE_READ = 0.95  # the probability, from the masthead alone, at which a date counts as read
 SURE_INFERRED = 0.9  # and from everything, at which one is given at all
@@ -20,6 +22,7 @@ _MISFILED = 0.02  # that an issue is out of order
 _AGAINST_FACTS = 0.002  # the weight of a date outside the stated range or weekdays
 _SAME_DATE = {"D": 0.02, "M": 0.1, "Y": 1.5}  # the weight of two issues sharing a date, beside 0.35 for the next one
 _LONGEST_RUN = {"day": 12, "month": 80, "year": 200}  # years
+_LAST_JULIAN_YEAR = 1923  # Greece was the last to change
 _UNITS = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
 
 
@@ -30,6 +33,7 @@ class Publication:
     first: dt.date | None = None
     last: dt.date | None = None
     weekdays: tuple[int, ...] = ()  # Monday is 0
+    editions: tuple[str, ...] = ()
     dates: dict[int, str] = field(default_factory=dict)  # by the issue's place, from 0
 
 
@@ -38,9 +42,33 @@ class Dated:
     date: str | None = None
     source: ValueSource | None = None
     printed: str | None = None  # what the masthead seems to say, where that is clear
+    may_be_julian: bool = False
 
 
 def date_run(datelines: Sequence[Dateline | None], publication: Publication) -> list[Dated]:
+    """Nothing is inferred from one calendar for the other, and a date that may be Julian is not given."""
+    beside = [place for place, dateline in enumerate(datelines) if dateline and dateline.two_calendars]
+    julian = [place for place, dateline in enumerate(datelines) if dateline and _is_julian(dateline)]
+    if not beside and not julian:
+        return _in_one_calendar(datelines, publication)
+    dated = []
+    for place, dateline in enumerate(datelines):
+        # Among issues with both dates, a single one is Gregorian only if its weekday says so.
+        is_gregorian = dateline and place not in julian and (dateline.two_calendars or dateline.weekdays)
+        date = printed_date(dateline) if dateline and is_gregorian else None
+        dated.append(Dated(date, "read" if date else None, may_be_julian=bool(dateline and not is_gregorian)))
+    return dated
+
+
+def _is_julian(dateline: Dateline) -> bool:
+    """Whether all is clearly printed, and the weekday fits the date only in the Julian calendar."""
+    date = max(dateline.weekdays, default=0) > SURE_READ and printed_date(replace(dateline, weekdays=()))
+    if not date or not (day := day_of(date)) or day.year > _LAST_JULIAN_YEAR:
+        return False
+    return bool((day.weekday() + julian_lag(day.year)) % 7 == np.argmax(dateline.weekdays))
+
+
+def _in_one_calendar(datelines: Sequence[Dateline | None], publication: Publication) -> list[Dated]:
     precisions = Counter(dateline.precision for dateline in datelines if dateline)
     precision: Precision = precisions.most_common(1)[0][0] if precisions else "day"
     calendar = _calendar(datelines, publication, precision)

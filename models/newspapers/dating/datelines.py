@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
 
+from ....core.dates import MONTHS, YEARS, plain
 from ...runtime import Array
 from ...text.lattice import Lattice
 from . import words
+from .pairs import date_pair
 from .spotting import MastheadLine, Slot, Spotted
 
-YEARS = range(1600, 2100)
 Precision = Literal["day", "month", "year"]
 
 _LEAST_MONTH_ODDS = -1.0  # log-odds of a month's name, under which a line is not worth parsing
@@ -21,11 +22,11 @@ _OWN_LINE_ODDS = 4.0  # what filling its line adds to that
 _DAY_ODDS = 5.0  # and what favours taking a number beside the month for the day
 _ALONE = 0.9  # the share of a line that a date with no year must cover
 
-_MONTH = Slot.of(words.MONTHS)
+_MONTH = Slot.of(MONTHS)
 _QUARTER = Slot.of(words.QUARTERS)
 _SEASON = Slot.of([words.SEASONS])
-_PERIOD = Slot.of([*words.MONTHS, *words.QUARTERS, words.SEASONS])
-_LATER_MONTH = Slot.of(words.MONTHS, absent=0.8)  # as in April–May
+_PERIOD = Slot.of([*MONTHS, *words.QUARTERS, words.SEASONS])
+_LATER_MONTH = Slot.of(MONTHS, absent=0.8)  # as in April–May
 _WEEKDAY = Slot.of(words.WEEKDAYS, absent=0.3)
 _DAY = Slot.of([f"{day} {day:02}" if day < 10 else str(day) for day in range(1, 32)])
 _ORDINAL = Slot.of([words.ORDINALS], 0.6)
@@ -47,6 +48,8 @@ _FORMS_WITHOUT_YEAR = (
     (_QUARTER,),
 )
 _FIGURES = re.compile(r"(?<![\d./-])(\d{1,4})([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d/-])")
+_YEAR_IN_TEXT = re.compile(r"\d{4}")
+_WEEKDAY_IN_TEXT = re.compile("|".join(" ".join(words.WEEKDAYS).split()))
 _MONTH_IN_FIGURES = re.compile(r"(\d\d?)/(\d{4}|\d\d)")
 
 type Chances = tuple[float, ...]
@@ -60,6 +63,7 @@ class Dateline:
     months: Chances = ()
     days: Chances = ()
     weekdays: Chances = ()
+    two_calendars: bool = False  # the Julian date stands beside this one
 
     @property
     def precision(self) -> Precision:
@@ -73,12 +77,25 @@ class DateReading:
     odds: float
 
 
+def without_other_dates(line: Lattice, above: str = "") -> Lattice:
+    """The line less any postal notice, year of founding or the like, even one that begins in the line `above`."""
+    text, kept = plain(line.greedy), np.ones(len(line.frames), bool)
+    starts = [found.start() for found in words.OTHER_DATE.finditer(text)]
+    if (begun := words.OTHER_DATE.search(plain(above))) and not _YEAR_IN_TEXT.search(begun.string, begun.start()):
+        starts += [0] if not _WEEKDAY_IN_TEXT.search(text) else []
+    frames = np.append(line.starts, len(kept))
+    for start in starts:
+        end = year.end() if (year := _YEAR_IN_TEXT.search(text, start)) else len(text)
+        kept[frames[min(start, len(frames) - 1)] : frames[min(end, len(frames) - 1)]] = False
+    return line.only(kept) if starts else line
+
+
 def hints_at_date(line: Lattice) -> bool:
     """A quick test that spares most lines the parsing."""
-    text = words.plain(line.greedy)
-    if len(text) < len("may") or words.FOUNDED.search(text):
+    text = plain(line.greedy)
+    if len(text) < len("may"):
         return False
-    return bool(_in_figures(line) or MastheadLine(line).spot([_PERIOD], _LEAST_MONTH_ODDS))
+    return bool(_in_figures(line) or date_pair(text) or MastheadLine(line).spot([_PERIOD], _LEAST_MONTH_ODDS))
 
 
 def sight_date(looks: Sequence[Lattice]) -> DateReading | None:
@@ -86,9 +103,10 @@ def sight_date(looks: Sequence[Lattice]) -> DateReading | None:
     if not looks:
         return None
     lines = [MastheadLine(look) for look in looks]
-    dayless = any(_number_precedes_month(words.plain(look.greedy)) for look in looks)
+    dayless = any(_number_precedes_month(plain(look.greedy)) for look in looks)
     forms = [form for form in _FORMS if not (dayless and _DAY in form)]
-    return _in_figures(looks[0]) or _best(lines, forms, 0) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
+    paired = next(filter(None, map(_of_pair, looks)), None)
+    return paired or _in_figures(looks[0]) or _best(lines, forms, 0) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
 
 
 def confidence_in(line: Lattice, start: int, end: int) -> float:
@@ -136,7 +154,7 @@ def _normalised(weights: Array) -> Chances:
 
 def _in_figures(line: Lattice) -> DateReading | None:
     """2.3.1972, 1972-03-02 or 3/79. With slashes either of the first two may be the month, unless one is over 12."""
-    text = words.plain(line.greedy)
+    text = plain(line.greedy)
     days: list[int] = []
     if (found := _FIGURES.search(text)) and (len(found[1]) == 4 or len(found[4]) == 4 or found[2] != "."):
         first, mark, second, last = found.groups()
@@ -151,10 +169,20 @@ def _in_figures(line: Lattice) -> DateReading | None:
     years = [each for each in YEARS if str(each).endswith(year)]
     if not months or not years or (len(year) < 4 and len(found[0]) < _ALONE * len(text)):
         return None
-    confidence = confidence_in(line, *found.span())
+    dateline = _one_of(years, months, days, confidence_in(line, *found.span()))
+    return DateReading(dateline, len(found[0]) / len(text), _LEAST_ODDS)
 
+
+def _of_pair(line: Lattice) -> DateReading | None:
+    if not (pair := date_pair(text := plain(line.greedy))):
+        return None
+    confidence = min(confidence_in(line, *span) for span in pair.figures)
+    dateline = _one_of([pair.year], [pair.month] if pair.month else [], [pair.day] if pair.day else [], confidence)
+    return DateReading(replace(dateline, two_calendars=pair.two_calendars), pair.length / len(text), _LEAST_ODDS)
+
+
+def _one_of(years: Sequence[int], months: Sequence[int], days: Sequence[int], confidence: float) -> Dateline:
     def part(seen: Sequence[int], values: range) -> Chances:
         return _normalised(np.isin(values, seen) + (1.001 - confidence) / len(values)) if seen else ()
 
-    dateline = Dateline(part(years, YEARS), part(months, range(1, 13)), part(days, range(1, 32)))
-    return DateReading(dateline, len(found[0]) / len(text), _LEAST_ODDS)
+    return Dateline(part(years, YEARS), part(months, range(1, 13)), part(days, range(1, 32)))

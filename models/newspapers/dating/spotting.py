@@ -10,9 +10,9 @@ from string import ascii_lowercase, digits
 
 import numpy as np
 
+from ....core.dates import plain
 from ...runtime import Array
 from ...text.lattice import Lattice
-from .words import plain
 
 ALPHABET = f"_ {digits}{ascii_lowercase}?"  # the blank, any gap or punctuation, and last any other letter
 _BLANK = 0

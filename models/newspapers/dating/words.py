@@ -1,25 +1,10 @@
 """The words of mastheads in English, German, French, Spanish, Norwegian, Danish, Swedish, Dutch, Italian and Czech.
 
-All are in lower case without accents. Old spellings and the usual abbreviations are included.
+All are spelt as `core.dates.plain` spells them. Old spellings and the usual abbreviations are included.
 """
 
 import re
-import unicodedata
 
-MONTHS = (
-    "january jan januar janner janvier janv enero januari gennaio leden ledna",
-    "february feb febr februar hornung fevrier fevr febrero februari febbraio unor unora",
-    "march mar marz maerz merz mars marzo marts maart brezen brezna",
-    "april apr avril abril aprile duben dubna",
-    "may mai mayo maj mei maggio kveten kvetna",
-    "june jun juni juny juin junio giugno cerven cervna",
-    "july jul juli juillet juil julio luglio cervenec cervence",
-    "august aug aout agosto augusti augustus srpen srpna",
-    "september sep sept septbr septembre septiembre setiembre settembre zari",
-    "october oct oktober okt oktbr octbr octobre octubre ottobre rijen rijna",
-    "november nov novbr novembre noviembre listopad listopadu",
-    "december dec dezember dez decbr dezbr decembre diciembre desember des dicembre prosinec prosince",
-)
 WEEKDAYS = (
     "monday montag lundi lunes mandag maandag lunedi pondeli",
     "tuesday dienstag dinstag mardi martes tirsdag tisdag dinsdag martedi utery",
@@ -47,16 +32,27 @@ NUMBER = re.compile(
     r"(\d{1,2}[ ,.']\d{3}|\d{1,6})(?!\d|[a-z]\b)"
 )
 VOLUME = re.compile(r"\b(?:volume|vol|jahrgang|jahrg|band|argang|ano|annee|tome)[\s.:]*\d+")
+VOLUME_WORD = re.compile(
+    r"\b(?:volume|vol|jahrgang|jahrg|band|argang|aargang|jaargang|rocnik|ano|anno|annee|tome|year)\b"
+)
 SUPPLEMENT = re.compile(
     r"supplement|suplemento|beilage|beiblatt|\bbilag|tillegg|tillaeg|bijvoegsel|bijlage|priloha|pro[sf]pe[ck]tus"
 )
-FOUNDED = re.compile(r"founded|established|\bestd?\b|since|gegrundet|\bseit\b|fonde|depuis|fundad|grunnlagt|grundlagt")
+# A front that announces its supplement is none.
+ANNOUNCES = re.compile(r"\b(?:with|inside|includ\w+|see|mit|hierzu|nebst|dazu|heute|avec|con|med|met)\b")
+# What follows these, up to a year, is some other date than the issue's: that of a law, a licence or the founding.
+OTHER_DATE = re.compile(
+    r"founded|established|\bestd?\b\.? ?\d|since|gegrundet|\bseit\b|\bfondee?\b|depuis|fundad|fondat|grun[nd]lagt"
+    r"|opgericht|\bact of|\bentered\b|second.?class|post ?office|registered|authori[sz]ed|patented|deadline|next issue"
+    r"|\bgesetz|\bverordnung|\berlass|redaktionsschluss|\bloi du|\bdecreto?\b|\bley de|autorizz|tribunale|registrad"
+)
+# A number is not the issue's where it directly follows the first of these, or directly precedes the second.
+BEFORE_OTHER_NUMBER = re.compile(
+    r"(?:stra[sf]+e|str\.|gasse|platz|\w\w\wweg|markt|allee|\w\wdamm|straat|gracht|gade|gata?n?|street|avenue|road"
+    r"|\b(?:rue|place|quai|calle|plaza|via|piazza|ulice)\b\D{0,25}|\bbox|postfach|postbo[kx]s|tele?(?:f|ph)on[eo]?|\btel"
+    r"|phone|fernsprecher|fernruf|anschluss?|konto|account|permit|licen[cs]e|charity|\breg|\w*liste|\ble)[\s.,:-]*$"
+)
+AFTER_OTHER_NUMBER = re.compile(
+    r"[\s.,]*(?:cents?|centimes|cts|pf|pfg|pfennig|rp|ore|rue|calle|(?:[a-z]+ ){1,2}(?:street|st|avenue|road|lane))\b"
+)
 PAGE_NUMBER = re.compile(r"(?:page|seite|side|pagina|pag|strana|str|p)?[\s.\-–—()]*(\d{1,3})[\s.\-–—()]*")
-
-_WITHOUT_DECOMPOSITION = str.maketrans({"ø": "o", "ſ": "s", "æ": "a", "ß": "s"})
-
-
-def plain(text: str) -> str:
-    """In lower case, without accents."""
-    letters = unicodedata.normalize("NFD", text.lower().translate(_WITHOUT_DECOMPOSITION))
-    return "".join(letter for letter in letters if not unicodedata.combining(letter))
