@@ -1,6 +1,7 @@
 """Commands for newspaper bundles."""
 
 from dataclasses import asdict
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -46,13 +47,18 @@ def print_result(name: str, fields: Fields) -> None:
     def shown(issue: Fields, part: str) -> str:
         return f"{issue[part] or ''}{' (inferred)' * (issue[f'{part}_source'] == 'inferred')}"
 
+    def remarks(issue: Fields) -> list[str]:
+        named = zip_longest(issue["supplements"], issue["supplement_names"])
+        supplements = (f"Supplement{f' “{name}”' if name else ''} from page {page}." for page, name in named)
+        return [*([f"{issue['edition']}."] if issue["edition"] else []), *supplements, *issue["notes"]]
+
     rows = [
         (
             position,
             f"{issue['first_page']}–{issue['last_page']}",
             shown(issue, "date"),
             shown(issue, "number"),
-            " ".join([*(f"Supplement from page {page}." for page in issue["supplements"]), *issue["notes"]]),
+            " ".join(remarks(issue)),
         )
         for position, issue in enumerate(fields["issues"], 1)
     ]
@@ -114,6 +120,20 @@ def export_issues(batches: Batches = None, target: Target = None) -> None:
 
     with open_store().read() as session:
         write_sheet(issue_sheet(session, [find_batch(session, name).id for name in batches or ()]), target)
+
+
+@export.command("calendar")
+def export_calendar(
+    title: Annotated[str, typer.Argument(metavar="TITLE", help="Its code in the settings, or any of its names.")],
+    target: Target = None,
+) -> None:
+    """Write a newspaper's delivered, held, doubled and missing issues, by date."""
+    from ..exports.issues import calendar_sheet
+    from ..store.newspapers.titles import find_title
+
+    store = open_store()
+    with store.read() as session:
+        write_sheet(calendar_sheet(session, find_title(session, store.settings, title)), target)
 
 
 def _titles(folder: Path) -> list[CorpusTitle]:

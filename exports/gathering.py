@@ -1,37 +1,33 @@
 """Describes a stored batch as packages."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import pairwise
 
 from langcodes import standardize_tag, tag_is_valid
 from sqlmodel import Session
 
 from ..core.errors import BadInput
 from ..core.folders import page_key
-from ..core.results.newspapers import Issue
 from ..core.results.text import Reading
 from ..store.batches import pages_with_files
 from ..store.newspapers.bundles import issues_with_pages
 from ..store.stamps.impressions import Placed, stamps_of
 from ..store.stamps.tables import State
 from ..store.store import Store
-from ..store.tables import Batch, Page
+from ..store.tables import Batch
 from ..store.text.readings import reading_of
-from .package import Leaf, Master, Package, PackedIssue, Stamp, slug
+from .newspapers import issue_packages
+from .package import Leaf, Master, Package, Stamp, slug
 
 AUTHORITY_COLUMN = "authority"  # of the stamp catalogue
-
-type Part = tuple[Issue, Sequence[Page]]
 
 
 def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Package]:
     """One for each issue. A volume, or with `whole` a bundle, is one package."""
     with store.snapshot() as session:
         leaves = _leaves(store, session, batch)
-        parts: list[Part] = [part for part in issues_with_pages(session, batch.id) if part[1]]
+        parts = [part for part in issues_with_pages(session, batch.id) if part[1]]
     facts, tag = batch.facts, store.language(batch)
     name = page_key(batch.name) if batch.single_file else batch.name
     package = Package(
@@ -49,31 +45,7 @@ def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Pack
         return [package]
     if not parts:
         raise _unfinished(batch)
-    if whole:
-        return [_of_issues(package, parts, leaves)]
-    return [replace(_of_issues(package, [part], leaves), name=_issue_name(package, batch, part[0])) for part in parts]
-
-
-def _issue_name(package: Package, batch: Batch, issue: Issue) -> str:
-    """The batch's id and the front's page number keep twins apart, and outlast corrections to other issues."""
-    return f"{slug(package.title)}_{issue.date or 'undated'}_{batch.uid}-{issue.front:04}"
-
-
-def _of_issues(package: Package, parts: Sequence[Part], leaves: dict[int, Leaf]) -> Package:
-    numbers = {page.id: number for number, page in enumerate((p for _, pages in parts for p in pages), 1)}
-    return replace(
-        package,
-        leaves=tuple(replace(leaves[page_id], number=number) for page_id, number in numbers.items()),
-        issues=tuple(_packed(issue, {page.number or 0: numbers[page.id] for page in pages}) for issue, pages in parts),
-    )
-
-
-def _packed(issue: Issue, numbers: dict[int, int]) -> PackedIssue:
-    """`numbers` leads from a page's number in the bundle to that in the package."""
-    spans = pairwise([*issue.supplements, issue.last_page + 1])
-    supplements = (tuple(numbers[page] for page in range(*span) if page in numbers) for span in spans)
-    inferred = issue.date_source == "inferred"
-    return PackedIssue(tuple(numbers.values()), issue.date, inferred, issue.number, tuple(filter(None, supplements)))
+    return issue_packages(store.settings, batch, package, parts, leaves, whole=whole)
 
 
 def _leaves(store: Store, session: Session, batch: Batch) -> dict[int, Leaf]:

@@ -23,6 +23,7 @@ from .api import (
     shelves,
     stamps,
     text,
+    titles,
     uploads,
 )
 from .api.common import Failure
@@ -68,6 +69,7 @@ def create_app(store: Store, web: WebSettings) -> FastAPI:
     known = [Depends(identify)]
     for module in (overview, batches, uploads, bundles, shelves, stamps, lookup, catalogue, text, images, accounts):
         app.include_router(module.router, prefix="/api", dependencies=known)
+    app.include_router(titles.router, prefix="/api", dependencies=known)
     app.include_router(decisions.router, prefix="/api", dependencies=known)
     app.include_router(accounts.door, prefix="/api")
     app.include_router(pages.router, include_in_schema=False, dependencies=known)

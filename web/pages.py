@@ -14,8 +14,9 @@ from ..store.stamps.tables import State
 from ..store.store import Store
 from ..store.tables import BatchState
 from ..store.undoing import latest_acts
+from . import bundle_pages
 from .access import TheStore
-from .api import batches, bundles, catalogue, decisions, lookup, overview, shelves, stamps, text
+from .api import batches, catalogue, decisions, lookup, overview, shelves, stamps, text
 from .api.common import PAGE_SIZE, After, AfterName, Id, Line
 from .api.uploads import TAKES_PICTURE
 from .rendering import render
@@ -34,6 +35,7 @@ def _count_waiting(request: Request, store: TheStore) -> None:
 
 
 router = APIRouter(dependencies=[Depends(_count_waiting)])
+router.include_router(bundle_pages.router)
 door = APIRouter()  # needs no login
 
 
@@ -87,26 +89,6 @@ def decisions_page(request: Request, store: TheStore) -> Response:
 @router.get("/batches/{batch_id}/open")
 def where_a_batch_waits(store: TheStore, batch_id: Id) -> Response:
     return RedirectResponse(f"/{'bundles' if batches.get_batch(store, batch_id).review else 'batches'}/{batch_id}")
-
-
-@router.get("/bundles")
-def bundles_page(request: Request, store: TheStore, after: After = 0) -> Response:
-    latest = batches.list_batches(store, kind="newspapers", limit=LATEST)
-    return render(request, "bundles.html", held=bundles.bundles_awaiting_review(store, after), latest=latest)
-
-
-@router.get("/bundles/next")
-def next_bundle(store: TheStore, after: After = 0) -> Response:
-    held = [batch.id for start in (after, 0) for batch in bundles.bundles_awaiting_review(store, start, 1).items]
-    return RedirectResponse(f"/bundles/{held[0]}" if held and held[0] != after else "/bundles")
-
-
-@router.get("/bundles/{batch_id}")
-def bundle_page(request: Request, store: TheStore, batch_id: Id) -> Response:
-    try:
-        return render(request, "bundle.html", bundle=bundles.get_bundle(store, batch_id))
-    except NotFound:  # it has not been split, and the batch's own page says why
-        return RedirectResponse(f"/batches/{batch_id}")
 
 
 @router.get("/shelves")

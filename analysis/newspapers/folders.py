@@ -6,8 +6,9 @@ from ...core.batches import NAME_PATTERN, batch_facts, batch_pages
 from ...core.results.newspapers import Issue, Split
 from ...models.newspapers.evidence import Progress, examine
 from ...store.store import Store
-from .issues import SeenBundle, find_issues
+from .issues import find_issues
 from .pictures import BundlePictures
+from .seen import SeenBundle
 
 
 def split_folder(

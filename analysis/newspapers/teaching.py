@@ -13,6 +13,7 @@ from ...store.newspapers.evidence import forget_training
 from ...store.newspapers.tables import TaughtPage, TrainedSplitter
 from ...store.store import Store
 from .pictures import BundlePictures
+from .seen import SeenBundle
 from .splitting import split_bundle, splitter_of, taught_memory
 
 
@@ -33,6 +34,6 @@ def evaluate(store: Store, titles: Sequence[CorpusTitle], language: str | None) 
         pictures = BundlePictures.of_files(
             store.settings, language, [page.file for page in run.corpus_pages if page.file]
         )
-        return split_bundle(run.pages, pictures, BatchFacts(issues=count), splitter, memory)
+        return split_bundle(SeenBundle(run.pages, pictures, BatchFacts(issues=count)), splitter, memory)
 
     return measure([run for title in titles for run in consecutive_runs(title)], split)

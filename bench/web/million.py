@@ -12,7 +12,7 @@ from folioline.core.results.text import Reading, TextLine, Word
 from folioline.demo.newspapers import draw_issue
 from folioline.store import ledger
 from folioline.store.batches import pages_of
-from folioline.store.newspapers.bundles import save_split
+from folioline.store.newspapers.bundles import save_dates, save_split, split_row
 from folioline.store.newspapers.tables import BundleSplit
 from folioline.store.shelves.tables import Book, Flag, ShelfLabel, Sighting
 from folioline.store.stamps.tables import Impression, Mark, Owner, Reference
@@ -149,6 +149,7 @@ def furnish_bundle(store, session, broadsheets):
     chances = tuple(float(page in fronts) for page in range(1, BUNDLE_PAGES + 1))
     split = Split(fronts, chances, 0.74, {}, (209, 305), ("The split is 74% sure.",))
     save_split(session, session.get_one(Batch, BUNDLE), pages, split, "bench", "0")
+    save_dates(session, split_row(session, BUNDLE), [])
     pixels = np.tile(np.asarray(next(draw_issue(*desk.ISSUES[0]))), (3, 3, 1))
     preview, thumbnail = store.derived.put_previews(Picture(pixels, *pixels.shape[1::-1]))
     session.exec(update(Page).where(Page.batch_id == BUNDLE).values(preview=preview, thumbnail=thumbnail))

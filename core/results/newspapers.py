@@ -41,6 +41,10 @@ class Split:
         chosen = set(self.fronts)
         return sorted(range(1, len(self.chances) + 1), key=lambda page: (page not in chosen, -self.chances[page - 1]))
 
+    def doubted(self, doubts: Sequence[DateDoubt]) -> Split:
+        doubtful = sorted({*self.doubtful, *(doubt.page for doubt in doubts)})
+        return replace(self, doubtful=tuple(doubtful), reasons=(*self.reasons, *(doubt.reason for doubt in doubts)))
+
     def fields(self) -> dict[str, Any]:
         """As commands print it."""
         return {
@@ -83,11 +87,26 @@ class Issue:
 
 
 @dataclass(frozen=True)
+class MastheadValues:
+    """What one masthead says beyond doubt."""
+
+    date: str | None
+    number: str | None
+    edition: str | None
+    supplement_name: str | None
+
+
+@dataclass(frozen=True)
 class DateDoubt:
     """Why the dates of a bundle need a person."""
 
     reason: str
     page: int
+
+
+def duplicates(issues: Sequence[Issue]) -> list[DateDoubt]:
+    fronts = [issue.front for issue in issues if issue.duplicate]
+    return [DateDoubt(f"The issue at page {front} repeats the one before it.", front) for front in fronts]
 
 
 def whole_number(number: str | None) -> int | None:

@@ -4,18 +4,20 @@ import datetime as dt
 import hashlib
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, fields, replace
+from typing import Any
 
 from sqlalchemy import delete
 from sqlmodel import Session, col, select
 
 from ...core.errors import NotFound
-from ...core.results.newspapers import Issue, Split, undated
+from ...core.results.newspapers import DateDoubt, Issue, Split, duplicates
 from .. import counters, progress
 from ..batches import pages_of
 from ..decisions import standing
 from ..tables import Batch, Page, now
 from .corrections import KIND, Corrections, corrections_of
 from .tables import BundleSplit, StoredIssue
+from .titles import title_key
 
 CONFIRMED = "confirmed splits"  # the subject of the revision that counts them
 
@@ -30,26 +32,32 @@ class Bundle:
     split: Split
     issues: tuple[Issue, ...]
     left_out: tuple[int, ...]
+    dated: bool  # or its line does not date; until then it is not offered for review
     accepted: bool
     version: int  # pass it as `seen` with a decision
     can_undo: bool
     decided_by: str | None
     decided_at: dt.datetime | None
 
-
-def title_key(title: str | None, line: str) -> str:
-    """Bundles that name no title learn from the others of their line."""
-    return " ".join(title.replace("_", " ").casefold().split()) if title else f"/{line}"
+    @property
+    def outline(self) -> str:
+        """Changes with whatever a delivery says of the issues."""
+        told = [(i.front, i.date, i.number, i.edition, i.named_supplements) for i in self.issues]
+        return hashlib.sha256(repr(told).encode()).hexdigest()[:16]
 
 
 def proposed(session: Session, batch_id: int) -> BundleSplit | None:
     return session.exec(select(BundleSplit).where(BundleSplit.batch_id == batch_id)).first()
 
 
+def split_row(session: Session, batch_id: int) -> BundleSplit:
+    if row := proposed(session, batch_id):
+        return row
+    raise NotFound("This batch has not been split yet. `folioline status` shows what it is waiting for.")
+
+
 def bundle_of(session: Session, batch_id: int) -> Bundle:
-    row = proposed(session, batch_id)
-    if row is None:
-        raise NotFound("This batch has not been split yet. `folioline status` shows what it is waiting for.")
+    row = split_row(session, batch_id)
     said, version = corrections_of(session, batch_id)
     issues = tuple(issues_of(session, batch_id))
     left_out = tuple(number for number, page_id in enumerate(row.page_ids, 1) if page_id in said.left_out)
@@ -61,6 +69,7 @@ def bundle_of(session: Session, batch_id: int) -> Bundle:
         split=_standing(row, said, issues),
         issues=issues,
         left_out=left_out,
+        dated=_is_dated(session, row),
         accepted=said.accepted == row.contents,
         version=version,
         can_undo=said.accepted is not None,
@@ -75,7 +84,8 @@ def issues_of(session: Session, batch_id: int) -> list[Issue]:
 
 def as_issue(row: StoredIssue) -> Issue:
     values = {field.name: getattr(row, field.name) for field in fields(Issue)}
-    return replace(Issue(**values), supplements=tuple(row.supplements), notes=tuple(row.notes))
+    lists: dict[str, Any] = {name: tuple(value) for name, value in values.items() if isinstance(value, list)}
+    return Issue(**values | lists)
 
 
 def issues_with_pages(session: Session, batch_id: int) -> list[tuple[Issue, list[Page]]]:
@@ -86,6 +96,13 @@ def issues_with_pages(session: Session, batch_id: int) -> list[tuple[Issue, list
         (issue, [page for page in pages[issue.first_page - 1 : issue.last_page] if page.id not in left_out])
         for issue in issues_of(session, batch_id)
     ]
+
+
+def accepted_fronts(session: Session, batch_id: int) -> list[int]:
+    """Those whose date, number and edition a person saw and accepted."""
+    row = split_row(session, batch_id)
+    accepted = corrections_of(session, batch_id)[0].values_for(row)
+    return [number for number, page_id in enumerate(row.page_ids, 1) if page_id in accepted]
 
 
 def awaiting_review(session: Session, *, after: int = 0, most: int = 50) -> list[Batch]:
@@ -114,22 +131,21 @@ def save_split(session: Session, batch: Batch, pages: Sequence[Page], split: Spl
     settle(session, row)
 
 
-def settle(session: Session, row: BundleSplit, dated: Sequence[Issue] | None = None) -> None:
-    """Bring the issues and the hold in line with the corrections. Without `dated`, a front keeps what it had."""
+def save_dates(session: Session, row: BundleSplit, issues: Sequence[Issue], doubts: Sequence[DateDoubt] = ()) -> None:
+    row.date_doubts = [asdict(doubt) for doubt in doubts]
+    settle(session, row, issues)
+
+
+def settle(session: Session, row: BundleSplit, found: Sequence[Issue] | None = None) -> None:
+    """Bring the issues and the hold in line with the corrections. Without `found`, a front keeps what it had."""
     said = corrections_of(session, row.batch_id)[0]
-    numbers = {page_id: number for number, page_id in enumerate(row.page_ids, 1)}
-    if dated is None:
-        known = {numbers.get(old.front_id): as_issue(old) for old in _issue_rows(session, row.batch_id)}
-    else:
-        known = {issue.front: issue for issue in dated}
-    bare = undated(_standing(row, said, ()).fronts, len(row.page_ids))
-    issues = [_corrected(issue, known.get(issue.front, issue), said, row.page_ids) for issue in bare]
+    issues = said.issues_of(row, _renumbered(session, row) if found is None else found)
     session.exec(delete(StoredIssue).where(col(StoredIssue.batch_id) == row.batch_id))
     session.add_all(
         StoredIssue(batch_id=row.batch_id, position=position, front_id=row.page_ids[issue.front - 1], **asdict(issue))
         for position, issue in enumerate(issues, 1)
     )
-    reasons = _standing(row, said, issues).reasons
+    reasons = _standing(row, said, issues).reasons if _is_dated(session, row) else ()
     row.needs_review = bool(reasons)
     accepted = said.accepted == row.contents
     if accepted != bool(row.confirmed_at):
@@ -143,41 +159,25 @@ def _issue_rows(session: Session, batch_id: int) -> Sequence[StoredIssue]:
     return session.exec(query.order_by(col(StoredIssue.position))).all()
 
 
+def _renumbered(session: Session, row: BundleSplit) -> list[Issue]:
+    """The stored issues, each moved to where its front now is."""
+    numbers = {page_id: number for number, page_id in enumerate(row.page_ids, 1)}
+    return [
+        replace(as_issue(old), front=front, supplements=tuple(page + front - old.front for page in old.supplements))
+        for old in _issue_rows(session, row.batch_id)
+        if (front := numbers.get(old.front_id))
+    ]
+
+
+def _is_dated(session: Session, row: BundleSplit) -> bool:
+    return row.date_doubts is not None or "date" not in session.get_one(Batch, row.batch_id).steps
+
+
 def _standing(row: BundleSplit, said: Corrections, issues: Sequence[Issue]) -> Split:
-    chosen = set(row.fronts)
-    fronts = tuple(
-        number
-        for number, page_id in enumerate(row.page_ids, 1)
-        if (page_id in said.fronts if page_id in said.settled else number in chosen)
-    )
     marks = {number: mark for number, mark in enumerate(row.marks, 1) if mark}
-    split = Split(fronts or (1,), tuple(row.chances), row.confidence, marks)
+    split = Split(said.fronts_of(row), tuple(row.chances), row.confidence, marks)
     if said.accepted == row.contents:
         return split
-    twins = [issue.front for issue in issues if issue.duplicate]
-    reasons = [*row.reasons, *(f"The issue at page {front} repeats the one before it." for front in twins)]
-    if said.accepted:
-        reasons.append("Pages have changed since the split was accepted.")
-    return replace(split, doubtful=tuple(sorted({*row.doubtful, *twins})), reasons=tuple(reasons))
-
-
-def _corrected(bare: Issue, found: Issue, said: Corrections, page_ids: Sequence[int]) -> Issue:
-    """The issue over the pages of `bare`, with what was found for its front and what people said."""
-    inner = range(bare.front + 1, bare.last_page + 1)
-    begin = (
-        {page_ids[page - 1] for page in inner if page in found.supplements}
-        if said.supplements is None
-        else said.supplements
-    )
-    supplements = tuple(page for page in inner if page_ids[page - 1] in begin)
-    issue = replace(found, front=bare.front, first_page=bare.first_page, last_page=bare.last_page)
-    front_id = page_ids[bare.front - 1]
-    if front_id in said.dates:
-        issue = replace(issue, date=said.dates[front_id], date_source="person")
-    elif issue.date_source == "person":  # undone
-        issue = replace(issue, date=None, date_source=None)
-    if front_id in said.numbers:
-        issue = replace(issue, number=said.numbers[front_id], number_source="person")
-    elif issue.number_source == "person":
-        issue = replace(issue, number=None, number_source=None)
-    return replace(issue, supplements=supplements)
+    lapsed = ["Pages have changed since the split was accepted."] if said.accepted else []
+    split = replace(split, doubtful=tuple(row.doubtful), reasons=(*row.reasons, *lapsed))
+    return split.doubted([*duplicates(issues), *(DateDoubt(**doubt) for doubt in row.date_doubts or ())])

@@ -36,9 +36,9 @@ def outdated_splits(session: Session, version: str) -> list[tuple[int, int | Non
     return [(key, None) for key in session.exec(select(BundleSplit.batch_id).where(BundleSplit.version != version))]
 
 
-def confirmed_evidence(session: Session, title: str, version: str) -> tuple[list[bytes], list[bytes]]:
+def confirmed_evidence(session: Session, keys: Sequence[str], version: str) -> tuple[list[bytes], list[bytes]]:
     """Of a title's confirmed fronts, and of the inner pages that came closest to passing for one."""
-    confirmed = select(BundleSplit).where(BundleSplit.title == title, col(BundleSplit.confirmed_at).is_not(None))
+    confirmed = select(BundleSplit).where(col(BundleSplit.title).in_(keys), col(BundleSplit.confirmed_at).is_not(None))
     rows = session.exec(confirmed.order_by(col(BundleSplit.confirmed_at).desc()).limit(TEACHING_BUNDLES)).all()
     fronts: list[int] = []
     others: list[int] = []

@@ -1,20 +1,21 @@
 """A person's word on a bundle. `seen` is the `version` of the bundle that they saw, or None not to check."""
 
-import datetime as dt
-import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from sqlmodel import Session
 
+from ...core.dates import typed_date
 from ...core.errors import BadInput, Conflict
+from ...core.results.newspapers import Issue
 from .. import progress
-from ..decisions import decide
+from ..decisions import check_seen, decide, history
 from ..undoing import undo_on
-from .bundles import Bundle, bundle_of
-from .corrections import KIND, Corrections, corrections_of
+from .bundles import Bundle, bundle_of, split_row
+from .corrections import KIND, AcceptedValues, Corrections, corrections_of
 
 LONGEST_NUMBER = 40  # characters
+LONGEST_NAME = 120  # of an edition or a supplement
 
 
 @dataclass(frozen=True)
@@ -24,48 +25,75 @@ class SplitChanges:
     fronts: Collection[int] | None = None
     left_out: Collection[int] | None = None  # of deliveries
     supplements: Collection[int] | None = None  # the page on which each begins
+    supplement_names: Mapping[int, str | None] = field(default_factory=dict)  # by that page
     dates: Mapping[int, str | None] = field(default_factory=dict)  # by front; empty says that it has none
     numbers: Mapping[int, str | None] = field(default_factory=dict)
+    editions: Mapping[int, str | None] = field(default_factory=dict)
     contents: str | None = None  # those of the bundle that was shown, so that a page which came since is noticed
+    outline: str | None = None  # likewise, so that a date which was read since is noticed
 
 
 UNCHANGED = SplitChanges()
 
 
 def accept(session: Session, batch_id: int, changes: SplitChanges = UNCHANGED, *, who: str, seen: int | None) -> Bundle:
-    """Confirm the split with these changes. This releases the bundle, and later bundles of its title learn from it."""
+    """Confirm the issues with these changes. This releases the bundle, and later ones of its title learn from it."""
     progress.lock(session, batch_id)
-    bundle, said = bundle_of(session, batch_id), corrections_of(session, batch_id)[0]
-    if changes.contents not in (None, bundle.contents):
-        raise Conflict("The bundle's pages have changed since it was opened. Reload to see them, then decide again.")
-    fronts = _ids(bundle, bundle.split.fronts if changes.fronts is None else changes.fronts)
-    left_out = said.left_out - fronts if changes.left_out is None else _ids(bundle, changes.left_out)
-    supplements = said.supplements if changes.supplements is None else _ids(bundle, changes.supplements)
-    dates = {_id(bundle, page): _checked_date(date) for page, date in changes.dates.items()}
-    numbers = {_id(bundle, page): _checked_number(number) for page, number in changes.numbers.items()}
-    if not fronts:
-        raise BadInput("A bundle needs at least one front. Mark the page on which its first issue begins.")
-    if fronts & left_out:
-        raise BadInput("A front cannot be left out. Make it an inner page first.")
-    if (dates.keys() | numbers.keys()) - fronts:
-        raise BadInput("Only a front carries a date or a number. Make the page a front first.")
-    accepted = Corrections(
-        fronts=fronts,
-        settled=frozenset(bundle.page_ids),
-        left_out=left_out,
-        supplements=supplements,
-        dates=said.dates | dates,
-        numbers=said.numbers | numbers,
-        accepted=bundle.contents,
-    )
-    decide(session, KIND, str(batch_id), accepted.model_dump(), who=who, seen=seen, batch_id=batch_id)
+    check_seen(history(session, KIND, str(batch_id)), seen)
+    bundle = bundle_of(session, batch_id)
+    accepted = _with_changes(bundle, corrections_of(session, batch_id)[0], changes)
+    before = {"contents": bundle.contents, "issues": bundle.issues, "doubts": split_row(session, batch_id).date_doubts}
+    decide(session, KIND, str(batch_id), accepted.model_dump(), who=who, seen=seen, batch_id=batch_id, before=before)
     return bundle_of(session, batch_id)
+
+
+def drafted(session: Session, batch_id: int, changes: SplitChanges) -> list[Issue]:
+    """The issues that accepting with these changes would deliver. Nothing is stored."""
+    bundle = bundle_of(session, batch_id)
+    said = _with_changes(bundle, corrections_of(session, batch_id)[0], changes)
+    issues = said.issues_of(split_row(session, batch_id), bundle.issues)
+    return [issue for issue in issues if set(bundle.page_ids[issue.first_page - 1 : issue.last_page]) - said.left_out]
 
 
 def undo(session: Session, batch_id: int, *, who: str, seen: int | None) -> Bundle:
     """Take back the acceptance that stands, if it is this person's."""
     undo_on(session, KIND, str(batch_id), who=who, seen=seen)
     return bundle_of(session, batch_id)
+
+
+def _with_changes(bundle: Bundle, said: Corrections, changes: SplitChanges) -> Corrections:
+    if changes.contents not in (None, bundle.contents):
+        raise Conflict("The bundle's pages have changed since it was opened. Reload to see them, then decide again.")
+    if changes.outline not in (None, bundle.outline):
+        raise Conflict("The bundle was analysed again since it was opened. Reload to see it, then decide again.")
+    shown = {_id(bundle, issue.front): issue for issue in bundle.issues}
+    fronts = frozenset(shown) if changes.fronts is None else _ids(bundle, changes.fronts)
+    left_out = said.left_out - (fronts - shown.keys()) if changes.left_out is None else _ids(bundle, changes.left_out)
+    dates = {_id(bundle, page): _checked_date(date, page) for page, date in changes.dates.items()}
+    numbers = _checked(bundle, changes.numbers, "An issue's number", LONGEST_NUMBER)
+    editions = _checked(bundle, changes.editions, "An edition's name", LONGEST_NAME)
+    if not fronts:
+        raise BadInput("A bundle needs at least one front. Mark the page on which its first issue begins.")
+    if left_out.issuperset(bundle.page_ids):
+        raise BadInput("Every page is left out, so nothing could be delivered. Take at least one page back.")
+    if (dates.keys() | numbers.keys() | editions.keys()) - fronts:
+        raise BadInput("Only a front carries a date or a number. Make the page a front first.")
+    # What was not yet dated has not been shown, so it is left to the date step.
+    named = {_id(bundle, page): name for issue in bundle.issues for page, name in issue.named_supplements.items()}
+    supplements = frozenset(named) if bundle.dated else said.supplements
+    values = {front: AcceptedValues.model_validate(issue) for front, issue in shown.items() if bundle.dated}
+    return Corrections(
+        fronts=fronts,
+        settled=frozenset(bundle.page_ids),
+        left_out=left_out,
+        supplements=supplements if changes.supplements is None else _ids(bundle, changes.supplements),
+        supplement_names=named | _checked(bundle, changes.supplement_names, "A supplement's name", LONGEST_NAME),
+        dates=said.dates | dates,
+        numbers=said.numbers | numbers,
+        editions=said.editions | editions,
+        values=values,
+        accepted=bundle.contents,
+    )
 
 
 def _id(bundle: Bundle, page: int) -> int:
@@ -78,21 +106,15 @@ def _ids(bundle: Bundle, pages: Collection[int]) -> frozenset[int]:
     return frozenset(_id(bundle, page) for page in pages)
 
 
-def _checked_number(text: str | None) -> str | None:
-    number = " ".join((text or "").split())
-    if len(number) > LONGEST_NUMBER or not number.isprintable():
-        raise BadInput(f"An issue's number is plain text of at most {LONGEST_NUMBER} characters.")
-    return number or None
+def _checked(bundle: Bundle, typed: Mapping[int, str | None], what: str, longest: int) -> dict[int, str | None]:
+    texts = {_id(bundle, page): " ".join((text or "").split()) for page, text in typed.items()}
+    if any(len(text) > longest or not text.isprintable() for text in texts.values()):
+        raise BadInput(f"{what} is plain text of at most {longest} characters.")
+    return {page: text or None for page, text in texts.items()}
 
 
-def _checked_date(text: str | None) -> str | None:
-    if not (text := (text or "").strip()):
-        return None
-    problem = BadInput(f"{text[:20]!r} is not a date. Write it as 1946-09-02, or as 1946-09 or 1946.")
-    if not re.fullmatch(r"\d{4}(-\d\d){0,2}", text, re.ASCII):
-        raise problem
+def _checked_date(text: str | None, front: int) -> str | None:
     try:
-        dt.date.fromisoformat(f"{text}-01-01"[:10])
-    except ValueError as error:
-        raise problem from error
-    return text
+        return typed_date(text) if text and text.strip() else None
+    except BadInput as error:
+        raise BadInput(f"The issue at page {front}: {error}") from error

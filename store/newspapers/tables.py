@@ -51,6 +51,7 @@ class BundleSplit(Row, table=True):
     doubtful: list[int] = Field(sa_type=JSON)
     confidence: float
     reasons: list[str] = Field(sa_type=JSON)
+    date_doubts: list[dict[str, Any]] | None = Field(default=None, sa_type=JSON)  # None until it has been dated
     needs_review: bool = Field(default=False, index=True)  # after people's decisions
     confirmed_at: dt.datetime | None = None
 
@@ -72,6 +73,8 @@ class StoredIssue(Row, table=True):
     number: str | None = None
     number_source: ValueSource | None = Field(default=None, sa_type=AutoString)
     supplements: list[int] = Field(sa_type=JSON)
+    supplement_names: list[str | None] = Field(default_factory=list, sa_type=JSON)
+    edition: str | None = None
     duplicate: bool = False
     notes: list[str] = Field(sa_type=JSON)
 

@@ -83,7 +83,7 @@ class Results:
         elif job.step == "date":
             issues = bundles.issues_of(session, batch.id)
             dated = [replace(i, date=self.dates.get(i.front), date_source="read", number=str(i.front)) for i in issues]
-            bundles.settle(session, bundles.proposed(session, batch.id), dated)
+            bundles.save_dates(session, bundles.proposed(session, batch.id), dated)
         elif job.step == "read":
             page = session.get_one(Page, job.subject)
             readings.save(session, readings.row_for(page, self.reading(page.number)))

@@ -6,8 +6,10 @@ from PIL import Image
 from pydantic_core import to_jsonable_python
 
 from folioline.core.errors import BadInput, Conflict, Unavailable
+from folioline.core.steps import STEPS
 from folioline.demo import newspapers as samples
 from folioline.exports.issues import issue_sheet
+from folioline.models.newspapers.dating.fronts import Masthead
 from folioline.store import ledger
 from folioline.store.newspapers import review
 from folioline.store.newspapers.bundles import awaiting_review, bundle_of, issues_with_pages
@@ -128,10 +130,10 @@ def test_bad_or_stale_decisions_are_refused(store, files):
     for changes, message in [
         ({"fronts": []}, "at least one front"),
         ({"fronts": [1, 7]}, "no page 7"),
-        ({"left_out": [5]}, "cannot be left out"),
+        ({"left_out": range(1, 7)}, "Every page is left out"),
         ({"dates": {2: "1927"}}, "Only a front"),
         ({"dates": {1: "1927-02-30"}}, "not a date"),
-        ({"dates": {1: "4.3.1927"}}, "not a date"),
+        ({"dates": {1: "0927"}}, "issue at page 1.*year must lie"),
         ({"numbers": {1: "1" * 41}}, "at most 40"),
     ]:
         with pytest.raises(BadInput, match=message):
@@ -150,7 +152,7 @@ def test_an_accepted_split_teaches_the_next_bundle_of_its_title_only(store, file
     assert standing(store, same_title).split.fronts == (1, 3, 5)
     assert standing(store, other_title).split.fronts == (1, 5)
     with store.read() as session:
-        assert confirmed_evidence(session, "harbour courier", "another network") == ([], [])
+        assert confirmed_evidence(session, ["harbour courier"], "another network") == ([], [])
 
 
 def test_without_a_text_engine_a_bundle_is_split_and_its_dates_wait(store, files, monkeypatch):
@@ -163,3 +165,37 @@ def test_without_a_text_engine_a_bundle_is_split_and_its_dates_wait(store, files
     batch = process(store, "newspapers", NAME, files, skip=SKIP)
     assert [(issue.front, issue.date) for issue in standing(store, batch).issues] == [(1, None), (5, None)]
     assert batch.state == "working"
+
+
+def test_what_was_shown_stays_when_the_bundle_is_dated_again(store, files, monkeypatch):
+    batch = process(store, "newspapers", MISCOUNTED, files, skip=SKIP)
+    shown = standing(store, batch)
+    accept(store, batch, dates={1: "12.3.1927"}, outline=shown.outline)
+    monkeypatch.setattr("folioline.workers.steps.date._MASTHEAD.validate_python", lambda _: Masthead(number=7))
+    work_off(store)
+    assert [(issue.date, issue.date_source, issue.number) for issue in standing(store, batch).issues] == [
+        ("1927-03-12", "person", "118"),
+        ("1927-03-11", "read", "119"),
+    ]
+    with pytest.raises(Conflict, match="analysed again"):
+        accept(store, batch, outline=shown.outline)
+
+
+def test_undo_restores_the_issues_at_once(store, files):
+    batch = process(store, "newspapers", MISCOUNTED, files, skip=SKIP)
+    before = standing(store, batch)
+    accept(
+        store, batch, fronts=[1], supplements=[5], supplement_names={5: "Sport"}, editions={1: "Late"}, dates={1: ""}
+    )
+    after = undo(store, batch)
+    assert (after.issues, after.split) == (before.issues, before.split)
+
+
+def test_a_bundle_is_offered_for_review_only_once_it_is_dated(store, files):
+    drop(store, "newspapers", "late first", [*files[4:], *files[:4]])
+    (store.settings.inbox("newspapers") / "late first" / "batch.toml").write_text("issues = 3")
+    take_in(store)
+    work_off(store, [step for step in STEPS if step not in (*SKIP, "date")])
+    assert batch_named(store, "late first").review is None
+    work_off(store, ("date",))
+    assert "is dated 1927-03-04, but follows that of 1927-03-11" in batch_named(store, "late first").review

@@ -5,15 +5,13 @@ from dataclasses import asdict
 from pydantic import TypeAdapter
 from sqlmodel import Session
 
-from ...analysis.newspapers.dating import date_issues, with_supplements
-from ...analysis.newspapers.pictures import BundlePictures
+from ...analysis.newspapers.dating import date_issues, doubts_about, with_supplements
+from ...analysis.newspapers.seen import SeenBundle
 from ...analysis.text import engine_for
-from ...models.newspapers import evidence
 from ...models.newspapers.dating.fronts import Masthead
-from ...models.newspapers.evidence import Evidence
 from ...store.batches import pages_of
-from ...store.newspapers.bundles import issues_of, proposed, settle
-from ...store.newspapers.evidence import evidence_in_batch, front_readers, readings_in_batch, save_reading
+from ...store.newspapers.bundles import accepted_fronts, issues_of, proposed, save_dates
+from ...store.newspapers.evidence import front_readers, readings_in_batch, save_reading
 from ...store.store import Save, Store
 from ...store.tables import Batch
 
@@ -23,9 +21,9 @@ _MASTHEAD = TypeAdapter(Masthead)
 def run(store: Store, batch: Batch) -> Save:
     with store.read() as session:
         pages, issues = pages_of(session, batch.id), issues_of(session, batch.id)
-        earlier, stored = readings_in_batch(session, batch.id), evidence_in_batch(session, batch.id, evidence.version())
-    pictures = BundlePictures.of_batch(store, batch, pages)
-    engine = engine_for(store.settings, pictures.language)
+        earlier, accepted = readings_in_batch(session, batch.id), accepted_fronts(session, batch.id)
+    bundle = SeenBundle.of_batch(store, batch, pages)
+    pictures, engine = bundle.pictures, engine_for(store.settings, bundle.pictures.language)
     fresh: dict[int, Masthead] = {}
 
     def masthead(index: int) -> Masthead | None:
@@ -34,18 +32,14 @@ def run(store: Store, batch: Batch) -> Save:
             return fresh.setdefault(index, found)
         return _MASTHEAD.validate_python(kept.found) if kept else None
 
-    mastheads = [masthead(issue.front - 1) for issue in issues]
-    seen = {index: Evidence.from_bytes(stored[page.id]) for index, page in enumerate(pages) if page.id in stored}
-    dated = [
-        with_supplements(issue, seen, pictures)
-        for issue in date_issues(issues, mastheads, batch.facts, store.settings, batch.line)
-    ]
+    dated = [with_supplements(issue, bundle) for issue in date_issues(issues, bundle, masthead, accepted)]
+    doubts = doubts_about(store, dated, bundle)
 
     def save(session: Session) -> None:
         for index, found in fresh.items():
             save_reading(session, pages[index], asdict(found), engine.name, engine.version)
         if row := proposed(session, batch.id):
-            settle(session, row, dated)
+            save_dates(session, row, dated, doubts)
 
     return save
 

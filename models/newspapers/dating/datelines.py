@@ -145,7 +145,7 @@ def _dateline(form: Sequence[Slot], spotted: Sequence[Spotted]) -> Dateline:
     months = part(_MONTH) if _MONTH in form else np.kron(part(_QUARTER), [1, 0, 0])
     short = part(_SHORT_YEAR)
     years = short[np.array(YEARS) % 100] if len(short) else part(_YEAR)
-    return Dateline(*map(_normalised, (years, months, part(_DAY), part(_WEEKDAY))))
+    return Dateline(_normalised(years), _normalised(months), _normalised(part(_DAY)), _normalised(part(_WEEKDAY)))
 
 
 def _normalised(weights: Array) -> Chances:
