@@ -11,7 +11,7 @@ from ...models.newspapers.dating.fronts import READING_SIZE, Heading, Masthead, 
 from ...store.page_pictures import page_sources
 from ...store.store import Store
 from ...store.tables import Batch, Page
-from ..text import engine_for
+from ..text import page_engine_for
 
 HEADING_SIZE = 800  # pixels on the longer side: enough for a title, and quick to decode
 
@@ -44,13 +44,13 @@ class BundlePictures:
 
     def masthead(self, index: int) -> Masthead | None:
         """Raises Unavailable where no engine can be had."""
-        engine, pixels = engine_for(self.settings, self.language), self.view(index, READING_SIZE)
+        engine, pixels = page_engine_for(self.settings, self.language), self.view(index, READING_SIZE)
         return None if pixels is None else read_masthead(engine, pixels)
 
     def heading(self, index: int) -> Heading | None:
         """None also where no engine can be had: a split does without reading."""
         try:
-            engine = engine_for(self.settings, self.language)
+            engine = page_engine_for(self.settings, self.language)
         except Unavailable:
             return None
         pixels = self.view(index, HEADING_SIZE)

@@ -1,6 +1,5 @@
 """Splits a bundle with the library's own weights and its title's confirmed fronts."""
 
-
 from ...core.results.newspapers import Split
 from ...models.newspapers import evidence, weighing
 from ...models.newspapers.evidence import Evidence

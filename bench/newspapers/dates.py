@@ -13,7 +13,7 @@ from itertools import groupby
 from pathlib import Path
 
 from bench.common import DATA
-from folioline.analysis.text import engine_for
+from folioline.analysis.text import page_engine_for
 from folioline.core.images import decode
 from folioline.core.results.newspapers import Issue
 from folioline.core.settings import load_settings
@@ -59,7 +59,7 @@ def figures(runs, mastheads, publication):
 
 def main():
     runtime.use_threads(1)
-    engine, runs = engine_for(load_settings()), labelled_runs()
+    engine, runs = page_engine_for(load_settings()), labelled_runs()
     files = [row["file"] for run in runs for row in run]
     started = time.process_time()
     mastheads = {file: read_masthead(engine, decode(DATA / file, at_least=READING_SIZE).pixels) for file in files}

@@ -159,8 +159,8 @@ def test_without_a_text_engine_a_bundle_is_split_and_its_dates_wait(store, files
     def no_engine(*_):
         raise Unavailable("No text engine.")
 
-    monkeypatch.setattr("folioline.analysis.newspapers.pictures.engine_for", no_engine)
-    monkeypatch.setattr("folioline.workers.steps.date.engine_for", no_engine)
+    monkeypatch.setattr("folioline.analysis.newspapers.pictures.page_engine_for", no_engine)
+    monkeypatch.setattr("folioline.workers.steps.date.page_engine_for", no_engine)
     monkeypatch.setattr("folioline.models.newspapers.splitting._READ_BELOW", 2)
     batch = process(store, "newspapers", NAME, files, skip=SKIP)
     assert [(issue.front, issue.date) for issue in standing(store, batch).issues] == [(1, None), (5, None)]

@@ -3,7 +3,7 @@ import datetime as dt
 import numpy as np
 import pytest
 
-from folioline.analysis.text import engine_for
+from folioline.analysis.text import page_engine_for
 from folioline.core.dates import typed_date
 from folioline.core.errors import BadInput
 from folioline.core.images import decode
@@ -156,7 +156,7 @@ def test_a_persons_date_stands_and_guides_its_neighbours():
     ],
 )
 def test_a_real_front_gives_its_date_and_number(settings, data, file, date, number):
-    masthead = read_masthead(engine_for(settings), decode(data / file, at_least=READING_SIZE).pixels)
+    masthead = read_masthead(page_engine_for(settings), decode(data / file, at_least=READING_SIZE).pixels)
     assert (printed_date(masthead.dateline), masthead.number) == (date, number)
 
 

@@ -55,7 +55,7 @@ def delivered(store):
     work_off(store, ("deliver",))
     folders = {}
     for file in sorted((store.settings.home / "outbox" / "papers").glob("[!.]*/delivery.json")):
-        scans = [int(page["source"].removesuffix(".tif")[-1]) for page in json.loads(file.read_text())["pages"]]
+        scans = [int(page["source"]["file"].removesuffix(".tif")[-1]) for page in json.loads(file.read_text())["pages"]]
         folders[file.parent.name] = scans, (file.parent / "mets.xml").read_text(encoding="utf-8")
     return folders
 
@@ -112,12 +112,11 @@ def test_a_draft_outlasts_the_login_and_a_colleagues_change(store, at_desk):
         "Page 1, date: 1962-11-01. Yours, which is shown below: 1962-11-08"
     )
     expect(page.locator("#differences")).to_contain_text("Page 7, front: no")
-    page.screenshot(path="/tmp/np/desk.png")
     press(page, "a")
     expect(page.locator("#bundle")).to_contain_text("accepted by anna")
     assert [(name[8:18], scans) for name, (scans, _) in delivered(store).items()] == [
         ("1962-11-08", [1, 2, 3]),
         ("1962-11-22", [4, 5, 6, 7, 8]),
     ]
-    assert faults(page, ["/bundles?q=gazette", "/bundles/calendar?title=gazette"]) == []
-    page.screenshot(path="/tmp/np/cal.png")
+    assert faults(page, ["/bundles?q=gazette", "/bundles/calendar?title=/papers"]) == []
+    expect(page.locator("#months li")).to_have_count(2)

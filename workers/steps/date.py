@@ -7,7 +7,7 @@ from sqlmodel import Session
 
 from ...analysis.newspapers.dating import date_issues, doubts_about, with_supplements
 from ...analysis.newspapers.seen import SeenBundle
-from ...analysis.text import engine_for
+from ...analysis.text import page_engine_for
 from ...models.newspapers.dating.fronts import Masthead
 from ...store.batches import pages_of
 from ...store.newspapers.bundles import accepted_fronts, issues_of, proposed, save_dates
@@ -23,7 +23,7 @@ def run(store: Store, batch: Batch) -> Save:
         pages, issues = pages_of(session, batch.id), issues_of(session, batch.id)
         earlier, accepted = readings_in_batch(session, batch.id), accepted_fronts(session, batch.id)
     bundle = SeenBundle.of_batch(store, batch, pages)
-    pictures, engine = bundle.pictures, engine_for(store.settings, bundle.pictures.language)
+    pictures, engine = bundle.pictures, page_engine_for(store.settings, bundle.pictures.language)
     fresh: dict[int, Masthead] = {}
 
     def masthead(index: int) -> Masthead | None:
@@ -50,5 +50,6 @@ def outdated(store: Store) -> list[tuple[int, int | None]]:
     return [
         (batch.id, None)
         for batch, version in read
-        if batch.line in store.settings.lines and version != engine_for(store.settings, store.language(batch)).version
+        if batch.line in store.settings.lines
+        and version != page_engine_for(store.settings, store.language(batch)).version
     ]

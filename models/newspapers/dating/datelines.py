@@ -111,7 +111,9 @@ def sight_date(looks: Sequence[Lattice]) -> DateReading | None:
 
 def confidence_in(line: Lattice, start: int, end: int) -> float:
     """That of the least sure of these characters of the line, against any other character."""
-    printed = line.frames[(np.diff(line.path, prepend=0) != 0) & (line.path != 0)][start:end, 1:]
+    if not len(line.starts):
+        return 1.0
+    printed = np.add.reduceat(line.frames[:, 1:] * (line.path != 0)[:, None], line.starts)[start:end]
     return float((printed.max(1, initial=0) / printed.sum(1)).min(initial=1))
 
 

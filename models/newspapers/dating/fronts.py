@@ -58,11 +58,19 @@ def read_masthead(engine: Engine, page: Pixels) -> Masthead:
     top: dict[Region, Lattice] = {}
     for band, found in _searches(engine, page):
         regions = found[:_MOST_LINES]
-        lines = dict(zip(regions, band.read(regions), strict=True))
+        read = zip(regions, band.read(regions), strict=True)
+        lines = {region: _with_surer_number(band, region, line) for region, line in read}
         top = top or lines
         if dated := _dateline(band, lines, reread=True):
             return _masthead(dated, lines, top)
     return _masthead(None, top, top)
+
+
+def _with_surer_number(band: Band, region: Region, line: Lattice) -> Lattice:
+    """Where the number is unsure, another reading of the line that is sure of the same one."""
+    if not (found := words.NUMBER.search(plain(line.greedy))) or confidence_in(line, *found.span(1)) > _SURE_NUMBER:
+        return line
+    return next((look for look in band.reread(region) if str(issue_number(look)) == found[1]), line)
 
 
 def _searches(engine: Engine, page: Pixels) -> Iterator[tuple[Band, list[Region]]]:
