@@ -72,11 +72,18 @@ def print_engine(settings: Settings, language: str | None = None) -> Engine:
     return _trained_engine(Print, file, _changed(file), language)
 
 
+def second_engine_for(settings: Settings, language: str | None) -> Engine | None:
+    """PP-OCR, for what the engine for pages could not read. None where it cannot be had or does not suit."""
+    if settings.text.engine != "auto" or not Tag.parse(language).suits_ppocr or _lack_of_weights(_model_dir(settings)):
+        return None
+    return _best_engine(_model_dir(settings), language)
+
+
 def _better(reading: Reading, settings: Settings, page: PageFile, expected: Expected) -> Reading:
     """PP-OCR's reading names the first one's version too, so that it does not count as outdated."""
-    if _lack_of_weights(_model_dir(settings)) or not Tag.parse(reading.language).suits_ppocr:
+    if not (engine := second_engine_for(settings, reading.language)):
         return reading
-    other = read_picture(_best_engine(_model_dir(settings), reading.language), page.decode(), expected)
+    other = read_picture(engine, page.decode(), expected)
     if other.sure_letters > BETTER_READING * reading.sure_letters or (other.legible and not reading.legible):
         return replace(other, version=f"{other.version}-after-{reading.version}")
     return reading

@@ -11,7 +11,7 @@ from ...models.newspapers.dating.fronts import READING_SIZE, Heading, Masthead, 
 from ...store.page_pictures import page_sources
 from ...store.store import Store
 from ...store.tables import Batch, Page
-from ..text import page_engine_for
+from ..text import page_engine_for, second_engine_for
 
 HEADING_SIZE = 800  # pixels on the longer side: enough for a title, and quick to decode
 
@@ -43,9 +43,14 @@ class BundlePictures:
         return None
 
     def masthead(self, index: int) -> Masthead | None:
-        """Raises Unavailable where no engine can be had."""
+        """Dates on covers, or in very small type, take a second engine. Raises Unavailable where there is no first."""
         engine, pixels = page_engine_for(self.settings, self.language), self.view(index, READING_SIZE)
-        return None if pixels is None else read_masthead(engine, pixels)
+        if pixels is None:
+            return None
+        masthead = read_masthead(engine, pixels)
+        if masthead.has_sure_date or (second := second_engine_for(self.settings, self.language)) in (None, engine):
+            return masthead
+        return masthead.completed(read_masthead(second or engine, pixels))
 
     def heading(self, index: int) -> Heading | None:
         """None also where no engine can be had: a split does without reading."""

@@ -13,13 +13,13 @@ from itertools import groupby
 from pathlib import Path
 
 from bench.common import DATA
+from folioline.analysis.newspapers.pictures import BundlePictures
 from folioline.analysis.text import page_engine_for
-from folioline.core.images import decode
+from folioline.core.images import PageFile
 from folioline.core.results.newspapers import Issue
 from folioline.core.settings import load_settings
 from folioline.models import runtime
 from folioline.models.newspapers.dating.calendar import Publication
-from folioline.models.newspapers.dating.fronts import READING_SIZE, read_masthead
 from folioline.models.newspapers.dating.issues import dated
 
 
@@ -61,8 +61,9 @@ def main():
     runtime.use_threads(1)
     engine, runs = page_engine_for(load_settings()), labelled_runs()
     files = [row["file"] for run in runs for row in run]
+    pictures = BundlePictures.of_files(load_settings(), None, [PageFile(DATA / file) for file in files])
     started = time.process_time()
-    mastheads = {file: read_masthead(engine, decode(DATA / file, at_least=READING_SIZE).pixels) for file in files}
+    mastheads = {file: pictures.masthead(index) for index, file in enumerate(files)}
     result = {
         "engine": engine.name,
         "seconds_per_front": round((time.process_time() - started) / len(files), 2),

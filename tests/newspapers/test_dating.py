@@ -3,15 +3,15 @@ import datetime as dt
 import numpy as np
 import pytest
 
-from folioline.analysis.text import page_engine_for
+from folioline.analysis.newspapers.pictures import BundlePictures
 from folioline.core.dates import typed_date
 from folioline.core.errors import BadInput
-from folioline.core.images import decode
+from folioline.core.images import PageFile
 from folioline.core.results.newspapers import Issue
 from folioline.models.newspapers.dating.calendar import Publication, printed_date
 from folioline.models.newspapers.dating.datelines import hints_at_date, sight_date, without_other_dates
 from folioline.models.newspapers.dating.doubts import date_doubts
-from folioline.models.newspapers.dating.fronts import READING_SIZE, Masthead, issue_number, read_masthead
+from folioline.models.newspapers.dating.fronts import Masthead, issue_number
 from folioline.models.newspapers.dating.issues import dated
 from folioline.models.text.lattice import Lattice
 
@@ -156,7 +156,7 @@ def test_a_persons_date_stands_and_guides_its_neighbours():
     ],
 )
 def test_a_real_front_gives_its_date_and_number(settings, data, file, date, number):
-    masthead = read_masthead(page_engine_for(settings), decode(data / file, at_least=READING_SIZE).pixels)
+    masthead = BundlePictures.of_files(settings, None, [PageFile(data / file)]).masthead(0)
     assert (printed_date(masthead.dateline), masthead.number) == (date, number)
 
 

@@ -20,6 +20,10 @@ _LEAST_MONTH_ODDS = -1.0  # log-odds of a month's name, under which a line is no
 _LEAST_ODDS = 8.0  # log-odds of a whole date against ordinary text; a clearly printed "May 1984" has about 12
 _OWN_LINE_ODDS = 4.0  # what filling its line adds to that
 _DAY_ODDS = 5.0  # and what favours taking a number beside the month for the day
+_LEAST_CLARITY = 0.5  # under this a line is a picture, or type too small to read
+_LONGEST_WITHOUT_YEAR = 32  # characters, as in "Donnerstag, den 23. September"
+_FEWEST_DIGITS = 1.5
+_PERIOD_ALONE = 0.4  # the share of a line without digits that its month must cover
 _ALONE = 0.9  # the share of a line that a date with no year must cover
 
 _MONTH = Slot.of(MONTHS)
@@ -93,9 +97,14 @@ def without_other_dates(line: Lattice, above: str = "") -> Lattice:
 def hints_at_date(line: Lattice) -> bool:
     """A quick test that spares most lines the parsing."""
     text = plain(line.greedy)
-    if len(text) < len("may"):
+    if len(text) < len("may") or line.clarity < _LEAST_CLARITY:
         return False
-    return bool(_in_figures(line) or date_pair(text) or MastheadLine(line).spot([_PERIOD], _LEAST_MONTH_ODDS))
+    if _in_figures(line) or date_pair(text):
+        return True
+    if len(text) > _LONGEST_WITHOUT_YEAR and not re.search(r"\d\D?\d", text):
+        return False
+    period = (scores := MastheadLine(line)).spot([_PERIOD], _LEAST_MONTH_ODDS)
+    return bool(period and (scores.digits >= _FEWEST_DIGITS or period.share >= _PERIOD_ALONE))
 
 
 def sight_date(looks: Sequence[Lattice]) -> DateReading | None:
@@ -106,7 +115,8 @@ def sight_date(looks: Sequence[Lattice]) -> DateReading | None:
     dayless = any(_number_precedes_month(plain(look.greedy)) for look in looks)
     forms = [form for form in _FORMS if not (dayless and _DAY in form)]
     paired = next(filter(None, map(_of_pair, looks)), None)
-    return paired or _in_figures(looks[0]) or _best(lines, forms, 0) or _best(lines, _FORMS_WITHOUT_YEAR, _ALONE)
+    yearless = _FORMS_WITHOUT_YEAR if len(looks[0].greedy) <= _LONGEST_WITHOUT_YEAR else ()
+    return paired or _in_figures(looks[0]) or _best(lines, forms, 0) or _best(lines, yearless, _ALONE)
 
 
 def confidence_in(line: Lattice, start: int, end: int) -> float:

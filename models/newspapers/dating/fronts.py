@@ -1,7 +1,7 @@
 """Reads what the top of a page says of itself: its name, date, number and page number."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
 
 from ....core.dates import plain
@@ -11,6 +11,7 @@ from ...text.lattice import Lattice
 from ...text.regions import Region
 from . import words
 from .bands import Band
+from .calendar import printed_date
 from .datelines import Dateline, DateReading, confidence_in, hints_at_date, sight_date, without_other_dates
 from .names import names_supplement
 
@@ -42,6 +43,14 @@ class Masthead:
     number: int | None = None
     supplement: bool = False
     lines: tuple[str, ...] = ()  # those that were read clearly, the tallest first
+
+    @property
+    def has_sure_date(self) -> bool:
+        return bool(self.dateline and printed_date(self.dateline))
+
+    def completed(self, other: Masthead) -> Masthead:
+        """With another engine's date and number, where that found any."""
+        return replace(self, dateline=other.dateline or self.dateline, number=other.number or self.number)
 
 
 @dataclass(frozen=True)

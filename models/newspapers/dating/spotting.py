@@ -22,6 +22,7 @@ _LETTERS = slice(12, None)
 _LETTER_CHANCE = 1 / 18  # the probability of a given letter in running text
 _DIGIT_CHANCE = 1 / 35  # and of a given digit
 _MISREAD = 1e-3  # that a character which the engine saw is another, or that it missed one
+_SURELY_BLANK = 0.98
 _RUN_ON = 0.003  # that a digit or a letter touches a date of which it is no part
 
 
@@ -66,18 +67,24 @@ class MastheadLine:
         pooled = lattice.mapped(_symbol)
         frames = np.zeros((len(pooled.frames), len(ALPHABET)))
         frames[:, [ALPHABET.index(symbol or "_") for symbol in pooled.alphabet]] = pooled.frames
+        is_empty = frames[:, _BLANK] > _SURELY_BLANK
+        frames = frames[~(is_empty & np.append(False, is_empty[:-1]))]  # one such frame says as much as many
+        self.digits = float(frames[:, _DIGITS].sum())  # about how many the line has
         seen = frames[:, 2:].sum(1, keepdims=True)
         frames += _MISREAD * (seen + 0.1)
         self._frames = frames / frames.max(1, keepdims=True)
         self._characters = np.append(0, seen.cumsum())
+        self._endings: dict[tuple[int, ...], Array] = {}  # by the slots so far, which many sequences share
         self._before, self._total = _ordinary(self._frames)
         self._after = _lingering(_ordinary(self._frames[::-1])[0], self._frames[::-1, :2].sum(1))
 
     def spot(self, slots: Sequence[Slot], least: float = 0.0) -> Spotted | None:
         """None where the log-odds are under `least`."""
         reached, endings = self._before, []
-        for slot in slots:
-            endings.append(_advance(self._frames, reached, slot, 0))
+        for count, slot in enumerate(slots, 1):
+            if (begun := tuple(map(id, slots[:count]))) not in self._endings:
+                self._endings[begun] = _advance(self._frames, reached, slot, 0)
+            endings.append(self._endings[begun])
             reached = endings[-1].sum(0) + slot.absent * reached
         ends = reached * self._after[::-1]
         odds = float(np.log(ends.sum() / self._total + 1e-300))
