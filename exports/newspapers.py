@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..core.dates import day_of
-from ..core.descriptions import Description
 from ..core.editions import edition_order
 from ..core.folders import page_key
 from ..core.results.newspapers import Issue
@@ -33,9 +32,7 @@ def issue_packages(
     """One for each issue, or with `whole` one for all. `leaves` go by page id."""
     title = settings.title(batch.facts.title, batch.line)
     if title:
-        stated = bundle.description.model_dump(exclude_defaults=True)
-        description = Description.model_validate(title.model_dump(include=set(Description.model_fields)) | stated)
-        bundle = replace(bundle, record_id=bundle.record_id or title.record_id, description=description)
+        bundle = replace(bundle, record_id=bundle.record_id or title.record_id)
     dates = [issue.date for issue, _ in parts]
 
     def order(place: int) -> int:
