@@ -4,9 +4,11 @@ from contextlib import suppress
 from queue import Empty
 from typing import Any
 
+from filelock import FileLock
 from kombu.asynchronous import Hub
 from kombu.transport import sqlalchemy as transport
-from sqlalchemy import Engine, event
+from sqlalchemy import Engine, event, make_url
+from sqlalchemy.exc import IntegrityError
 
 from ..store.database import BUSY_SECONDS
 
@@ -27,6 +29,18 @@ class Channel(transport.Channel):  # type: ignore[misc]
         pragmas = f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}; PRAGMA journal_mode=WAL; PRAGMA synchronous=NORMAL"
         event.listen(engine, "connect", lambda connection, _: connection.executescript(pragmas))
         return engine
+
+    def _open(self) -> Any:
+        """kombu makes its tables under a lock that only binds threads."""
+        with FileLock(f"{make_url(self.connection.client.hostname).database}.lock"):
+            return super()._open()
+
+    def _get_or_create(self, queue: str) -> Any:
+        try:
+            return super()._get_or_create(queue)
+        except IntegrityError:  # another process has just made it
+            self.session.rollback()
+            return super()._get_or_create(queue)
 
     def _get_many(self, queues: list[str], timeout: float | None = None) -> None:
         """One read tells which queues hold anything. kombu would take the write lock once for each."""
