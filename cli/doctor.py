@@ -16,7 +16,7 @@ from .output import explained, print_json, table
 
 if TYPE_CHECKING:
     from ..core.settings import Settings
-    from ..core.settings.delivery import CatalogueSettings
+    from ..core.settings.delivery import BucketSettings, CatalogueSettings
 
 LEAST_FREE_BYTES = 2 * 10**9  # less than one bundle's delivery
 
@@ -60,6 +60,8 @@ def _checks(settings: Settings) -> Iterator[Check]:
     yield from ((name, partial(_file, file)) for name, file in named_files(settings).items())
     if settings.web.port:
         yield "desk", partial(_desk, settings)
+    if settings.delivery.bucket:
+        yield "outbox bucket", partial(_bucket, settings.delivery.bucket)
     if settings.delivery.catalogue:
         yield "catalogue", partial(_catalogue, settings.delivery.catalogue)
     yield "weights", _weights
@@ -111,6 +113,12 @@ def _outbox(settings: Settings) -> str:
     from ..exports.outbox import reachable_outbox
 
     return _writable(reachable_outbox(settings))
+
+
+def _bucket(bucket: BucketSettings) -> str:
+    from ..exports.bucket import Bucket
+
+    return Bucket(bucket).check()
 
 
 def _receiver(line: str) -> str:

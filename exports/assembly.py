@@ -27,7 +27,7 @@ from .receivers.kitodo import meta_xml
 from .receivers.layouts import layout_of
 from .words import plain_text, resized
 
-NOT_IN_PACKAGES = {"webhooks", "catalogue", "identifiers"}  # settings; what they yield is in the description
+NOT_IN_PACKAGES = {"webhooks", "catalogue", "identifiers", "bucket"}  # settings
 
 
 @dataclass(frozen=True)

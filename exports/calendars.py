@@ -1,10 +1,6 @@
 """The files of a newspaper's title and of each of its years, in METS and IIIF, which list the delivered issues."""
 
-import os
-import uuid
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
-from pathlib import Path
 from urllib.parse import quote
 
 from sqlmodel import Session
@@ -60,23 +56,6 @@ def calendar_changes(session: Session, settings: Settings, batch_id: int, packag
         files = _files(session, calendar, sorted(years), settings.delivery)
         changes |= {f"{CALENDARS}/{calendar}/{name}": data for name, data in files}
     return changes
-
-
-def write_changes(outbox: Path, changes: Changes) -> None:
-    """Each file is replaced in one step."""
-    for name, data in changes.items():
-        target = outbox / name
-        if data is None:
-            target.unlink(missing_ok=True)
-            with suppress(OSError):  # it holds more
-                target.parent.rmdir()
-        elif not target.exists() or target.read_bytes() != data:
-            target.parent.mkdir(parents=True, exist_ok=True)
-            with (draft := target.with_name(f".{uuid.uuid4().hex}")).open("wb") as file:
-                file.write(data)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(target)
 
 
 def _entry(package: Package, delivery: Delivery) -> CalendarEntry:

@@ -96,6 +96,8 @@ def _history(session: Session, batch: Batch) -> Iterator[Happening]:
 
 def _identified(session: Session, batch: Batch, packages: Sequence[Package], patterns: dict[str, str]) -> list[Package]:
     progress.take_turn(session, batch.id)
+    if batch.inherited:
+        identities.adopt_delivered(session, batch.id)
     items = [(package, issue) for package in packages for issue in package.issues or (None,)]
     keys = identities.keys_of(session, batch.id, [_as_it_is(*item) for item in items])
     minting = {} if batch.review else patterns  # an export of a held bundle must not fix a doubtful date for ever
@@ -109,7 +111,7 @@ def _identified(session: Session, batch: Batch, packages: Sequence[Package], pat
 
 
 def _as_it_is(package: Package, issue: PackedIssue | None) -> identities.ItemNow:
-    pages = [f"{leaf.master.sha256[:24]}:{leaf.index}" for leaf in package.leaves_of(issue)]
+    pages = [f"{leaf.master.sha256}:{leaf.index}" for leaf in package.leaves_of(issue)]
     return identities.ItemNow(pages, issue.date and f"{issue.date} {issue.edition_order}" if issue else "volume")
 
 

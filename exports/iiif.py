@@ -78,7 +78,7 @@ class Presentation:
 
     def _metadata(self) -> list[Resource]:
         package, issue, record = self.package, self.package.issue, self.package.record
-        identity = issue.identity if issue else package.identity
+        identity = package.own_identity
         identifiers = record.identifiers | (identity.identifiers if identity else {})
         facts = {
             "Title": package.title,

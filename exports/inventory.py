@@ -22,7 +22,7 @@ def inventory(package: Package, contents: Contents) -> bytes:
     described |= {
         "description": package.description.model_dump(exclude_none=True),
         "direction": "right-to-left" if package.right_to_left else "left-to-right",
-        "identity": package.issue.identity if package.issue else package.identity,
+        "identity": package.own_identity,
         "receiver": package.receiver,
         "quality": quality(package, contents.text, contents.illegible),
     }

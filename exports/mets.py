@@ -46,7 +46,7 @@ def _description_id(number: int) -> str:
 
 
 def _add_administration(root: Element, package: Package, contents: Contents, library: DeliverySettings) -> None:
-    identity = package.issue.identity if package.issue else package.identity
+    identity = package.own_identity
     values = {"name": package.name, "key": identity.key if identity else package.name}
     section = add_rights(
         root,

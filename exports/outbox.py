@@ -8,7 +8,7 @@ That transaction can still fail, so each rename is noted on disk, where the next
 import os
 import shutil
 import uuid
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -46,7 +46,7 @@ class Outbox:
         self._former_lines = {one.name: one.line for one in self.recorded if one.line != batch.line}
         self.settings = settings
 
-    def _places(self, name: str) -> list[Path]:
+    def places(self, name: str) -> list[Path]:
         """A folder stays on the line where it was delivered, until it changes."""
         return [
             self.line / name,
@@ -60,7 +60,7 @@ class Outbox:
 
     def earlier(self) -> Iterator[Path]:
         """The folders in which the batch's masters may lie."""
-        yield from (place for name in self.standing for place in self._places(name))
+        yield from (place for name in self.standing for place in self.places(name))
         yield from self.work.glob("old-*")
         yield from self.kept.glob("*")
 
@@ -94,6 +94,26 @@ class Outbox:
         finally:
             shutil.rmtree(draft, ignore_errors=True)
 
+    def fetch(self, names: Collection[str]) -> None:
+        """Called before these are replaced or withdrawn. Only a bucket has anything to do, here and in `send`."""
+
+    def send(self, name: str, fingerprint: str, sent: Callable[[], None]) -> None:
+        """Called for each package that is ready to publish. `sent` is called after each of its files."""
+
+    def put(self, files: Mapping[str, bytes | None]) -> None:
+        """Replace single files, each in one step. None removes one."""
+        for path, data in files.items():
+            target = self.root / path
+            if data is None:
+                target.unlink(missing_ok=True)
+                with suppress(OSError):  # unless it is empty
+                    target.parent.rmdir()
+            elif not target.exists() or target.read_bytes() != data:
+                target.parent.mkdir(parents=True, exist_ok=True)
+                (draft := target.with_name(f".{uuid.uuid4().hex}")).write_bytes(data)
+                _sync(draft)
+                draft.replace(target)
+
     def publish(self, wanted: Mapping[str, str], in_inbox: set[MasterKey]) -> None:
         """Make these, given by name with their fingerprints, the batch's only deliveries. No last copy is lost."""
         self.line.mkdir(exist_ok=True)
@@ -111,7 +131,7 @@ class Outbox:
             self._note({name: fingerprint}, lasting=False)
         _sync(self.line)
         if replaced:
-            elsewhere |= masters_in(place for name in wanted.keys() - new.keys() for place in self._places(name))
+            elsewhere |= masters_in(place for name in wanted.keys() - new.keys() for place in self.places(name))
             keep_last_copies(replaced, self.kept, elsewhere | in_inbox)
             for path in self.kept.rglob("*"):
                 _sync(path)
@@ -142,7 +162,7 @@ class Outbox:
 
     def _take_away(self, names: Collection[str]) -> None:
         self._note(dict.fromkeys(names, IN_DOUBT), lasting=True)
-        for place in (place for name in names for place in self._places(name)):
+        for place in (place for name in names for place in self.places(name)):
             if place.exists():
                 place.rename(self.work / f"old-{uuid.uuid4().hex}")
 

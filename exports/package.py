@@ -143,6 +143,10 @@ class Package:
         named = CatalogueRecord(title=self.title, language=self.language, record_id=self.record_id)
         return CatalogueRecord.merged(named, self.description)
 
+    @property
+    def own_identity(self) -> Identity | None:
+        return self.issue.identity if self.issue else self.identity
+
     def leaves_of(self, issue: PackedIssue | None) -> list[Leaf]:
         return [self.leaves[number - 1] for number in issue.leaves] if issue else list(self.leaves)
 

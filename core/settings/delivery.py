@@ -64,6 +64,22 @@ class CatalogueSettings(Section):
     version: Literal["1.1", "1.2", "2.0"] = Field("1.2", description="The version of SRU.")
 
 
+class BucketSettings(Section):
+    url: HttpUrl = Field(description="The server's address, such as `https://s3.eu-central-1.amazonaws.com`.")
+    name: str = Field(pattern=r"^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$", description="The bucket, which must exist.")
+    prefix: str = Field("", description="The folder within the bucket.")
+    region: str = Field("us-east-1", description="The bucket's region. Most servers but Amazon's take any.")
+    access_key: str = Field(min_length=1, description="The access key. Keys are looked for nowhere else.")
+    secret_key: SecretStr = Field(min_length=1, description="The secret key.")
+
+    @field_validator("url")
+    @classmethod
+    def _is_a_server(cls, url: HttpUrl) -> HttpUrl:
+        if url.path not in (None, "/") or url.username or url.query:
+            raise ValueError("must be the server's address alone; the bucket goes in name, and a folder in prefix")
+        return url
+
+
 def _check_parts(pattern: str, known: tuple[str, ...]) -> None:
     parts = PLACEHOLDER.findall(pattern)
     if not parts or set(parts) - set(known) or re.search(r"[{}\s]", PLACEHOLDER.sub("", pattern)):
@@ -88,6 +104,7 @@ class DeliverySettings(Section):
         {}, description='Patterns of the identifiers to mint, by type, as in `{ urn = "urn:nbn:de:0000-{key}-" }`.'
     )
     catalogue: CatalogueSettings | None = Field(None, description="The catalogue from which records are fetched.")
+    bucket: BucketSettings | None = Field(None, description="An S3 bucket in which deliveries appear instead.")
     kitodo_names: dict[str, str] = Field({}, description="What Kitodo's ruleset calls the divisions and keys.")
     image_pixels: int = Field(
         5000, ge=500, le=65000, description="The most pixels on the longer side of a page in PDF and IIIF."

@@ -14,6 +14,8 @@ def _names_a_place(written: object) -> object:
     if isinstance(written, str):
         if not written.strip():  # it would mean the home itself
             raise ValueError("is empty; give a path, or leave the setting out")
+        if written.lower().startswith("s3:"):
+            raise ValueError("must be a folder; deliveries go to S3 by the section [delivery.bucket]")
         if any(letter < " " for letter in written):  # as in "scans\new"
             raise ValueError("has a backslash within double quotes; write / between folders")
         try:

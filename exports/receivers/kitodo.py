@@ -42,7 +42,7 @@ def meta_xml(package: Package, contents: Contents, library: DeliverySettings) ->
 
 def _fields(package: Package) -> Iterator[tuple[str, str | None]]:
     about, issue = package.record, package.issue
-    identity = issue.identity if issue else package.identity
+    identity = package.own_identity
     yield from {
         "title": package.title,
         "subtitle": about.subtitle,

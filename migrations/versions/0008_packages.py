@@ -8,6 +8,7 @@ down_revision = "0007"
 
 
 def upgrade() -> None:
+    op.add_column("delivery", sa.Column("identity", sa.JSON()))
     op.create_table(
         "calendar_entry",
         sa.Column("batch_id", sa.Integer(), nullable=False),

@@ -21,6 +21,7 @@ class Delivery(Row, table=True):
     revision: int = 1
     pages: int
     contents: list[str] | None = Field(default=None, sa_type=JSON)  # of its pages in order; unknown for the oldest
+    identity: dict[str, Any] | None = Field(default=None, sa_type=JSON)  # key and identifiers, for the receipt
     formats: list[str] = Field(sa_type=JSON)
     delivered_at: dt.datetime = Field(default_factory=now)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlmodel import Session, col, select
 
+from ..delivery.deliveries import deliveries_of
 from .tables import ItemIdentity, MintedIdentifier
 
 KEY_LETTERS = "0123456789bcdfghjkmnpqrstvwxz"  # those of ARKs: no vowels, and so no words
@@ -51,6 +52,19 @@ def keys_of(session: Session, batch_id: int, items: Sequence[ItemNow]) -> list[s
         session.add(found[place])
     session.flush()
     return [found[place].key for place in range(len(items))]
+
+
+def adopt_delivered(session: Session, batch_id: int) -> None:
+    """After a restore, a batch's deliveries are taken from the outbox's receipt. Their identifiers must stand."""
+    for delivery in deliveries_of(session, batch_id):
+        if delivery.identity and delivery.contents:
+            key = delivery.identity["key"]
+            known = session.get(ItemIdentity, key) or ItemIdentity(key=key, batch_id=batch_id, pages=delivery.contents)
+            known.batch_id, known.pages = batch_id, delivery.contents
+            session.add(known)
+            session.flush()
+            for kind, value in delivery.identity["identifiers"].items():
+                claim(session, key, kind, value)
 
 
 def _unused_key(session: Session, item: ItemNow) -> str:

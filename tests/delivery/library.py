@@ -3,9 +3,11 @@
 from sqlmodel import select
 
 from folioline.demo.library import SETTINGS
+from folioline.store import progress
 from folioline.store.batches import find_batch
+from folioline.store.delivery.deliveries import ask_again
 from folioline.store.tables import Job
-from tests.delivery.batches import Results, arrive
+from tests.delivery.batches import Results, arrive, deliver
 
 LIBRARY = SETTINGS[SETTINGS.index("[delivery]") :]
 PAPER = 'title = "Gazette"\nlanguage = "de-Latf"\nplace = "Kiel"\nidentifiers = { zdb = "1234567-8" }\n'
@@ -20,6 +22,13 @@ def bundle(store, name="gazette", dates=("1946-12-31", "1947-01-02"), toml=PAPER
 
 def book(store, name="herbal", toml=BOOK, **results):
     return arrive(store, f"books/{name}", 3, Results(**results), toml)
+
+
+def rebuild(store, batch):
+    with store.write() as session:
+        ask_again(session, batch.id)
+        progress.redo(session, batch.id, "deliver")
+    return deliver(store)
 
 
 def held_for(store, batch):

@@ -7,17 +7,19 @@ from urllib.parse import parse_qs, urlsplit
 import pymarc
 import pytest
 from lxml import etree
+from sqlmodel import delete
 
 from folioline.core.errors import BadInput, BadSettings
 from folioline.demo.library import BOOK_RECORD
 from folioline.exports.identifiers import ark_check_letter, urn_check_digit
 from folioline.exports.records import record_in
 from folioline.store import progress
-from folioline.store.delivery.deliveries import ask_again
+from folioline.store.delivery.tables import Delivery
 from folioline.store.packages.identities import ItemNow, keys_of
+from folioline.store.packages.tables import ItemIdentity
 from tests.delivery.batches import configure, correct, deliver, state_of
 from tests.delivery.checks import find
-from tests.delivery.library import BOOK, book, bundle, held_for
+from tests.delivery.library import BOOK, book, bundle, held_for, rebuild
 from tests.support import on_both_databases
 
 MARC = """<marc:collection xmlns:marc="http://www.loc.gov/MARC21/slim"><marc:record>
@@ -65,13 +67,6 @@ MINTED = '[delivery]\nidentifiers = { urn = "urn:nbn:de:0000-{key}-", ark = "ark
 
 def inventory(folder):
     return json.loads((folder / "delivery.json").read_text())
-
-
-def rebuild(store, batch):
-    with store.write() as session:
-        ask_again(session, batch.id)
-        progress.redo(session, batch.id, "deliver")
-    return deliver(store)
 
 
 @pytest.mark.parametrize("form", ["marc.xml", "plain.xml", "Record.XML", "77.mrc", "utf-16.xml", "xml.mrc"])
@@ -183,6 +178,20 @@ def test_identifiers_survive_corrections_and_a_change_of_pattern(store):
     correct(store, batch, results, fronts=[1, 2, 4], dates={2: "1947-01-01"})
     assert (now := identities())[::2] == [first, second]
     assert now[1]["identifiers"]["urn"].startswith("urn:nbn:de:1111-")
+
+
+def test_identifiers_survive_a_restore_from_before_they_were_minted(store):
+    configure(store, MINTED)
+    batch, results = bundle(store)
+    deliver(store)
+    correct(store, batch, results, fronts=[1, 4], dates={4: "1947-01-03"})
+    before = [inventory(folder)["identity"] for folder in deliver(store)]
+    with store.write() as session:
+        session.exec(delete(ItemIdentity)), session.exec(delete(Delivery))
+        progress.lock(session, batch.id).published = 0
+        progress.redo(session, batch.id, "deliver")
+    assert [inventory(folder)["identity"] for folder in deliver(store)] == before
+    assert state_of(store, batch) == "done"
 
 
 def test_an_issue_that_was_scanned_anew_is_known_by_its_date_and_twins_are_told_apart(store):

@@ -4,11 +4,13 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from functools import partial
 
+from pydantic_core import to_jsonable_python
 from sqlalchemy import event
 from sqlmodel import Session
 
+from ...core.errors import BadInput
 from ...exports.assembly import Assembler
-from ...exports.calendars import calendar_changes, write_changes
+from ...exports.calendars import calendar_changes
 from ...exports.continuity import check_inherited, contents_of, delivery_of, was_delivered, with_kept_names
 from ...exports.describing import described
 from ...exports.gathering import packages_of
@@ -39,13 +41,14 @@ def run(store: Store, batch: Batch) -> Save:
         if time.monotonic() > deadline:
             raise OutOfTime
 
-    settings, outbox = store.settings, Outbox(store, batch)
+    settings, outbox = store.settings, _outbox(store, batch)
     outbox.open()
     with store.read() as session:
         receipt = None if outbox.notes.exists() else unknown_receipt(session, outbox.root, batch)
     if receipt:
         return partial(_inherit, batch.id, outbox, receipt)
     if batch.recalled:
+        outbox.fetch(batch.recalled)
         return partial(_withdraw, batch.id, outbox)
     if outbox.recorded and batch.line not in settings.lines:
         return partial(_leave, batch.id, outbox)
@@ -55,8 +58,15 @@ def run(store: Store, batch: Batch) -> Save:
     named = with_kept_names(packages_of(store, batch), outbox.recorded)
     if batch.inherited:
         check_inherited(named, outbox.recorded)
-    named = described(store, batch, named, settings.line(batch.line).receiver)
+    try:
+        named = described(store, batch, named, settings.line(batch.line).receiver)
+    except BadInput:
+        if batch.present or not outbox.recorded:
+            raise
+        return partial(_leave, batch.id, outbox)  # nobody can add to the batch.toml of a batch that has left
     packages = {assembler.fingerprint(package): package for package in named}
+    unchanged = {one.name for fingerprint, one in packages.items() if outbox.standing.get(one.name) == fingerprint}
+    outbox.fetch(outbox.standing.keys() - unchanged)
     unbuilt: list[Delivery] = []
     try:
         for fingerprint, package in list(packages.items()):
@@ -72,6 +82,9 @@ def run(store: Store, batch: Batch) -> Save:
                     unbuilt.append(same)
                     del packages[fingerprint]
                 mind_the_time()
+        for fingerprint, package in packages.items():
+            if package.name not in unchanged:
+                outbox.send(package.name, fingerprint, mind_the_time)
     except OutOfTime:
         return lambda session: ledger.enqueue(session, batch, "deliver", [batch.id])
     with store.read() as session:
@@ -79,6 +92,14 @@ def run(store: Store, batch: Batch) -> Save:
             store, batch, files_of(session, batch.id) if outbox.standing or batch.published else ()
         )
     return partial(_publish, batch.id, outbox, packages, list(assembler.formats), unbuilt, in_inbox)
+
+
+def _outbox(store: Store, batch: Batch) -> Outbox:
+    if not (bucket := store.settings.delivery.bucket):
+        return Outbox(store, batch)
+    from ...exports.bucket_outbox import BucketOutbox  # its client takes long to import
+
+    return BucketOutbox(store, batch, bucket)
 
 
 def _inherit(batch_id: int, outbox: Outbox, receipt: Receipt, session: Session) -> None:
@@ -126,6 +147,7 @@ def _publish(
             formats=formats,
             pages=len(package.leaves),
             contents=contents_of(package),
+            identity=to_jsonable_python(package.own_identity),
         )
         issue = package.issue
         about = {"title": package.title, "date": issue and issue.date, "number": issue and issue.number}
@@ -139,7 +161,7 @@ def _publish(
 
 
 def _acknowledge(session: Session, batch: Batch, outbox: Outbox, packages: Collection[Package] = ()) -> None:
-    write_changes(outbox.root, calendar_changes(session, outbox.settings, batch.id, packages))
+    outbox.put(calendar_changes(session, outbox.settings, batch.id, packages))
     batch.published += 1
     outbox.acknowledge(Receipt.of(batch, deliveries.deliveries_of(session, batch.id)))
     event.listen(session, "after_commit", lambda _: outbox.tidy(), once=True)
