@@ -9,6 +9,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from itertools import count, islice
 from pathlib import Path
 from typing import Any, Literal
@@ -25,6 +26,7 @@ from .colour import in_srgb, profile_of
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
 from .folders import FORMAT_NAMES, is_unreadable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
+from .pdf_resolution import pdf_resolution
 
 type Pixels = NDArray[np.uint8]
 type Shades = NDArray[Any]  # float32, from 0 to 1
@@ -32,8 +34,6 @@ Mode = Literal["RGB", "L"]
 
 FORMATS = ("TIFF", "JPEG2000", "JPEG", "PNG", "BMP", "WEBP", "AVIF", "HEIF")
 PDF_HEADER_WITHIN = 1024  # bytes, as readers allow
-PDF_DPI = 300  # for PDF pages that hold no scan
-PDF_DPI_RANGE = (72, 600)
 JPEG2000_LEVELS = 5  # halvings that encoders store by default
 NEW_SUBFILE_TYPE = 254  # a TIFF tag
 NOT_A_PAGE = 0b101  # its bits for overviews and masks
@@ -311,21 +311,9 @@ def _eight_bit(image: Image.Image, profile: bytes | None) -> Image.Image:
 def _render_pdf(page: PageFile, at_least: int | None, mode: Mode) -> Picture:
     with pdfium_lock, closing(pdfium.PdfDocument(page.path)) as document:
         sheet = document[page.index]
-        dpi = _scan_resolution(sheet, page.path)
+        dpi = pdf_resolution(sheet, partial(_check_size, page.path))
         width, height = (math.ceil(points * dpi / 72) for points in sheet.get_size())
         _check_size(page.path, width, height)
         share = min(1.0, at_least / max(width, height)) if at_least else 1.0
         image = sheet.render(scale=share * dpi / 72).to_pil().convert(mode)
     return Picture(np.asarray(image), width, height, dpi)
-
-
-def _scan_resolution(sheet: pdfium.PdfPage, path: Path) -> int:
-    """The dots per inch of the finest image that covers most of the page."""
-    found = []
-    for image in sheet.get_objects(filter=[pdfium.raw.FPDF_PAGEOBJ_IMAGE]):
-        _check_size(path, *image.get_px_size())
-        left, bottom, right, top = image.get_bounds()
-        area = (right - left) * (top - bottom)
-        if area > math.prod(sheet.get_size()) / 2:
-            found.append(round(72 * math.sqrt(math.prod(image.get_px_size()) / area)))
-    return int(np.clip(max(found, default=PDF_DPI), *PDF_DPI_RANGE))
