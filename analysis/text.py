@@ -17,7 +17,7 @@ from ..models.text.engine import Engine
 from ..models.text.language import LanguageModel, built_in, load_language
 from ..models.text.lexicon import Lexicon
 from ..models.text.parts.engine import BUILT_IN_CHARACTERS, Parts
-from ..models.text.pictures import is_page, read_picture
+from ..models.text.pictures import is_page
 from ..models.text.ppocr import PPOCR
 from ..models.text.print.engine import SHIPPED_WEIGHTS, Print
 from ..models.text.tesseract import Tesseract
@@ -35,15 +35,24 @@ def read_page(
     settings: Settings, page: PageFile, language: str | None = None, pattern: str | None = None, of: Subject = "either"
 ) -> Reading:
     """Read print with the engine for pages. If it may be a photograph or another script instead, try that one too."""
-    engine = engine_for(settings, language) if of == "photograph" else page_engine_for(settings, language)
+    engine = first_engine(settings, language, of)
     expected = expected_for(settings, language, pattern)
-    picture = page.decode(mode="L" if isinstance(engine, Print) else "RGB")
-    reading = read_picture(engine, picture, expected)
+    pixels = page.decode(mode="L" if isinstance(engine, Print) else "RGB").pixels
+    reading = engine.read(pixels, expected)
     may_be_foreign = not reading.legible and not Tag.parse(language).script
-    may_be_photograph = of == "either" and not is_page(reading, picture.pixels)
+    may_be_photograph = of == "either" and not is_page(reading, pixels)
     if settings.text.engine == "auto" and isinstance(engine, Print) and (may_be_foreign or may_be_photograph):
         return _better(reading, settings, page, expected)
     return reading
+
+
+def subject_of(kind: str) -> Subject:
+    """What the pictures of such a line show."""
+    return "page" if kind in ("books", "newspapers") else "photograph"
+
+
+def first_engine(settings: Settings, language: str | None, of: Subject) -> Engine:
+    return engine_for(settings, language) if of == "photograph" else page_engine_for(settings, language)
 
 
 def page_engine_for(settings: Settings, language: str | None = None) -> Engine:
@@ -67,9 +76,12 @@ def engine_for(settings: Settings, language: str | None = None) -> Engine:
 
 
 def print_engine(settings: Settings, language: str | None = None) -> Engine:
-    """With the library's own weights, if it has trained some."""
-    file = recogniser_file(settings) if recogniser_file(settings).exists() else SHIPPED_WEIGHTS
-    return _trained_engine(Print, file, _changed(file), language)
+    return _trained_engine(Print, print_weights(settings), _changed(print_weights(settings)), language)
+
+
+def print_weights(settings: Settings) -> Path:
+    """The library's own, if it has trained some."""
+    return recogniser_file(settings) if recogniser_file(settings).exists() else SHIPPED_WEIGHTS
 
 
 def second_engine_for(settings: Settings, language: str | None) -> Engine | None:
@@ -83,8 +95,9 @@ def _better(reading: Reading, settings: Settings, page: PageFile, expected: Expe
     """PP-OCR's reading names the first one's version too, so that it does not count as outdated."""
     if not (engine := second_engine_for(settings, reading.language)):
         return reading
-    other = read_picture(engine, page.decode(), expected)
-    if other.sure_letters > BETTER_READING * reading.sure_letters or (other.legible and not reading.legible):
+    other = engine.read(page.decode().pixels, expected)
+    margin = 1 / BETTER_READING if other.legible and not reading.legible else BETTER_READING
+    if other.sure_letters > margin * reading.sure_letters:
         return replace(other, version=f"{other.version}-after-{reading.version}")
     return reading
 

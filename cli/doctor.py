@@ -67,7 +67,7 @@ def _checks(settings: Settings) -> Iterator[Check]:
     yield "weights", _weights
     for name, line in settings.lines.items():
         if line.needs_text:
-            yield f"text engine of {name}", partial(_text_engine, settings, line.language)
+            yield f"text engine of {name}", partial(_text_engine, settings, line.kind, line.language)
         if line.receiver:
             yield f"receiver of {name}", partial(_receiver, name)
         if line.camera and "labels" in line.steps:
@@ -158,8 +158,8 @@ def _weights() -> str:
     return str(DINOV2.folder())
 
 
-def _text_engine(settings: Settings, language: str | None) -> str:
-    from ..analysis.text import engine_for
+def _text_engine(settings: Settings, kind: str, language: str | None) -> str:
+    from ..analysis.text import first_engine, subject_of
 
-    engine = engine_for(settings, language)
+    engine = first_engine(settings, language, subject_of(kind))
     return f"{engine.name} {engine.version}"

@@ -7,13 +7,19 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from ..core.errors import BadInput, FoliolineError
-from .groups import Json, Language, app, train
+from .groups import Json, Language, app, evaluate, train
 from .home import open_store, settings
 from .output import Fields, each, print_json, progress, say, table, warn
 
 if TYPE_CHECKING:
+    from ..analysis.text_training import TextErrors
     from ..core.results.text import Reading
     from ..core.settings import Settings
+
+Corrected = Annotated[Path, typer.Argument(metavar="DIR", help="Images with ALTO or PAGE, or line images with text.")]
+EngineOption = Annotated[
+    Literal["auto", "print", "ppocr", "tesseract", "parts"] | None, typer.Option(help="Default: text.engine.")
+]
 
 
 @app.command()
@@ -24,9 +30,7 @@ def read(
     lexicon: Annotated[Path | None, typer.Option(metavar="FILE", help="Expected words, one on each line.")] = None,
     only_listed: Annotated[bool, typer.Option("--only-listed", help="Every word is in the lexicon.")] = False,
     pattern: Annotated[str | None, typer.Option(metavar="REGEX", help="What each line should match.")] = None,
-    engine: Annotated[
-        Literal["auto", "print", "ppocr", "tesseract", "parts"] | None, typer.Option(help="Default: text.engine.")
-    ] = None,
+    engine: EngineOption = None,
     plain: Annotated[bool, typer.Option("--no-language-model", help="Go by the pixels alone.")] = False,
     as_json: Json = False,
 ) -> None:
@@ -122,6 +126,66 @@ def train_language(
     model = LanguageModel.from_texts(map(read_text, texts))
     _keep(model.as_bytes(), target)
     say(f"Learnt {len(model.words):,} distinct words.")
+
+
+@train.command("text")
+def train_text(
+    folder: Corrected,
+    language: Language = None,
+    steps: Annotated[int, typer.Option(min=10, help="Batches of about 25 lines. Thousands of lines need more.")] = 300,
+    as_json: Json = False,
+) -> None:
+    """Adapt the engine `print` to the library's own print, and keep the result if it reads better."""
+    from ..analysis.text import recogniser_file
+    from ..analysis.text_training import adapt
+    from ..models.text.transcriptions import transcribed_lines
+
+    made = adapt(settings(), transcribed_lines(folder), language, steps, lambda rounds: progress(rounds, "Training"))
+    if made.left_out:
+        warn(f"{made.left_out} lines were left out, since they hold characters that `print` does not read.")
+    if made.is_better:
+        _keep(made.weights, recogniser_file(settings()))
+    if as_json:
+        print_json(
+            {
+                "kept": made.is_better,
+                "trained_on": made.trained_on,
+                "before": asdict(made.before),
+                "after": asdict(made.after),
+            }
+        )
+    else:
+        _print_errors(f"Trained on {made.trained_on} lines; measured on others", before=made.before, after=made.after)
+        say(
+            "`folioline reprocess --outdated` reads stored pages again."
+            if made.is_better
+            else "It is no better, so it was not kept."
+        )
+
+
+@evaluate.command("text")
+def evaluate_text(
+    folder: Corrected, language: Language = None, engine: EngineOption = None, as_json: Json = False
+) -> None:
+    """Count the errors in reading lines that the library has corrected."""
+    from ..analysis.text import expected_for, page_engine_for
+    from ..analysis.text_training import errors_on
+    from ..models.text.transcriptions import transcribed_lines
+
+    chosen = _with(engine=engine)
+    reader = page_engine_for(chosen, language)
+    errors = errors_on(transcribed_lines(folder), reader, expected_for(chosen, language))
+    if as_json:
+        print_json(asdict(errors) | {"engine": reader.name, "engine_version": reader.version})
+    else:
+        _print_errors(None, **{reader.name: errors})
+
+
+def _print_errors(title: str | None, **measured: TextErrors) -> None:
+    rows = [
+        (name, e.lines, f"{e.character_error_rate:.2%}", f"{e.word_error_rate:.2%}") for name, e in measured.items()
+    ]
+    table(title, ("", "Lines", "Character errors", "Word errors"), rows)
 
 
 @train.command("characters")

@@ -77,12 +77,16 @@ class Tag:
 
     @property
     def suits_print(self) -> bool:
-        """Its alphabet lacks most of Vietnamese's letters."""
-        return self.script in (None, "Latn", "Latf") and self.code != "vi"
+        """Its alphabet is that of the listed languages, without Esperanto's and Vietnamese's letters."""
+        is_listed = self.code in (None, *LANGUAGES, *OLD_LATIN_LANGUAGES, *NO_LANGUAGE) and self.code not in (
+            "eo",
+            "vi",
+        )
+        return self.script == "Latf" or (self.script in (None, "Latn") and is_listed)
 
     @property
     def suits_ppocr(self) -> bool:
-        """It lacks them too."""
+        """Its alphabet lacks most of Vietnamese's letters."""
         return self.script in (None, *PPOCR_SCRIPTS) and self.code != "vi"
 
     @property

@@ -10,7 +10,7 @@ from functools import partial
 from statistics import mean
 
 from bench.text.material import character_error_rate, pages, settings, timed, word_accuracy, words
-from folioline.analysis.text import engine_for, expected_for
+from folioline.analysis.text import engine_for, expected_for, page_engine_for
 from folioline.core.images import decode
 from folioline.models.text.decoder import ANYTHING
 from folioline.models.text.lexicon import Lexicon
@@ -54,7 +54,7 @@ def bench_parts():
 def bench_pages(kind):
     rates = {"text": [], "with page numbers": [], "by pixels alone": []}
     for path, tag, truth in pages(kind):
-        engine, pixels = engine_for(settings(), tag), decode(path).pixels
+        engine, pixels = page_engine_for(settings(), tag), decode(path).pixels
         reading = engine.read(pixels, expected_for(settings(), tag))
         texts = reading.text, "\n".join(line.text for line in reading.lines), engine.read(pixels).text
         for found, text in zip(rates.values(), texts, strict=True):

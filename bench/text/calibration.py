@@ -11,7 +11,7 @@ from rapidfuzz.distance import Levenshtein
 from scipy.optimize import minimize
 
 from bench.text.material import letters, pages, plain, settings, words
-from folioline.analysis.text import engine_for, expected_for
+from folioline.analysis.text import engine_for, expected_for, page_engine_for
 from folioline.core.images import decode
 from folioline.models.text import decoder
 
@@ -27,7 +27,7 @@ def of_words(name):
 def of_pages(kind):
     marks = []
     for path, tag, truth in pages(kind):
-        reading = engine_for(settings(), tag).read(decode(path).pixels, expected_for(settings(), tag))
+        reading = page_engine_for(settings(), tag).read(decode(path).pixels, expected_for(settings(), tag))
         read = [word for line in reading.lines for word in line.words]
         blocks = Levenshtein.opcodes([plain(word.text) for word in read], plain(truth).split()).as_matching_blocks()
         right = {block.a + step for block in blocks for step in range(block.size)}

@@ -13,6 +13,8 @@ from bench.common import DATA
 from folioline.core.images import decode
 from folioline.core.settings import Settings
 
+KINDS = ("roman", "fraktur", "long-s")
+
 
 def settings(**text):
     """Defaults, with no trained files of anybody's."""
@@ -31,15 +33,15 @@ def words(name):
     return [row | {"pixels": decode(folder / "images" / row["file"]).pixels} for row in cases]
 
 
-def pages(kind):
-    """The path, language tag and transcription of each roman or fraktur page."""
+def pages(kind, folder="text"):
+    """The path, language tag and transcription of each page of a kind."""
     return [
         (
-            DATA / "text" / row["file"],
+            DATA / folder / row["file"],
             row["language"] + "-Latf" * (kind == "fraktur"),
-            (DATA / "text" / row["truth"]).read_text(encoding="utf-8"),
+            (DATA / folder / row["truth"]).read_text(encoding="utf-8"),
         )
-        for row in rows(DATA / "text" / "pages.csv")
+        for row in rows(DATA / folder / "pages.csv")
         if row["type"] == kind
     ]
 

@@ -21,7 +21,7 @@ from PIL import Image
 from bench.common import DATA
 from bench.text import material
 from bench.text.material import character_error_rate, letters, settings, timed, word_accuracy
-from folioline.analysis.text import WORDS_AT_ONCE, engine_for, expected_for
+from folioline.analysis.text import WORDS_AT_ONCE, engine_for, expected_for, page_engine_for
 from folioline.core.images import decode
 from folioline.models.runtime import use_threads
 from folioline.models.text.language import built_in, words_in
@@ -45,7 +45,9 @@ def by_tesseract(file, pack):
 
 
 def by_us(pixels, language=None):
-    return engine_for(settings(), language).read(pixels, expected_for(settings(), language)).text
+    """Pages have a language here, and photographs none."""
+    engine = page_engine_for(settings(), language) if language else engine_for(settings())
+    return engine.read(pixels, expected_for(settings(), language)).text
 
 
 def as_tiff(pixels):

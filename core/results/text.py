@@ -2,13 +2,15 @@
 
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
+from typing import Any, Literal
 
 from ..geometry import Box
 
 # Mean word confidence. Pages in the engine's script score above 0.75, pages in another below 0.5.
 LEGIBLE_CONFIDENCE = 0.6
-MOST_UNREAD = 0.05  # of a page's print: about two lines of a book page
+MOST_UNREAD = 0.08  # of a page's print: three lines of a book page
+# Those after which a hyphen is left hanging, and that seldom end a word.
+CONJUNCTIONS = frozenset({"und", "u.", "oder", "bis", "sowie", "bzw.", "and", "och", "og", "eller", "és", "vagy"})
 HYPHENS = "-¬⸗\u00ad"
 
 
@@ -35,21 +37,28 @@ class TextLine:
     angle: float = 0.0  # of the direction of writing, in degrees clockwise
     alternatives: tuple[Alternative, ...] = ()  # other readings, likeliest first
     is_page_number: bool = False
+    hyphen: Literal["break", "own"] | None = None  # what the one at its end is, where the language leaves no doubt
 
     def as_fields(self) -> dict[str, Any]:
         """What `dataclasses.asdict` gives, without its deep copies: a broadsheet has ten thousand words."""
         parts = {"words": self.words, "alternatives": self.alternatives}
         return vars(self) | {name: [dict(vars(part)) for part in some] for name, some in parts.items()}
 
+    def ends_in_hyphen(self, following: TextLine) -> bool:
+        """Whether a hyphen stands between the letters of this line and that one."""
+        return self.text[-1:] in HYPHENS and self.text[-2:-1].isalpha() and following.text[:1].isalpha()
+
     def runs_into(self, following: TextLine) -> bool:
-        """Whether the last word is broken and ends on that line. In Alsace-|Lorraine the hyphen is the word's own."""
-        start, rest = self.text.rpartition(" ")[2], following.text[:1]
-        return (
-            start[-1:] in HYPHENS
-            and start[-2:-1].isalpha()
-            and rest.isalpha()
-            and (start.isupper() or not rest.isupper())
-        )
+        """Whether the last word is broken and ends on that line.
+
+        The hyphen is the word's own in well-|known and Alsace-|Lorraine, and stands for an ending in Ein-|und Ausfahrt.
+        """
+        if not self.ends_in_hyphen(following):
+            return False
+        if self.hyphen:
+            return self.hyphen == "break"
+        start, rest = self.text.rpartition(" ")[2], following.text.partition(" ")[0]
+        return rest not in CONJUNCTIONS and (start.isupper() or not rest[0].isupper())
 
 
 @dataclass(frozen=True)

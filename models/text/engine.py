@@ -9,6 +9,7 @@ from ...core.images import Pixels
 from ...core.languages import Tag
 from ...core.results.text import Reading, TextLine, Word
 from .decoder import ANYTHING, Expected, Recognition, decode, decode_page
+from .hyphens import with_hyphens
 from .initials import Placed, with_initials
 from .ink.lines import MAY_BE_PRINT, find_dividers
 from .ink.survey import Survey, survey
@@ -28,7 +29,7 @@ DOUBTFUL_CONFIDENCE = 0.8  # below it a crop gets a second look: about one sign 
 SPECK_CONFIDENCE = 0.25  # below it a short line is taken for dirt
 SPECK_LENGTH = 5.0  # line heights
 UNEVEN_LINE_CONFIDENCE = 0.35  # the same for a line whose ink does not look like print
-LONE_LETTER_CONFIDENCE = 0.7  # and for one or two such letters
+LONE_LETTER_CONFIDENCE = 0.6  # and for one or two such letters
 RECOVERED_CONFIDENCE = 0.5  # below it, print that is looked at again still counts as unread
 LOST_WORDS_LENGTH = 3.0  # line heights without a word, from which that stretch is checked for ink
 FEWEST_TELLING_WORDS = 20  # on a page, before they decide its language
@@ -64,6 +65,10 @@ class Engine(ABC):
         """The lines the right way up, with their scores. `page` is there for an engine that goes by the ink."""
         return scan(pixels, self.detect(pixels, text_height=text_height), self.lattices)
 
+    def look_again(self, pixels: Pixels, regions: Sequence[Region]) -> list[Lattice]:
+        """Scores for print that the scan missed."""
+        return self.lattices([region.crop(pixels) for region in regions])
+
     def recognise(self, crops: Sequence[Pixels], expected: Expected = ANYTHING) -> list[Recognition]:
         """Read crops that each hold one level line. Many in one call are quicker than one by one."""
         lattices = self.lattices(crops)
@@ -94,16 +99,17 @@ class Engine(ABC):
         read = self._worth_keeping(found.regions, found.lattices, expected)
         if missed := unread_print(page, _covered(read)):
             regions = [along(region, found.angle) for region in missed]
-            again = self._worth_keeping(regions, self.lattices([region.crop(pixels) for region in regions]), expected)
+            again = self._worth_keeping(regions, self.look_again(pixels, regions), expected)
             read += [(line, region) for line, region in again if _word_confidence(line) >= RECOVERED_CONFIDENCE]
             missed = unread_print(page, _covered(read))
         trust = self.trust(found.lattices)
         placed = [(_text_line(region, line, pixels, trust), region) for line, region in read]
-        lines = self._in_order(with_initials(placed, found.angle, expected.languages), find_dividers(page), found.angle)
+        placed = _without_strays(with_initials(placed, found.angle, expected.languages), found.angle)
+        lines = self._in_order(placed, find_dividers(page), found.angle)
         rotation = 90 * round(found.angle / 90)
         return replace(
-            self._reading(pixels, lines),
-            rotation=rotation % 360,
+            self._reading(pixels, with_hyphens(lines, expected.languages, self.tag)),
+            rotation=(rotation - 90 * found.is_in_columns) % 360,
             skew=round(found.angle - rotation, 2),
             unread=share_of_print(missed, [region for _, region in read]),
             unread_boxes=tuple(region.box.clipped(pixels.shape[1], pixels.shape[0]) for region in missed),
@@ -138,9 +144,23 @@ def _is_dirt(line: Recognition, region: Region) -> bool:
     """Dirt, an ornament, a piece of a picture, or print that shows through."""
     confidence = _word_confidence(line)
     if region.score <= MAY_BE_PRINT:
-        letters = sum(map(str.isalnum, line.text))
-        return not letters or confidence < (LONE_LETTER_CONFIDENCE if letters < 3 else UNEVEN_LINE_CONFIDENCE)
+        return confidence < UNEVEN_LINE_CONFIDENCE or not any(map(str.isalnum, line.text))
     return not line.text or (region.length < SPECK_LENGTH * region.height and confidence < SPECK_CONFIDENCE)
+
+
+def _without_strays(placed: Sequence[Placed], angle: float) -> list[Placed]:
+    """One or two letters on their own are easily seen in a speck. In a table they are kept, however doubtful."""
+    strays = {
+        place
+        for place, (line, region) in enumerate(placed)
+        if region.score <= MAY_BE_PRINT
+        and line.confidence < LONE_LETTER_CONFIDENCE
+        and sum(map(str.isalnum, line.text)) < 3
+    }
+    if strays:
+        rows = table_rows(Frame.of([region for _, region in placed], angle), [line.text for line, _ in placed])
+        strays -= {place for row in rows if len(row) > 1 for place in row}
+    return [pair for place, pair in enumerate(placed) if place not in strays]
 
 
 def _covered(read: Sequence[Read]) -> list[Region]:

@@ -16,7 +16,8 @@ TESSERACT_MISTAKES = [("<", "ch", 1.0), (">", "ck", 1.0), *LOOK_ALIKES]
 
 # PP-OCR wavers between s and f on 0.29 to 0.51 of those letters in seven samples of Fraktur, on none in modern roman
 # type, and on 0.18 at most in seven of roman type with the long s.
-WAVERING, RIVAL = 0.22, 0.02  # that share, and the other letter's probability, beside the best, that counts as wavering
+FRAKTUR_WAVERING_SHARE = 0.22
+WAVERING_ODDS = 0.02  # the other letter's probability, beside the best, that counts as wavering
 FEWEST_LETTERS = 20
 
 
@@ -27,8 +28,8 @@ def betrays_fraktur(lattices: Sequence[Lattice]) -> bool:
         columns = [column for column, letter in enumerate(lattice.alphabet) if letter in ("s", "f")]
         chances = lattice.frames[lattice.starts[np.isin(lattice.path[lattice.starts], columns)]][:, columns]
         letters += len(chances)
-        wavering += int((chances.min(1) > RIVAL * chances.max(1)).sum()) if len(columns) == 2 else 0
-    return letters >= FEWEST_LETTERS and wavering > WAVERING * letters
+        wavering += int((chances.min(1) > WAVERING_ODDS * chances.max(1)).sum()) if len(columns) == 2 else 0
+    return letters >= FEWEST_LETTERS and wavering > FRAKTUR_WAVERING_SHARE * letters
 
 
 def from_tesseract(lattice: Lattice) -> Lattice:

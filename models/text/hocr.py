@@ -14,10 +14,12 @@ type Slice = dict[str, float]  # the probability of each character
 type Word = tuple[int, int, list[Slice]]  # left, right, slices
 
 # The format is one generator's own, a hundred bytes a slice; a DOM of a broadsheet would take gigabytes.
-LINE = re.compile(r"class='ocr_(?:line|header|caption|textfloat)'[^>]*?bbox (\d+) (\d+) (\d+) (\d+)([^>]*)>")
-WORD = re.compile(r"class='ocrx_word'[^>]*?bbox (\d+) \d+ (\d+) \d+; x_wconf (\d+)[^>]*>(?:<(?:em|strong)>)*([^<]*)")
-CHOICE = re.compile(r"x_confs (\d+)'>([^<]*)<")
-SLOPE = re.compile(r"baseline (\S+)")
+LINE_TAG = re.compile(r"class='ocr_(?:line|header|caption|textfloat)'[^>]*?bbox (\d+) (\d+) (\d+) (\d+)([^>]*)>")
+WORD_TAG = re.compile(
+    r"class='ocrx_word'[^>]*?bbox (\d+) \d+ (\d+) \d+; x_wconf (\d+)[^>]*>(?:<(?:em|strong)>)*([^<]*)"
+)
+CHOICE_TAG = re.compile(r"x_confs (\d+)'>([^<]*)<")
+BASELINE_SLOPE = re.compile(r"baseline (\S+)")
 CUT_OFF = 3e-4  # for the characters that are not listed, which may have had up to 0.01
 SHOWN_FROM = 0.005  # scores are cut down to whole percent, so half of one is given back
 
@@ -58,9 +60,9 @@ def lattice(words: list[Word], left: float, length: float) -> Lattice:
 
 
 def _lines(page: str) -> Iterator[HocrLine]:
-    for found, body in _sections(LINE, page):
-        words = [(int(word[1]), int(word[2]), _slices(word, rest)) for word, rest in _sections(WORD, body)]
-        slope = SLOPE.search(found[5])
+    for found, body in _sections(LINE_TAG, page):
+        words = [(int(word[1]), int(word[2]), _slices(word, rest)) for word, rest in _sections(WORD_TAG, body)]
+        slope = BASELINE_SLOPE.search(found[5])
         box = Box.from_edges(*map(int, found.groups()[:4]))
         yield HocrLine(box, float(slope[1]) if slope else 0.0, [word for word in words if word[2]])
 
@@ -81,7 +83,7 @@ def _slices(word: re.Match[str], body: str) -> list[Slice]:
     slices: list[Slice] = []
     for step in body.split("id='timestep")[1:]:
         scores: Slice = {}
-        for percent, character in CHOICE.findall(step):
+        for percent, character in CHOICE_TAG.findall(step):
             scores[character.strip()] = scores.get(character.strip(), 0) + int(percent) / 100 + SHOWN_FROM
         if scores and (len(scores) > 1 or not slices or slices[-1].keys() != scores.keys()):
             slices.append({character: chance / sum(scores.values()) for character, chance in scores.items()})

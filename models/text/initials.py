@@ -1,5 +1,6 @@
 """A large initial, set beside the first lines of a chapter, belongs to the first word."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,6 +12,7 @@ from .language import LanguageModel, words_in
 from .layout import Frame
 from .regions import Region
 
+INITIAL = re.compile(r"([\"„«]?[^\W\d_])\W*")  # a stop after it is a piece of the next letter
 INITIAL_HEIGHT = 1.6  # of the line beside it, at least
 INITIAL_GAP = 2.2  # line heights between the two, at most, counting what `Frame` takes off that line
 ONE_LETTER_WORDS = "AIOYEÀÈÉ"
@@ -20,9 +22,7 @@ type Placed = tuple[TextLine, Region]
 
 def with_initials(placed: Sequence[Placed], angle: float, languages: Sequence[LanguageModel]) -> list[Placed]:
     """With each initial taken into the line that it begins."""
-    initials = [
-        n for n, (line, _) in enumerate(placed) if len(letters := line.text.strip("\"'„«.,")) == 1 and letters.isalpha()
-    ]
+    initials = [place for place, (line, _) in enumerate(placed) if INITIAL.fullmatch(line.text)]
     if not initials:
         return list(placed)
     frame, merged = Frame.of([region for _, region in placed], angle), dict(enumerate(placed))
@@ -39,7 +39,10 @@ def with_initials(placed: Sequence[Placed], angle: float, languages: Sequence[La
 
 
 def _begun(initial: TextLine, line: TextLine, languages: Sequence[LanguageModel]) -> TextLine:
-    letter, first = replace(initial.words[0], text=initial.text.rstrip(".,'").upper()), line.words[0]
+    letter, first = (
+        replace(initial.words[0], box=initial.box, text=INITIAL.sub(r"\1", initial.text).upper()),
+        line.words[0],
+    )
     if _stands_alone(letter.text, first.text, languages):
         words = (letter, *line.words)
     else:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 type Floats = NDArray[np.float32]
 
 BLANK = 0  # the column of "no new character here"
-UNSEEN = 1e-7
+UNSEEN_CHANCE = 1e-7
 
 
 @lru_cache(4096)  # mostly called on the same few letters
@@ -29,7 +29,7 @@ class Lattice:
     alphabet: Sequence[str]  # the first entry is "", the blank
     frames: Floats  # slices × alphabet
     places: Floats  # the middle of each slice, as a share of the line's length from the left
-    unseen: float = UNSEEN  # the probability of a character that the engine did not propose
+    unseen: float = UNSEEN_CHANCE  # the probability of a character that the engine did not propose
 
     @classmethod
     def even(cls, alphabet: Sequence[str], frames: Floats, reach: float = 1.0) -> Lattice:

@@ -18,12 +18,12 @@ BODY_LINES = 5  # in a block of running text, at least
 JUTTING_SHARE = 0.22  # of a column's width: a line that reaches no further into it is no headline over it
 
 # All in line heights.
-INSET = 0.4  # taken off each end, since the detector's boxes reach into the gutter
+END_INSET = 0.4  # taken off each end, since the detector's boxes reach into the gutter
 WIDEST_SPACE = 2.0  # between two pieces of one line
 GUTTER_REACH = 4.0  # how far up and down a gap is followed to see whether it is a gutter
 NEXT_LINE = 1.7  # from the middle of a line to the next in its block, at most
 SAME_SIZE = 1.6  # ratio of heights within a block, at most
-ASKEW = 12  # degrees by which lines may differ and still belong together
+ASKEW_DEGREES = 12  # degrees by which lines may differ and still belong together
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ class Frame:
         along, down = Region(0, 0, 0, 0, angle).axes @ (x, y)
         cos, sin = np.cos(np.radians(turn)), np.sin(np.radians(turn))
         width, tall = abs(length * cos) + abs(height * sin), abs(length * sin) + abs(height * cos)
-        level = cos > math.cos(math.radians(ASKEW))
-        half = np.maximum(width / 2 - INSET * height, width / 4)
+        level = cos > math.cos(math.radians(ASKEW_DEGREES))
+        half = np.maximum(width / 2 - END_INSET * height, width / 4)
         left, right, middle, height = np.array([along - half, along + half, down, np.where(level, height, tall)], "f4")
         return cls(left, right, middle, height, level)
 

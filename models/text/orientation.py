@@ -8,19 +8,19 @@ import numpy as np
 
 from ...core.images import Pixels
 from .lattice import Lattice
-from .layout import ASKEW, joined
+from .layout import ASKEW_DEGREES, joined
 from .regions import Region
 
 type Scorer = Callable[[Sequence[Pixels]], list[Lattice]]
 
-MOSTLY = 0.7  # the share of all line length that must agree on a direction
-NEARLY_ALL = 0.85  # and of the lines themselves, before an image is taken to lie on its side
+AGREEING_SHARE = 0.7  # the share of all line length that must agree on a direction
+SIDEWAYS_SHARE = 0.85  # and of the lines themselves, before an image is taken to lie on its side
 PAGE_LINES = 8  # with so many parallel lines an image is a page, and its short lines follow the long ones
-SHORT = 4.0  # length / height below which a line's own angle is not trusted on a page
-PROBES = 3  # lines that are read first, to tell which way is up
-PLAIN = 0.92  # clarity at which a level line is not tried the other way up
-READABLE = 0.8  # clarity; upside-down print and foreign scripts stay below it
-CLEARLY = 1.15  # how much better a line must read upside down to be taken so
+SHORT_LINE_ASPECT = 4.0  # length / height below which a line's own angle is not trusted on a page
+PROBE_LINES = 3  # lines that are read first, to tell which way is up
+UPRIGHT_CLARITY = 0.92  # clarity at which a level line is not tried the other way up
+READABLE_CLARITY = 0.8  # clarity; upside-down print and foreign scripts stay below it
+FLIP_GAIN = 1.15  # how much better a line must read upside down to be taken so
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,7 @@ class Scan:
     crops: Sequence[Pixels]
     lattices: Sequence[Lattice]
     angle: float  # in which most lines run, in degrees clockwise
+    is_in_columns: bool = False  # of upright characters, so that the page is not turned by that angle
 
 
 def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer, *, mend: bool = True) -> Scan:
@@ -40,7 +41,7 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer, *, mend: bool
     angle = direction(regions)
     regions = [along(region, angle) for region in regions]
     long = [_follows(region, angle) for region in regions if not _is_short(region)]
-    is_page = sum(long) >= max(PAGE_LINES, NEARLY_ALL * len(long), len(regions) / 2)
+    is_page = sum(long) >= max(PAGE_LINES, SIDEWAYS_SHARE * len(long), len(regions) / 2)
     if is_page:
         regions = [_levelled(region, angle) if _is_short(region) else region for region in regions]
     regions = joined(regions, angle) if mend else regions
@@ -56,7 +57,7 @@ def scan(pixels: Pixels, regions: Sequence[Region], score: Scorer, *, mend: bool
     unsure = [
         place
         for place, (region, lattice) in enumerate(zip(regions, lattices, strict=True))
-        if lattice.clarity < READABLE
+        if lattice.clarity < READABLE_CLARITY
         and not _is_squat(region)
         and not (_follows(region, angle) and (is_page or abs(angle) < 45))
     ]
@@ -84,10 +85,10 @@ def direction(regions: Sequence[Region]) -> float:
     mean = np.degrees(np.angle((lengths * np.exp(2j * np.radians(angles))).sum())) / 2
     mean += 180 * (mean < -45)
     offsets = (angles - mean + 90) % 180 - 90
-    agree = abs(offsets) < ASKEW
+    agree = abs(offsets) < ASKEW_DEGREES
     # By number as well as by length, or the titles on a shelf would turn all its labels on their side.
-    if lengths[agree].sum() < MOSTLY * lengths.sum() or (
-        abs(mean) > 45 and agree[votes].sum() < NEARLY_ALL * votes.sum()
+    if lengths[agree].sum() < AGREEING_SHARE * lengths.sum() or (
+        abs(mean) > 45 and agree[votes].sum() < SIDEWAYS_SHARE * votes.sum()
     ):
         return 0.0
     return float(mean + np.quantile(offsets, 0.5, weights=lengths, method="inverted_cdf"))
@@ -99,7 +100,7 @@ def along(region: Region, angle: float) -> Region:
 
 
 def _follows(region: Region, angle: float) -> bool:
-    return abs((region.angle - angle + 180) % 360 - 180) < ASKEW
+    return abs((region.angle - angle + 180) % 360 - 180) < ASKEW_DEGREES
 
 
 def _is_squat(region: Region) -> bool:
@@ -107,12 +108,12 @@ def _is_squat(region: Region) -> bool:
 
 
 def _is_short(region: Region) -> bool:
-    return region.length < SHORT * region.height
+    return region.length < SHORT_LINE_ASPECT * region.height
 
 
 def _levelled(region: Region, angle: float) -> Region:
     quarters = round((angle - region.angle) / 90)
-    if quarters % 2 and region.length > SHORT / 2 * region.height:  # too long for a single narrow letter
+    if quarters % 2 and region.length > SHORT_LINE_ASPECT / 2 * region.height:  # too long for a single narrow letter
         return region
     return replace(region.turned(quarters), angle=angle, bends=())
 
@@ -125,18 +126,20 @@ def _probes(regions: Sequence[Region], angle: float) -> list[int]:
     """The places of a few of the longer lines that follow the page."""
     places = [place for place, region in enumerate(regions) if _follows(region, angle)]
     longest = sorted(places, key=lambda place: regions[place].height / regions[place].length)[: (len(places) + 1) // 2]
-    return longest[:: max(1, len(longest) // PROBES)][:PROBES]
+    return longest[:: max(1, len(longest) // PROBE_LINES)][:PROBE_LINES]
 
 
 def _upside_down(crops: Sequence[Pixels], as_found: Sequence[Lattice], angle: float, score: Scorer) -> list[Lattice]:
     """The lines as they read the other way up, if that is the right way."""
-    if not crops or (abs(angle) < 45 and median(line.clarity for line in as_found) >= PLAIN):
+    if not crops or (abs(angle) < 45 and median(line.clarity for line in as_found) >= UPRIGHT_CLARITY):
         return []
     flipped = score(list(map(_flipped, crops)))
     if abs(angle) >= 45:
         return flipped if merit(flipped) > merit(as_found) else []
     # A script that the engine does not know reads badly either way, and is left as it lies.
-    clearer = merit(flipped) > CLEARLY * merit(as_found) and median(line.clarity for line in flipped) >= READABLE
+    clearer = (
+        merit(flipped) > FLIP_GAIN * merit(as_found) and median(line.clarity for line in flipped) >= READABLE_CLARITY
+    )
     return flipped if clearer else []
 
 

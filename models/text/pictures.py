@@ -1,21 +1,15 @@
-"""What has to be settled about a whole picture, before or after an engine reads it."""
+"""Tells a scanned page from a photograph, once it has been read as a page."""
 
 import numpy as np
 
-from ...core.images import Picture, Pixels
+from ...core.images import Pixels
 from ...core.results.text import Reading
-from .decoder import Expected
-from .engine import Engine
 from .orientation import PAGE_LINES
 from .page_numbers import PROSE_LENGTH
 
 PAPER_SHARE = 0.75  # of a scan's pixels, which are light and of nearly one tone; a photograph has fewer
 PAPER_TONES = 40  # grey levels
 DARKEST_PAPER = 120
-
-
-def read_picture(engine: Engine, picture: Picture, expected: Expected) -> Reading:
-    return engine.read(picture.pixels, expected)
 
 
 def is_page(reading: Reading, pixels: Pixels) -> bool:

@@ -7,7 +7,7 @@ import numpy as np
 
 from ...core.images import Pixels
 
-SLIMMEST = 3  # length / width; no page or photograph is slimmer, and anything that is counts as a strip
+SLIMMEST_PAGE = 3  # length / width; no page or photograph is slimmer, and anything that is counts as a strip
 
 
 def grey(pixels: Pixels) -> Pixels:
@@ -33,7 +33,7 @@ def scaled(pixels: Pixels, factor: float) -> Pixels:
 def extent(pixels: Pixels) -> float:
     """The longer side, or for a strip that of a page of its area: being long does not make its print large."""
     height, width = pixels.shape[:2]
-    return min(max(height, width), math.sqrt(SLIMMEST * height * width))
+    return min(max(height, width), math.sqrt(SLIMMEST_PAGE * height * width))
 
 
 def ink(pixels: Pixels) -> Pixels:

@@ -12,15 +12,21 @@ from ..pretrained import PPOCR_DETECTOR, PPOCR_RECOGNISER
 from .detector import Detector
 from .engine import Engine
 from .fraktur import betrays_fraktur
+from .ink.survey import Survey
 from .lattice import Lattice
+from .orientation import Scan
 from .pixels import resized
 from .recogniser import Recogniser
 from .regions import Region
+from .vertical import as_rows
 
-ZOOM = 0.09  # of a crop's height, taken off or added at its edges for a second look
+VIEW_ZOOM = 0.09  # of a crop's height, taken off or added at its edges for a second look
 LONGEST_WORD = 10  # heights; looking again at whole lines of print gains nothing
-STRETCH, NARROWEST = 1.4, 3.0  # of its width, and the least width in heights: condensed letters need more slices
-IN_FRAKTUR = 0.5  # of its confidence; it is sure of many wrong words there, and such a page must not count as legible
+VIEW_STRETCH = 1.4  # of its width, since condensed letters need more slices
+NARROWEST_VIEW = 3.0  # heights
+FRAKTUR_TRUST = (
+    0.5  # of its confidence; it is sure of many wrong words there, and such a page must not count as legible
+)
 
 _detector, _recogniser = cache(Detector), cache(Recogniser)  # the engines of all languages share them
 
@@ -40,8 +46,11 @@ class PPOCR(Engine):
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
         return self._recogniser.lattices(crops, latin_only=self.tag.script == "Latn")
 
+    def scan(self, pixels: Pixels, page: Survey, text_height: float | None) -> Scan:
+        return as_rows(super().scan(pixels, page, text_height), self.lattices)
+
     def trust(self, lattices: Sequence[Lattice]) -> float:
-        return IN_FRAKTUR if betrays_fraktur(lattices) else 1.0
+        return FRAKTUR_TRUST if betrays_fraktur(lattices) else 1.0
 
     def second_looks(self, crops: Sequence[Pixels]) -> list[list[Lattice]]:
         """Closer, further off and in negative: the network errs differently on each."""
@@ -51,7 +60,7 @@ class PPOCR(Engine):
 
 
 def _views(crop: Pixels) -> list[Pixels]:
-    step = int(ZOOM * len(crop))
+    step = int(VIEW_ZOOM * len(crop))
     further = np.asarray(cv2.copyMakeBorder(crop, step, step, step, step, cv2.BORDER_REPLICATE), np.uint8)
-    negative = resized(255 - crop, max(STRETCH * crop.shape[1], NARROWEST * len(crop)), len(crop))
+    negative = resized(255 - crop, max(VIEW_STRETCH * crop.shape[1], NARROWEST_VIEW * len(crop)), len(crop))
     return [crop[step : len(crop) - step], further, negative]

@@ -26,19 +26,22 @@ from .pixels import bgr, resized
 
 type Columns = NDArray[np.intp]
 
-HEIGHT, SLICE = 48, 8  # pixels: the network's input, and the width that each output covers
-MARGIN = 16  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
-WIDTHS = sorted({16 * round(4 * 1.2**step) for step in range(24)})  # lines are stretched to one: each costs a warm-up
-ASPECTS, STRETCHES = (5, 14), (0.9, 0.8)  # narrowed by this much, signs and print read as well and cost less
+INPUT_HEIGHT = 48  # pixels
+SLICE_PIXELS = 8  # the width that each output covers
+END_PADDING = 16  # pixels of mid-grey after a line; the network was trained so, and ends a line badly without
+# Lines are stretched to one of these, since each width costs a warm-up.
+INPUT_WIDTHS = sorted({16 * round(4 * 1.2**step) for step in range(24)})
+SIGN_AND_LINE_ASPECTS = (5, 14)  # length / height
+SIGN_AND_LINE_STRETCHES = (0.9, 0.8)  # narrowed by this much, they read as well and cost less
 BATCH_PIXELS = 640  # width of all the lines in one call; beyond it nothing is gained
 SLICES_AT_ONCE = 128
 CALIBRATION_LINES = 24
-STEM = 5  # convolutions at the start, which lose most in int8
-NEGLIGIBLE = 1e-6  # a character that never reaches this on a line is left out of its lattice
+STEM_LAYERS = 5  # convolutions at the start, which lose most in int8
+NEGLIGIBLE_CHANCE = 1e-6  # a character that never reaches this on a line is left out of its lattice
 LATIN_ENDS = "\u0180"
 COMMON_SIGNS = "ȘșȚț–—‘’“”†‡•…‰€™"
 SURELY_LATIN = 15.0  # logit; 99% of slices of English signs pass it, and no Chinese character came above 13
-RIVALS = 3  # characters of other scripts that are kept for such a slice
+FOREIGN_RIVALS = 3  # characters of other scripts that are kept for such a slice
 
 
 class Recogniser:
@@ -71,11 +74,11 @@ class Recogniser:
 
     def _lattice(self, columns: Columns, logits: Floats) -> Lattice:
         logits -= logits.max(1, keepdims=True)
-        kept = logits.max(0) > math.log(NEGLIGIBLE)
+        kept = logits.max(0) > math.log(NEGLIGIBLE_CHANCE)
         kept[BLANK] = True
         frames = np.exp(logits[:, kept])
         frames /= frames.sum(1, keepdims=True)
-        reach = len(frames) / (len(frames) - MARGIN / SLICE)
+        reach = len(frames) / (len(frames) - END_PADDING / SLICE_PIXELS)
         return Lattice.even(self._alphabet[columns[kept]].tolist(), frames, reach)
 
     def _published(self, lines: Sequence[Floats], latin_only: bool) -> Iterator[tuple[Columns, Floats]]:
@@ -104,7 +107,7 @@ class Recogniser:
         """The likeliest few of all classes, for each slice."""
         weights, bias = self._output_layer
         every, best = slices @ weights.T + bias, []
-        for _ in range(RIVALS):
+        for _ in range(FOREIGN_RIVALS):
             best.append(every.argmax(1))
             every[np.arange(len(every)), best[-1]] = -np.inf
         return np.column_stack(best)
@@ -124,7 +127,7 @@ class Recogniser:
                 f"ppocr-body-int8-{self.version}",
                 lambda: self._file,
                 rewrite=_with_body_marked,
-                shapes=[(-1, 3, HEIGHT, -1)],
+                shapes=[(-1, 3, INPUT_HEIGHT, -1)],
                 calibration=lambda: ([_tensor([line], 192)] for line in calibration_lines(CALIBRATION_LINES)),
                 quantise=_body_only,
                 small_calls=True,
@@ -142,8 +145,8 @@ class Recogniser:
 
 
 def _width_for(aspect: float) -> int:
-    natural = HEIGHT * aspect * np.interp(aspect, ASPECTS, STRETCHES)
-    return min(WIDTHS, key=lambda width: abs(math.log((width - MARGIN) / natural)))
+    natural = INPUT_HEIGHT * aspect * np.interp(aspect, SIGN_AND_LINE_ASPECTS, SIGN_AND_LINE_STRETCHES)
+    return min(INPUT_WIDTHS, key=lambda width: abs(math.log((width - END_PADDING) / natural)))
 
 
 def _batches(places: list[int], size: int) -> list[list[int]]:
@@ -159,11 +162,11 @@ def _batches_of_rows(arrays: Sequence[Floats]) -> list[Floats]:
 
 
 def _tensor(crops: Sequence[Pixels], width: int) -> Array:
-    images = np.zeros((len(crops), 3, HEIGHT, width), np.float32)
+    images = np.zeros((len(crops), 3, INPUT_HEIGHT, width), np.float32)
     for image, crop in zip(images, crops, strict=True):
-        image[..., :-MARGIN] = bgr(resized(crop, width - MARGIN, HEIGHT)).transpose(2, 0, 1)
-        image[..., :-MARGIN] *= 1 / 127.5
-        image[..., :-MARGIN] -= 1
+        image[..., :-END_PADDING] = bgr(resized(crop, width - END_PADDING, INPUT_HEIGHT)).transpose(2, 0, 1)
+        image[..., :-END_PADDING] *= 1 / 127.5
+        image[..., :-END_PADDING] -= 1
     return images
 
 
@@ -197,7 +200,7 @@ def _with_body_marked(model: ov.Model) -> ov.Model:
     model = _without_output_layer(model)
     convolutions = [node for node in model.get_ordered_ops() if node.get_type_name() == "Convolution"]
     spatial = [node for node in convolutions if node.get_input_partial_shape(0)[2].get_max_length() > 1]
-    for number, node in enumerate(spatial[STEM:]):
+    for number, node in enumerate(spatial[STEM_LAYERS:]):
         node.set_friendly_name(f"body {number}")
     return model
 

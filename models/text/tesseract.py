@@ -17,7 +17,9 @@ from PIL import Image
 from ...core.errors import FoliolineError, Unavailable
 from ...core.images import Pixels
 from ..runtime import cores, spread
+from ..weights import fingerprint
 from . import fraktur, hocr
+from .arabic_digits import DIGIT_WEIGHTS, with_numbers
 from .engine import Engine
 from .ink.survey import Survey
 from .lattice import Lattice
@@ -25,15 +27,17 @@ from .orientation import Scan, direction, merit
 from .pixels import grey, resized
 from .regions import Region
 
-COLUMNS, SCATTERED, RAW_LINE = 3, 11, 13  # Tesseract's page segmentation modes
+COLUMNS_MODE = 3  # Tesseract's page segmentation modes
+SCATTERED_MODE = 11
+RAW_LINE_MODE = 13
 LINES_PER_CALL = 200  # starting takes as long as ten lines; the output of this many is some 10 MB
 TALLEST_LINE = 96  # pixels; the network scales every line to 48 or less
-MARGIN = 0.15  # of a line's height, added round Tesseract's tight boxes
+BOX_MARGIN = 0.15  # of a line's height, added round Tesseract's tight boxes
 WELL_READ = 0.85  # clarity at which a page is not tried in other directions
 TOLERATED_SKEW = 1.5  # degrees; at 4, Tesseract loses a third of a page
-NEIGHBOUR = 0.3  # of a crop's height; a blot at its edge that reaches no further in belongs to another line
+NEIGHBOUR_REACH = 0.3  # of a crop's height; a blot at its edge that reaches no further in belongs to another line
 SHOW_THROUGH = 0.5  # of the way from paper to ink; anything lighter is made white
-SMOOTHING = 0.012  # of a crop's height
+SMOOTHING_RADIUS = 0.012  # of a crop's height
 
 
 class Tesseract(Engine):
@@ -50,7 +54,8 @@ class Tesseract(Engine):
         if self._pack not in installed:
             raise Unavailable(f"Tesseract has no data for {language or 'English'}. Install the package {package}.")
         self._pack, self._helper = installed[self._pack], helper
-        self.version = "-".join([_version(), self._pack, *([helper.version] if helper else [])])
+        digits = [fingerprint(DIGIT_WEIGHTS)[:6]] if self.tag.script == "Arab" else []
+        self.version = "-".join([_version(), self._pack, *([helper.version] if helper else []), *digits])
 
     def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
         if self._helper:
@@ -78,34 +83,32 @@ class Tesseract(Engine):
     def _scan_level(self, page: Pixels) -> Scan:
         """Tesseract cannot find lines without reading them, so both come from one run."""
         lines: list[hocr.HocrLine] = []
-        for mode in (COLUMNS, SCATTERED) if np.ptp(page) else ():
+        for mode in (COLUMNS_MODE, SCATTERED_MODE) if np.ptp(page) else ():
             lines = lines or [line for line in self._read([page], mode)[0] if line.words and line.is_level]
         regions = [_region(line) for line in lines]
-        lattices = [
-            self._lattice(line.words, r.x - r.length / 2, r.length) for line, r in zip(lines, regions, strict=True)
-        ]
-        return Scan(
-            regions, [region.crop(page) for region in regions], lattices, direction(regions) if regions else 0.0
-        )
+        crops = [region.crop(page) for region in regions]
+        lattices = self._scored([line.words for line in lines], crops, [r.x - r.length / 2 for r in regions])
+        return Scan(regions, crops, lattices, direction(regions) if regions else 0.0)
 
     def _lattices(self, images: Sequence[Pixels]) -> list[Lattice]:
         inked = [_inked(image) for image in images]
-        pages = self._read([image[:, columns] for image, columns in zip(images, inked, strict=True)], RAW_LINE)
-        return [
-            self._lattice([word for line in page for word in line.words], -columns.start, image.shape[1])
-            for image, columns, page in zip(images, inked, pages, strict=True)
-        ]
+        pages = self._read([image[:, columns] for image, columns in zip(images, inked, strict=True)], RAW_LINE_MODE)
+        lines = [[word for line in page for word in line.words] for page in pages]
+        return self._scored(lines, images, [-columns.start for columns in inked])
 
-    def _lattice(self, words: list[hocr.Word], left: float, length: float) -> Lattice:
-        lattice = hocr.lattice(words, left, length)
-        return fraktur.from_tesseract(lattice) if self.tag.script == "Latf" else lattice
+    def _scored(self, lines: list[list[hocr.Word]], crops: Sequence[Pixels], lefts: Sequence[float]) -> list[Lattice]:
+        if self.tag.script == "Arab":
+            lines = with_numbers(lines, crops, lefts, self.tag.code)
+        each = zip(lines, lefts, crops, strict=True)
+        lattices = [hocr.lattice(words, left, crop.shape[1]) for words, left, crop in each]
+        return list(map(fraktur.from_tesseract, lattices)) if self.tag.script == "Latf" else lattices
 
     def _read(self, images: Sequence[Pixels], mode: int) -> list[list[hocr.HocrLine]]:
         file = io.BytesIO()
         first, *others = map(Image.fromarray, images)
         first.save(file, "TIFF", save_all=True, append_images=others)
         options = ["-l", self._pack, "--psm", str(mode), "-c", "lstm_choice_mode=1", "-c", "tessedit_create_hocr=1"]
-        if mode == RAW_LINE:
+        if mode == RAW_LINE_MODE:
             options += ["-c", "tessedit_do_invert=0"]
         return hocr.pages(_run("-", "-", *options, stdin=file.getvalue()))
 
@@ -138,28 +141,28 @@ def _alone(crop: Pixels) -> Pixels:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(dark)
     top, width, height = stats[:, 1:4].T
     rows = len(line)
-    from_above = (top == 0) & (height < NEIGHBOUR * rows)
-    from_below = (top + height == rows) & (height < NEIGHBOUR * rows)
+    from_above = (top == 0) & (height < NEIGHBOUR_REACH * rows)
+    from_below = (top + height == rows) & (height < NEIGHBOUR_REACH * rows)
     foreign = from_above | from_below | ((height == rows) & (width < rows / 4))
     foreign[0] = False
     if dark.all() or not dark.any():
         return np.full_like(line, 255)
     black, paper = np.median(line[dark == 1]), np.median(line[dark == 0])
     levels = (np.arange(256) - black) * 255 / ((1 - SHOW_THROUGH) * (paper - black))
-    clean = cv2.LUT(cv2.GaussianBlur(line, (0, 0), SMOOTHING * rows), levels.clip(0, 255).astype(np.uint8))
+    clean = cv2.LUT(cv2.GaussianBlur(line, (0, 0), SMOOTHING_RADIUS * rows), levels.clip(0, 255).astype(np.uint8))
     wiped = cv2.dilate(foreign[labels].view(np.uint8), np.ones((3, 3), np.uint8))
     return np.where(wiped, np.uint8(255), clean)
 
 
 def _inked(line: Pixels) -> slice:
     """The columns with ink. In a wide margin Tesseract sees punctuation."""
-    columns, margin = np.flatnonzero(line.min(0) < 128), round(MARGIN * len(line))
+    columns, margin = np.flatnonzero(line.min(0) < 128), round(BOX_MARGIN * len(line))
     return slice(max(0, columns[0] - margin), columns[-1] + margin + 1) if len(columns) else slice(0, None)
 
 
 def _region(line: hocr.HocrLine) -> Region:
     height = max(line.box.height - abs(line.slope) * line.box.width, line.box.height / 3)
-    margin = 2 * MARGIN * height
+    margin = 2 * BOX_MARGIN * height
     return Region(*line.box.centre, line.box.width + margin, height + margin, math.degrees(math.atan(line.slope)))
 
 

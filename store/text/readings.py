@@ -9,7 +9,7 @@ from sqlmodel import Session, col, delete, select
 from ...core.results.text import Reading
 from ..tables import Batch, Page
 from .tables import PageText
-from .terms import packed, placed_terms
+from .terms import indexed, packed
 
 _UNPARSED = cast(col(PageText.reading), Text)  # pydantic parses it in half the time that `json` and validating take
 
@@ -21,7 +21,7 @@ def _adapter() -> TypeAdapter[Reading]:
 
 def row_for(page: Page, reading: Reading) -> PageText:
     """Made apart from saving it, which keeps the transaction short."""
-    words, placed = [word for line in reading.lines for word in line.words], list(placed_terms(reading))
+    words, (terms, spans) = [word for line in reading.lines for word in line.words], indexed(reading)
     return PageText(
         page_id=page.id,
         batch_id=page.batch_id,
@@ -29,10 +29,10 @@ def row_for(page: Page, reading: Reading) -> PageText:
         version=reading.version,
         confidence=reading.confidence,
         legible=reading.legible,
-        terms=f" {' '.join(term for term, *_ in placed)} ",
+        terms=terms,
         words="\n".join(word.text for word in words),
         boxes=packed([number for word in words for number in word.box]),
-        spans=packed([number for _, *span in placed for number in span]),
+        spans=spans,
         reading=_adapter().dump_python(reading),
     )
 

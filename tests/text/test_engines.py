@@ -1,5 +1,4 @@
 import shutil
-from statistics import mean
 
 import numpy as np
 import onnx
@@ -18,18 +17,7 @@ from folioline.demo import text as samples
 from folioline.models import runtime, weights
 from folioline.models.pretrained import PPOCR_RECOGNISER
 from folioline.models.text.ppocr import PPOCR
-
-PROSE = [
-    "The library keeps the papers of the",
-    "town and lends them to any reader",
-    "who asks at the desk. Most volumes",
-    "were bound a century ago, and some",
-    "have lost their spines. Each year a",
-    "few hundred go to the workshop, where",
-    "they are mended, scanned and put",
-    "back on the shelves in new boxes.",
-    "Nothing is ever thrown away here.",
-]
+from tests.text.pages import PROSE
 
 
 @pytest.fixture(params=["print", "ppocr", "tesseract"])
@@ -70,11 +58,12 @@ def test_blank_and_tiny_images_give_no_text(engine):
 
 
 @pytest.mark.parametrize("size", [(20_000, 160), (700, 16_000)])
-def test_a_few_lines_on_a_long_strip_are_found(settings, size):
+@pytest.mark.parametrize("name", ["print", "ppocr"])
+def test_a_few_lines_on_a_long_strip_are_found(name, size):
     lines = Image.fromarray(draw_lines(PROSE[:2], 32))
     strip = Image.new("RGB", size, lines.getpixel((0, 0)))
     strip.paste(lines)
-    assert analysis.engine_for(settings).read(np.asarray(strip)).text.splitlines() == PROSE[:2]
+    assert analysis.engine_for(material.settings(engine=name)).read(np.asarray(strip)).text.splitlines() == PROSE[:2]
 
 
 def test_spines_are_read_whichever_way_they_run(settings):
@@ -95,7 +84,8 @@ def test_an_upright_word_image_is_turned(settings):
     assert [(reading.text, reading.lines[0].angle) for reading in readings] == [("Botany", -90), ("Botany", 90)]
 
 
-def test_columns_with_a_narrow_gutter_are_not_read_across(settings):
+@pytest.mark.parametrize("name", ["print", "ppocr"])
+def test_columns_with_a_narrow_gutter_are_not_read_across(name):
     font, page = ImageFont.load_default(28), Image.new("L", (1140, 760), 255)
     columns = PROSE * 2, PROSE[::-1] * 2
     for left, lines in zip((40, 576), columns, strict=True):
@@ -104,7 +94,7 @@ def test_columns_with_a_narrow_gutter_are_not_read_across(settings):
             ImageDraw.Draw(strip).text((0, 0), line, 0, font)
             page.paste(strip.resize((520, 36)), (left, 30 + 36 * row))
     ImageDraw.Draw(page).text((555, 705), "12", 0, font)
-    reading = analysis.engine_for(settings).read(np.asarray(page))
+    reading = analysis.engine_for(material.settings(engine=name)).read(np.asarray(page))
     assert material.character_error_rate(reading.text, " ".join(columns[0] + columns[1])) < 0.005
     assert len(reading.text.splitlines()) == 36
     assert [line.text for line in reading.lines if line.is_page_number] == ["12"]
@@ -164,6 +154,7 @@ def test_a_tag_names_its_language_pack(tag, package):
 
 
 def test_the_language_picks_the_engine(settings):
+    assert analysis.page_engine_for(settings, "mi-Latn").name == "ppocr"
     tags = None, "fr", "zh", "de-Latf"
     assert [analysis.page_engine_for(settings, tag).name for tag in tags] == ["print", "print", "ppocr", "print"]
     assert [analysis.engine_for(settings, tag).name for tag in tags] == ["ppocr", "ppocr", "ppocr", "print"]
@@ -217,10 +208,3 @@ def test_real_signs_are_read_better_with_the_language_model(data, settings):
 def test_the_part_models_read_real_signs_from_fifty_words(data):
     engine = analysis.engine_for(material.settings(engine="parts"))
     assert with_own_lexicons(engine, material.words("svt_test")[::4]) >= 0.7
-
-
-@pytest.mark.parametrize(("kind", "which", "most"), [("roman", slice(None), 0.006), ("fraktur", slice(0, 1), 0.03)])
-def test_real_pages_are_read_in_order(data, settings, kind, which, most):
-    read = [(analysis.read_page(settings, PageFile(p), tag), truth) for p, tag, truth in material.pages(kind)[which]]
-    assert mean(material.character_error_rate(reading.text, truth) for reading, truth in read) <= most
-    assert all(reading.legible for reading, _ in read)

@@ -1,12 +1,21 @@
-import pytest
+import runpy
+from dataclasses import replace
+from pathlib import Path
 
+import pytest
+from alembic.operations import Operations
+from alembic.runtime.migration import MigrationContext
+from PIL import Image
+
+from folioline import migrations
+from folioline.core.drawing import draw_lines
 from folioline.core.errors import BadInput
 from folioline.core.geometry import Box
 from folioline.core.results.text import Reading, TextLine, Word
-from folioline.demo import text as samples
 from folioline.store.batches import pages_of
 from folioline.store.text import readings, report
 from folioline.store.text.search import hit_boxes, search
+from folioline.store.text.tables import PageText
 from tests.support import on_both_databases, process
 
 pytestmark = on_both_databases
@@ -34,8 +43,10 @@ def keep(store, page, text, confidence=0.9):
 
 @pytest.fixture
 def pages(store, tmp_path):
-    samples.write_demo(tmp_path)
-    batch = process(store, "scenes", "notes", [tmp_path / "sign.jpg"] * len(PAGES), skip=["read", "preview"])
+    files = [tmp_path / f"{number}.png" for number in range(len(PAGES))]
+    for file in files:
+        Image.fromarray(draw_lines([file.stem], 40)).save(file)
+    batch = process(store, "scenes", "notes", files, skip=["read", "preview"])
     with store.read() as session:
         pages = pages_of(session, batch.id)
     for page, text in zip(pages, PAGES, strict=True):
@@ -65,6 +76,40 @@ def test_queries_find_the_same_pages_on_both_databases(store, pages):
         "qa76.73 1e5": [3],
     }
     assert {query: found(store, query) for query in wanted} == wanted
+
+
+def test_a_hyphen_that_may_be_the_words_own_is_found_both_ways(store, pages):
+    keep(store, pages[0], "a well-\nknown cook sold Obst-\nund Gemüse at 91¼ in ١٩٥٤ by the em-\nbank-\nment wall")
+    found_there = [
+        '"a well-known cook"',
+        "wellknown",
+        "obst",
+        '"obst und gemüse"',
+        "91",
+        "1954",
+        '"the embankment wall"',
+    ]
+    assert [query for query in found_there if found(store, query) != [1]] == []
+    assert found(store, '"wall a"') == found(store, "911") == []
+
+
+def test_the_halves_of_a_word_that_is_surely_broken_are_not_found(store, pages):
+    first, second = reading("em-\nbankment").lines
+    sure = replace(reading("x"), lines=(replace(first, hyphen="break"), second))
+    with store.write() as session:
+        readings.save(session, readings.row_for(pages[0], sure))
+    assert (found(store, "embankment"), found(store, "bankment")) == ([1], [])
+
+
+def test_the_terms_of_pages_stored_earlier_are_rebuilt(store, pages):
+    keep(store, pages[0], "a well-\nknown cook")
+    with store.write() as session:
+        session.get(PageText, pages[0].id).terms = " a wellknown cook "
+    assert found(store, "known") == []
+    (migration,) = Path(migrations.__file__).parent.glob("versions/*_search_terms.py")
+    with store.write() as session, Operations.context(MigrationContext.configure(session.connection())):
+        runpy.run_path(str(migration))["upgrade"]()
+    assert found(store, '"known cook"') == [1]
 
 
 def test_a_query_is_only_ever_text(store, pages):

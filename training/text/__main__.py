@@ -5,7 +5,7 @@ from folioline.models.text.parts import training as parts
 from folioline.models.text.parts.engine import BUILT_IN_CHARACTERS
 
 from ..schedule import Schedule, run
-from . import print_weights, word_lists
+from . import arabic_digits, print_weights, word_lists
 
 PART_FONTS = ("Liberation*.ttf", "DejaVu*.ttf", "C059*.otf", "Nimbus*.otf", "P052*.otf", "URW*.otf")
 PART_STEPS = 2000
@@ -23,4 +23,11 @@ def character_parts(schedule: Schedule) -> None:
     schedule.target(BUILT_IN_CHARACTERS).write_bytes(trained)
 
 
-run({"print": print_weights.make, "word-lists": languages, "character-parts": character_parts})
+run(
+    {
+        "print": print_weights.make,
+        "arabic-digits": arabic_digits.make,
+        "word-lists": languages,
+        "character-parts": character_parts,
+    }
+)

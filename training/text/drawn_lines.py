@@ -2,7 +2,7 @@
 
 import random
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -18,7 +18,7 @@ from folioline.models.text.print.learning import TrainingLine
 from folioline.models.text.print.strips import levelled
 from folioline.models.text.print.wear import SAMPLE_HEIGHT
 
-from .phrases import Phrases, with_long_s
+from .phrases import with_long_s
 
 TYPE_SIZE = 44  # pixels to the em
 CANVAS_HEIGHT = 96
@@ -46,7 +46,7 @@ def _typeface(file: Path) -> Typeface:
     return Typeface(ImageFont.truetype(file, TYPE_SIZE), frozenset(characters), frozenset(features))
 
 
-def drawn_lines(fonts: Path, phrases: Phrases, draw: random.Random) -> Iterator[TrainingLine]:
+def drawn_lines(fonts: Path, phrase: Callable[..., str], draw: random.Random) -> Iterator[TrainingLine]:
     """Without end. Each folder in `fonts` is a family, and one with many styles is drawn a little more often."""
     families = [
         [f for f in sorted([folder, *folder.rglob("*")]) if f.suffix in {".ttf", ".otf", ".woff"} and _is_usable(f)]
@@ -62,7 +62,7 @@ def drawn_lines(fonts: Path, phrases: Phrases, draw: random.Random) -> Iterator[
             continue
         blackletter = bool(black) and draw.random() < BLACKLETTER_SHARE
         face = _typeface(draw.choice(black) if blackletter else draw.choices(roman, weights)[0])
-        text = phrases.line(draw, blackletter=blackletter)
+        text = phrase(draw, blackletter=blackletter)
         if "ſ" in face.characters and draw.random() < (0.9 if blackletter else 0.17):
             text = with_long_s(text)
         text = " ".join(w for w in text.split() if face.characters.issuperset(w) and is_readable(spelt(w)))

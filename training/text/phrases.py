@@ -76,6 +76,19 @@ class Phrases:
         return text.upper() if draw.random() < (0.02 if blackletter else 0.15) else text
 
 
+def figures(draw: random.Random, *, blackletter: bool) -> str:
+    """Numbers with little or nothing round them. No neighbouring letter helps, and one wrong digit spoils them."""
+    kind = draw.random()
+    if kind < 0.15:
+        numeral = draw.choice(ROMAN_NUMERALS[:100])
+        return numeral if kind < 0.04 else re.sub("(?<=.)i$", draw.choice("ij"), numeral.lower())
+    if kind < 0.65:
+        return str(draw.randrange(1, draw.choice([10, 100, 100, 100, 1000, 1000, 2100])))
+    if kind < 0.75:
+        return f"{draw.randrange(1, 200)}{draw.choice('½¼¾½¼¾⅓⅔⅛')}"
+    return " ".join(_number(draw) for _ in range(draw.randint(1, 3)))
+
+
 def with_long_s(text: str) -> str:
     return re.sub(r"s(?=[^\W\d])", "ſ", text)
 

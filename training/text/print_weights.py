@@ -3,9 +3,11 @@
 import random
 import shutil
 import time
-from collections.abc import Mapping, Sequence
+from bisect import bisect
+from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,18 +19,19 @@ from folioline.models.text.print.wear import LineWear
 
 from ..schedule import Schedule
 from .drawn_lines import drawn_lines
-from .phrases import Phrases, frequent_words
+from .phrases import Phrases, figures, frequent_words
 from .scanned_lines import scanned_lines
 
 type Lines = Sequence[TrainingLine]
 
 STEPS = 10_000
 DRAWN_LINES = 60_000
+DRAWN_FIGURES = 16_000
 ALL_LINES = 1_000_000  # of each source
 PEAK_RATE = 4e-3
 WARM_UP_STEPS = 100
 DECAY_SHARE = 0.75  # of the steps: over these the rate falls evenly to nothing
-DRAWN_SHARE = 0.52  # of the lines in a step. They are shorter than scanned ones
+SOURCE_LIMITS = (0.35, 0.7)  # 35% of lines are scanned, 35% drawn, and the rest figures, which take little room
 REPORT_STEPS = 1000
 REPORT_LINES = 300  # of each group that is kept out
 
@@ -40,15 +43,17 @@ def make(schedule: Schedule) -> None:
     folder.mkdir(exist_ok=True)
     groups = scanned_lines(schedule.data, schedule.samples(ALL_LINES, 20))
     scanned = groups.pop("training")
-    drawn = _drawn(folder / "drawn.pt", schedule.materials, scanned, schedule.samples(DRAWN_LINES, 40))
-    network = _trained(scanned, drawn, groups, folder / "checkpoint.pt", schedule.steps(STEPS))
+    phrases = Phrases(frequent_words(), [line.text for line in scanned])
+    words = _drawn(folder / "drawn.pt", schedule.materials, phrases.line, schedule.samples(DRAWN_LINES, 40))
+    numbers = _drawn(folder / "figures.pt", schedule.materials, figures, schedule.samples(DRAWN_FIGURES, 10))
+    network = _trained((scanned, words, numbers), groups, folder / "checkpoint.pt", schedule.steps(STEPS))
     target.write_bytes(network.as_bytes())
     shutil.rmtree(folder)
 
 
-def _trained(scanned: Lines, drawn: Lines, groups: Mapping[str, Lines], checkpoint: Path, steps: int) -> PrintNetwork:
+def _trained(sources: Sequence[Lines], groups: Mapping[str, Lines], checkpoint: Path, steps: int) -> PrintNetwork:
     torch.manual_seed(0)
-    saved = torch.load(checkpoint) if checkpoint.exists() else {"step": 0}
+    saved: dict[str, Any] = torch.load(checkpoint) if checkpoint.exists() else {"step": 0}
     generator = np.random.default_rng(saved["step"])
     learner = Learner(PrintNetwork(), generator, LineWear(generator))
     parts: dict[str, torch.nn.Module | torch.optim.Optimizer] = {
@@ -60,7 +65,7 @@ def _trained(scanned: Lines, drawn: Lines, groups: Mapping[str, Lines], checkpoi
         parts[name].load_state_dict(saved[name])
 
     def draw() -> TrainingLine:
-        lines = drawn if generator.random() < DRAWN_SHARE else scanned
+        lines = sources[bisect(SOURCE_LIMITS, generator.random())]
         return lines[int(generator.integers(len(lines)))]
 
     losses = []
@@ -73,11 +78,10 @@ def _trained(scanned: Lines, drawn: Lines, groups: Mapping[str, Lines], checkpoi
     return learner.network
 
 
-def _drawn(file: Path, fonts: Path, scanned: Lines, count: int) -> list[TrainingLine]:
+def _drawn(file: Path, fonts: Path, phrase: Callable[..., str], count: int) -> list[TrainingLine]:
     """Drawn lines, which are kept in a file so that a run that is taken up again need not draw them anew."""
     if not file.exists():
-        phrases = Phrases(frequent_words(), [line.text for line in scanned])
-        lines = list(islice(drawn_lines(fonts, phrases, random.Random(0)), count))
+        lines = list(islice(drawn_lines(fonts, phrase, random.Random(0)), count))
         inks = torch.cat([torch.from_numpy(line.ink) for line in lines], 1)
         torch.save((inks, [line.ink.shape[1] for line in lines], [line.text for line in lines]), file)
     inks, widths, texts = torch.load(file)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from sqlmodel import Session
 
-from ...analysis.text import Subject, engine_for, page_engine_for, read_page
+from ...analysis.text import first_engine, read_page, subject_of
 from ...core.errors import BadSettings, Unavailable
 from ...store import counters
 from ...store.store import Save, Store
@@ -13,7 +13,7 @@ from ...store.text import readings
 
 
 def run(store: Store, batch: Batch, page: Page) -> Save:
-    reading = read_page(store.settings, store.master(batch, page), store.language(batch), of=_subject(store, batch))
+    reading = read_page(store.settings, store.master(batch, page), store.language(batch), of=subject_of(batch.kind))
     row = readings.row_for(page, reading)
 
     def save(session: Session) -> None:
@@ -23,18 +23,13 @@ def run(store: Store, batch: Batch, page: Page) -> Save:
     return save
 
 
-def _subject(store: Store, batch: Batch) -> Subject:
-    return "page" if store.settings.line(batch.line).kind in ("books", "newspapers") else "photograph"
-
-
 def outdated(store: Store) -> list[tuple[int, int | None]]:
     """The pages that another engine or version would read today."""
     found: list[tuple[int, int | None]] = []
     with store.read() as session:
         for batch in readings.batches_read(session):
             with suppress(BadSettings, Unavailable):  # its line or its engine is gone, so it cannot be read again
-                choose = engine_for if _subject(store, batch) == "photograph" else page_engine_for
-                engine = choose(store.settings, store.language(batch))
+                engine = first_engine(store.settings, store.language(batch), subject_of(batch.kind))
                 pages = readings.read_otherwise(session, batch.id, engine.name, engine.version)
                 found += [(batch.id, page_id) for page_id in pages]
     return found

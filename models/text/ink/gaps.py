@@ -21,7 +21,8 @@ WIDE_GUTTER_LINES = 4
 # In the mean height of the two words' letters.
 WIDE_GUTTER = 1.7
 WIDEST_SPACE = 2.4
-WIDEST_SPACE_IN_A_PARAGRAPH = 6.0
+WIDEST_SPACE_BY_A_LINE = 4.0  # which runs on above it or below
+WIDEST_SPACE_BETWEEN_LINES = 6.0
 HEADLINE_SPACE = 1.1  # a space in a headline may happen to lie over a gutter
 HEADLINE_SIZE = 2.1  # x-heights
 
@@ -48,8 +49,8 @@ def are_spaces(words: Blots, firsts: Places, seconds: Places, rules: Blots, x_he
     is_wide = gap > max(WIDE_GUTTER, min(1.5 * GUTTER_OVER_SPACE * usual, WIDEST_SPACE))
     is_gutter |= is_wide & (cells_with(_lines_beside(filled, WIDE_GUTTER_CELLS) >= WIDE_GUTTER_LINES) > 0)
     covered = np.asarray(cv2.dilate(filled, np.ones((3, 5), np.uint8)) > 0)
-    in_paragraph = np.minimum(cells_with(covered, -5), cells_with(covered, 5)) > 0.5 * (rights - lefts)
-    is_near = gap < np.where(in_paragraph, WIDEST_SPACE_IN_A_PARAGRAPH, WIDEST_SPACE)
+    sides = sum(cells_with(covered, shift) > 0.5 * (rights - lefts) for shift in (-5, 5))
+    is_near = gap < np.array([WIDEST_SPACE, WIDEST_SPACE_BY_A_LINE, WIDEST_SPACE_BETWEEN_LINES])[sides]
     # The box of a long rule that leans takes in the ends of some lines, so a gap must be wide or clear as well.
     is_ruled, slack = np.zeros(len(gap), bool), 0.3 * x_height
     for left, top, right, bottom in rules.table[:4].T.tolist():

@@ -15,8 +15,9 @@ SMALLEST_MARK = 0.15  # the side of a square with the ink of a full stop
 SMALLEST_LONE_LETTER = 0.7
 LARGEST_LETTER = 40
 SHORTEST_DIVIDER = 36
+PAGE_SIDE = 40  # at least; anything smaller is a cutting, whose letters may touch its edge
 RULE_END = 25
-RULE_BREAK = 5  # where a rule has printed badly
+RULE_BREAK = 10  # where a rule has printed badly
 
 # In the size of a line's own letters.
 WORD_SIZE_RATIO = 2.1
@@ -27,6 +28,8 @@ SIDEWAYS_SPACE = 1.0
 
 SURELY_PRINT = 1.0  # the score of a line that has enough letters, even enough, to be nothing else
 MAY_BE_PRINT = 0.4
+TALLEST_IN_PITCHES = 1.3  # of a line's band, against the distance to the next
+LONG_LINE_LETTERS = 15
 MOST_CRUMBS = 4  # blots in what may be only a part of another line
 BEND_STEPS = 9
 STIFFNESS = np.array([1e-6, 30.0, 600.0, 4000.0])  # against a line's slope and curves, for a length of one letter
@@ -132,11 +135,13 @@ def _lines(letters: Blots, rows: Places, marks: Blots, page: Survey) -> list[Reg
     reach = quantiles(np.maximum(middle - letters.top, letters.bottom - middle), rows, 0.9)
     usual = quantiles(letters.height, rows, 0.4)
     heights = np.maximum(2.4 * reach, 1.55 * usual)
-    is_body = (usual > 0.85 * page.x_height) & (usual < 1.2 * page.x_height)
-    heights = np.where(is_body, np.maximum(heights, 2.4 * page.x_height), heights)
-    is_kept = ~(_are_parts(lines, curves, heights) & (counts <= MOST_CRUMBS)) & (
+    is_body = (usual > 0.7 * page.x_height) & (usual < 1.2 * page.x_height)
+    heights = np.where(is_body, np.maximum(heights, 2.5 * page.x_height), heights)
+    heights = np.minimum(heights, np.maximum(TALLEST_IN_PITCHES * _pitches(lines, counts), 1.4 * usual))
+    is_kept = ~(_are_parts(lines, counts, curves, heights) & (counts <= MOST_CRUMBS)) & (
         (counts > 2) | (lines.size > SMALLEST_LONE_LETTER * page.x_height)
     )
+    is_kept &= (counts > 2) | ~_are_blemishes(lines, page)
     loose = Blots.together([marks, letters[~is_kept[rows]]])
     lefts, rights = _ends(lines, curves, heights, loose, is_kept)
     is_print = _are_print(letters, rows, lines, middle)
@@ -179,13 +184,25 @@ def _near(lines: Blots, others: Blots, margins: Numbers) -> tuple[Places, Places
     return owners, order[np.arange(len(owners)) + (ends - (ends - starts).cumsum())[owners]]
 
 
-def _are_parts(lines: Blots, curves: Numbers, heights: Numbers) -> Flags:
+def _pitches(lines: Blots, counts: Places) -> Numbers:
+    """How far the nearest line above or below is. In small, close print it tells more than the letters, which merge."""
+    line, other = _near(lines, lines, 2 * lines.size)
+    shared = np.minimum(lines.right[line], lines.right[other]) - np.maximum(lines.left[line], lines.left[other])
+    apart = abs(lines.y[line] - lines.y[other])
+    is_next = (counts[other] > MOST_CRUMBS) & (shared > lines.width[line] / 3) & (apart > lines.size[line])
+    pitches = np.full(len(lines), np.inf)
+    np.minimum.at(pitches, line[is_next], apart[is_next])
+    return pitches
+
+
+def _are_parts(lines: Blots, counts: Places, curves: Numbers, heights: Numbers) -> Flags:
     """Which lines are only the dots, commas or broken pieces of a larger one."""
     host, part = _near(lines, lines, heights / 3)
     is_minor = (lines.width[part] < 2 * lines.size[part]) & (lines.size[part] < 0.7 * lines.size[host])
     margin = np.where(is_minor, MARK_GAP, 0) * lines.size[host]
     inside = (lines.right[part] > lines.left[host] - margin) & (lines.left[part] < lines.right[host] + margin)
     inside &= is_minor | ((lines.x[part] > lines.left[host]) & (lines.x[part] < lines.right[host]))
+    inside &= (counts[host] > 2) | (counts[part] == 1)
     # A picture or a large initial is no host to the lines of text beside it.
     inside &= (lines.area[part] < lines.area[host]) & (
         lines.width[part] < np.maximum(3 * lines.size[part], lines.size[host])
@@ -194,6 +211,14 @@ def _are_parts(lines: Blots, curves: Numbers, heights: Numbers) -> Flags:
     is_part = np.zeros(len(lines), bool)
     is_part[part[abs(lines.y[part] - _height_at(curves, lines, host, lines.x[part])) < 0.55 * heights[host]]] = True
     return is_part
+
+
+def _are_blemishes(lines: Blots, page: Survey) -> Flags:
+    """Of lone blots: holes and spots, which are solid, and the crumbs along the edges of a scanned leaf."""
+    is_solid = (lines.area > 0.68 * lines.width * lines.height) & (lines.width > 0.6 * lines.height)
+    margin = np.min([lines.left, lines.top, page.shape[1] - lines.right, page.shape[0] - lines.bottom], axis=0)
+    is_page = min(page.shape) > PAGE_SIDE * page.x_height
+    return np.asarray(is_solid | (is_page & (margin < 1.5 * page.x_height)))
 
 
 def _ends(lines: Blots, curves: Numbers, heights: Numbers, marks: Blots, is_kept: Flags) -> tuple[Numbers, Numbers]:
@@ -215,11 +240,12 @@ def _ends(lines: Blots, curves: Numbers, heights: Numbers, marks: Blots, is_kept
 
 
 def _are_print(letters: Blots, rows: Places, lines: Blots, middle: Numbers) -> Flags:
-    """Several letters, close together and on one baseline: pictures, ornaments and dirt are seldom so even."""
+    """Several letters, close together and on one baseline or in a long row: pictures, ornaments and dirt seldom are."""
     base = letters.bottom - middle
     on_base = abs(base - quantiles(base, rows, 0.4)[rows]) <= np.maximum(1, 0.12 * lines.size[rows])
     counts, widths = np.bincount(rows), np.bincount(rows, letters.width)
-    is_even = (np.bincount(rows, on_base) >= 0.55 * counts) & (widths > 0.45 * lines.width)
+    is_long = (counts >= LONG_LINE_LETTERS) & (lines.width > LONG_LINE_LETTERS * lines.size)
+    is_even = (is_long | (np.bincount(rows, on_base) >= 0.55 * counts)) & (widths > 0.45 * lines.width)
     is_lettered = lines.area < 0.7 * np.bincount(rows, letters.width * letters.height)
     return np.asarray(is_even & is_lettered & (counts >= 6) & (lines.width > 5 * lines.size))
 

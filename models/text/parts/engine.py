@@ -18,14 +18,14 @@ from ..engine import Engine
 from ..lattice import Lattice
 from ..pixels import grey
 from ..regions import Region
-from .features import BINS, ROWS, features
+from .features import CELL_ROWS, DIRECTION_BINS, features
 
 if TYPE_CHECKING:
     import torch
 
 BUILT_IN_CHARACTERS = Path(__file__).with_name("characters.safetensors")
 SHORTEST_ROW = 6  # pixels
-MARGIN = 0.2  # of a row's height
+ROW_MARGIN = 0.2  # of a row's height
 
 
 class Parts(Engine):
@@ -50,7 +50,9 @@ class Parts(Engine):
         for top, bottom in np.flatnonzero(np.diff(marks.any(1), prepend=False, append=False)).reshape(-1, 2):
             if bottom - top >= SHORTEST_ROW:
                 left, right = np.flatnonzero(marks[top:bottom].any(0))[[0, -1]]
-                regions.append(Region.of(Box.from_edges(left, top, right + 1, bottom).grown(MARGIN * (bottom - top))))
+                regions.append(
+                    Region.of(Box.from_edges(left, top, right + 1, bottom).grown(ROW_MARGIN * (bottom - top)))
+                )
         return regions
 
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
@@ -59,8 +61,12 @@ class Parts(Engine):
 
     @cached_property
     def _network(self) -> Network:
-        example = [np.zeros((1, BINS, ROWS, 16), np.float32)]
-        return load(Recipe(f"parts-{self.version}", self._trees, lambda: example, [(1, BINS, ROWS, -1)], exact=True))
+        example = [np.zeros((1, DIRECTION_BINS, CELL_ROWS, 16), np.float32)]
+        return load(
+            Recipe(
+                f"parts-{self.version}", self._trees, lambda: example, [(1, DIRECTION_BINS, CELL_ROWS, -1)], exact=True
+            )
+        )
 
     def _trees(self) -> torch.nn.Module:
         from safetensors.torch import load_file

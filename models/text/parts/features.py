@@ -7,24 +7,31 @@ from ....core.images import Pixels
 from ..lattice import Floats
 from ..pixels import grey, resized
 
-CELL, ROWS = 4, 10  # pixels per cell, and cells from top to bottom
-BINS = 12  # directions round the full circle
+CELL_PIXELS = 4
+CELL_ROWS = 10  # from top to bottom
+DIRECTION_BINS = 12  # directions round the full circle
 SURVEY_ROWS = 48  # the height at which the band of writing is looked for
 BAND_QUANTILES = 0.1, 0.9  # of the vertical strokes' energy, from the top
 BAND_PIXELS = 18  # what the distance between those is scaled to
 WIDENING = 1.15  # gives a narrow letter more than one cell
-NOISE = 0.15  # of the word's mean gradient; keeps flat paper from being normalised into texture
+NOISE_FLOOR = 0.15  # of the word's mean gradient; keeps flat paper from being normalised into texture
 
 
 def features(crop: Pixels) -> Floats:
     """Directions × rows × columns."""
     word = _normalised(grey(crop))
     strength, direction = cv2.cartToPolar(cv2.Sobel(word, -1, 1, 0, ksize=1), cv2.Sobel(word, -1, 0, 1, ksize=1))
-    distance = abs(direction[..., None] * np.float32(BINS / 2 / np.pi) - np.arange(BINS, dtype=np.float32))
-    votes = strength[..., None] * (1 - np.minimum(distance, BINS - distance)).clip(0)
-    cells = cv2.blur(votes, (CELL + 1, CELL + 1))[CELL // 2 :: CELL, CELL // 2 :: CELL].clip(0)
+    distance = abs(
+        direction[..., None] * np.float32(DIRECTION_BINS / 2 / np.pi) - np.arange(DIRECTION_BINS, dtype=np.float32)
+    )
+    votes = strength[..., None] * (1 - np.minimum(distance, DIRECTION_BINS - distance)).clip(0)
+    cells = cv2.blur(votes, (CELL_PIXELS + 1, CELL_PIXELS + 1))[
+        CELL_PIXELS // 2 :: CELL_PIXELS, CELL_PIXELS // 2 :: CELL_PIXELS
+    ].clip(0)
     energy = cv2.blur(np.square(cells).sum(2), (3, 3)).clip(0)  # running sums can round to below zero
-    return np.asarray(np.sqrt(cells / (np.sqrt(energy[..., None]) + NOISE * strength.mean() + 1e-3)).transpose(2, 0, 1))
+    return np.asarray(
+        np.sqrt(cells / (np.sqrt(energy[..., None]) + NOISE_FLOOR * strength.mean() + 1e-3)).transpose(2, 0, 1)
+    )
 
 
 def _normalised(crop: Pixels) -> Floats:
@@ -37,9 +44,16 @@ def _normalised(crop: Pixels) -> Floats:
     if survey[int(top) : int(bottom) + 1].mean() > np.median(rim):
         survey = 255 - survey
     scale = BAND_PIXELS / max(bottom - top, SURVEY_ROWS / 4)
-    columns = max(2, round(survey.shape[1] * scale * WIDENING / CELL))
+    columns = max(2, round(survey.shape[1] * scale * WIDENING / CELL_PIXELS))
     matrix = np.array(
-        [[columns * CELL / survey.shape[1], 0, 0], [0, scale, (ROWS * CELL - scale * (top + bottom)) / 2]]
+        [
+            [columns * CELL_PIXELS / survey.shape[1], 0, 0],
+            [0, scale, (CELL_ROWS * CELL_PIXELS - scale * (top + bottom)) / 2],
+        ]
     )
     smooth = cv2.GaussianBlur(survey, (0, 0), 0.4 / scale)
-    return np.asarray(cv2.warpAffine(smooth, matrix, (columns * CELL, ROWS * CELL), borderMode=cv2.BORDER_REPLICATE))
+    return np.asarray(
+        cv2.warpAffine(
+            smooth, matrix, (columns * CELL_PIXELS, CELL_ROWS * CELL_PIXELS), borderMode=cv2.BORDER_REPLICATE
+        )
+    )

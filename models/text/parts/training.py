@@ -17,7 +17,7 @@ from .features import features
 from .trees import PartTrees
 
 CHARACTERS = string.digits + string.ascii_letters
-BATCH = 24  # words
+BATCH_WORDS = 24  # words
 BATCHES_AT_ONCE = 8  # drawn together and sorted by width, so that little is padding
 FONT_PIXELS = 32
 LEARNING_RATE = 0.03
@@ -38,12 +38,12 @@ def train(
     rounds = max(1, steps // BATCHES_AT_ONCE)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, LEARNING_RATE, rounds * BATCHES_AT_ONCE, pct_start=0.05)
     for _ in progress(range(rounds)):
-        texts = [_text(characters, random) for _ in range(BATCH * BATCHES_AT_ONCE)]
+        texts = [_text(characters, random) for _ in range(BATCH_WORDS * BATCHES_AT_ONCE)]
         drawn = [(features(draw(text, fonts[random.integers(len(fonts))], random)), text) for text in texts]
         drawn.sort(key=lambda pair: pair[0].shape[2])
-        for start in random.permutation(BATCHES_AT_ONCE) * BATCH:
+        for start in random.permutation(BATCHES_AT_ONCE) * BATCH_WORDS:
             optimiser.zero_grad()
-            _loss(trees, drawn[start : start + BATCH], characters).backward()
+            _loss(trees, drawn[start : start + BATCH_WORDS], characters).backward()
             optimiser.step()
             schedule.step()
     return save({name: value.half() for name, value in trees.state_dict().items()}, {"characters": characters})

@@ -22,7 +22,7 @@ from .recogniser import PrintRecogniser
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("recogniser.safetensors")
 INNER_S = re.compile(r"[sſ](?=[a-zß-ÿ])")
-FEWEST_ROUND_S = 8  # within words, before they tell how a page is set
+FEWEST_ROUND_S = 4  # within words, before they tell how a page is set
 LONG_S_SHARE = 0.2  # of the s within words: Fraktur and old roman type have over 0.8
 STRAY_LONG_S_ODDS = 0.002  # a clear ſ, as in a Fraktur title, still wins
 

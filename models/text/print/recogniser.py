@@ -19,7 +19,10 @@ SLICES_PER_CALL = 1024  # about seven lines; more would not fit in the processor
 SLICES_STEP = 128  # strips come in few widths, since each new one costs the runtime a warm-up
 CONTEXT_SLICES = 12  # between two lines. With their margins that is as far as the network sees
 NEGLIGIBLE_CHANCE = 1e-4  # a character that never reaches this on a line is left out of its lattice
+WIDE_SPACE_PIXELS = 13  # about the height of a small letter
+FAINTEST_INK = 70  # of 255
 
+_SPACE = ALPHABET.index(" ")
 _CHARACTERS = np.array(ALPHABET, dtype=object)
 
 
@@ -40,7 +43,7 @@ class PrintRecogniser:
             own, starts = zip(*placed, strict=True)
             slices = -(-(starts[-1] + slices_for(own[-1]) + CONTEXT_SLICES) // SLICES_STEP) * SLICES_STEP
             chances = network(strip_of(own, starts, slices * SLICE_WIDTH)[None, None] * np.float32(1 / 255))[0][0]
-            return [_lattice(chances[start : start + slices_for(line)], line.shape[1]) for line, start in placed]
+            return [_lattice(chances[start : start + slices_for(line)], line) for line, start in placed]
 
         return list(chain.from_iterable(spread(run, list(_strips(lines)))))
 
@@ -66,9 +69,24 @@ def _strips(lines: Sequence[Pixels]) -> Iterator[list[tuple[Pixels, int]]]:
     yield placed
 
 
-def _lattice(chances: Floats, width: int) -> Lattice:
+def _with_wide_spaces(chances: Floats, line: Pixels) -> Floats:
+    """The network may miss a space that is wider than it can see across."""
+    edges = np.flatnonzero(np.diff(line.max(0) < FAINTEST_INK, prepend=False, append=False)).reshape(-1, 2)
+    gaps = [(start, end) for start, end in edges.tolist() if start and end < line.shape[1]]
+    least = max(WIDE_SPACE_PIXELS, 2.5 * sorted(end - start for start, end in gaps)[len(gaps) // 2]) if gaps else 0
+    for start, end in gaps:
+        first, last = (start + LINE_MARGIN) // SLICE_WIDTH, (end + LINE_MARGIN) // SLICE_WIDTH
+        if end - start >= least and chances[max(0, first - 2) : last + 3, _SPACE].max() < 0.95:
+            middle = first + 1 + int(chances[first + 1 : last, _SPACE].argmax())
+            chances[middle, _SPACE] += chances[middle, BLANK]
+            chances[middle, BLANK] = 0
+    return chances
+
+
+def _lattice(chances: Floats, line: Pixels) -> Lattice:
+    chances = _with_wide_spaces(chances, line)
     kept = chances.max(0) > NEGLIGIBLE_CHANCE
     kept[BLANK] = True
-    places = ((np.arange(len(chances), dtype=np.float32) + 0.5) * SLICE_WIDTH - LINE_MARGIN) / width
+    places = ((np.arange(len(chances), dtype=np.float32) + 0.5) * SLICE_WIDTH - LINE_MARGIN) / line.shape[1]
     frames = chances[:, kept]
     return Lattice(_CHARACTERS[kept].tolist(), frames / frames.sum(1, keepdims=True), places.clip(0, 1))
