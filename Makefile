@@ -15,20 +15,21 @@ INSTALLED := .venv/installed-$(VERSION)
 PIP := $(BIN)/pip install --quiet --constraint constraints.txt
 SOURCE := analysis cli core daemon demo exports migrations models store web workers
 TEST_PACKAGES := fonts-dejavu-core tesseract-ocr tesseract-ocr-eng tesseract-ocr-deu tesseract-ocr-fra tesseract-ocr-frk \
-	tesseract-ocr-script-frak poppler-utils procps strace chromium qpdf systemd docker-compose
+	tesseract-ocr-ara tesseract-ocr-script-frak poppler-utils procps strace chromium qpdf systemd docker-compose
 
 # The fonts and pictures that synthetic samples for training are made of, from Debian's packages.
 MATERIALS ?= .venv/training-materials
 MATERIAL_PACKAGES := mate-backgrounds opencv-doc $(addprefix fonts-,bebas-neue blankenburg cabinsketch comic-neue \
 	dustin ebgaramond joscelyn kaushanscript league-spartan liberation linuxlibertine lobster oldstandard roboto-slab \
 	urw-base35)
+TEXT_FONTS ?= .venv/text-fonts
 TRAINING_FONTS := $(addprefix fonts-,arphic-ukai dejavu-core dejavu-extra ebgaramond liberation noto-cjk urw-base35)
 # Each feature's models, in the order in which they build on each other.
 NEWSPAPER_MODELS := mastheads splitter
 SCAN_MODELS := scan-covering
 SHELF_MODELS := label-finder label-lines label-grades
 STAMP_MODELS := stamp-matcher stamp-finder
-TEXT_MODELS := word-lists character-parts
+TEXT_MODELS := print arabic-digits word-lists character-parts
 WEIGHTS := $(addprefix weights-,$(NEWSPAPER_MODELS) $(SCAN_MODELS) $(SHELF_MODELS) $(STAMP_MODELS) $(TEXT_MODELS))
 
 .PHONY: install demo test lint lock weights $(WEIGHTS)
@@ -62,6 +63,9 @@ $(addprefix weights-,$(SCAN_MODELS)): FEATURE := scans
 $(addprefix weights-,$(SHELF_MODELS)): FEATURE := shelves
 $(addprefix weights-,$(STAMP_MODELS)): FEATURE := stamps
 $(addprefix weights-,$(TEXT_MODELS)): FEATURE := text
+weights-print: FEATURE := text --materials $(TEXT_FONTS)/latin
+weights-arabic-digits: FEATURE := text --materials $(TEXT_FONTS)/arabic
+weights-print weights-arabic-digits: $(TEXT_FONTS)
 $(WEIGHTS): weights-%: $(INSTALLED)-dev
 	$(if $(DATA),,$(error Name the folder of labelled data: make $@ DATA=FOLDER))
 	scripts/system-packages $(TRAINING_FONTS)
@@ -69,6 +73,9 @@ $(WEIGHTS): weights-%: $(INSTALLED)-dev
 
 $(MATERIALS): | $(INSTALLED)-dev
 	scripts/unpack-packages $@ $(MATERIAL_PACKAGES)
+
+$(TEXT_FONTS): | $(INSTALLED)-dev
+	training/text/fetch-fonts $@
 
 # Pins what is installed now.
 lock:

@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).parents[2]
-FEATURES = ("newspapers", "scans", "shelves", "stamps")
+FEATURES = ("newspapers", "scans", "shelves", "stamps", "text")
 
 
 def models_of(feature):
