@@ -4,6 +4,7 @@ from sqlalchemy import update
 from folioline.core.batches import BatchFacts
 from folioline.core.errors import BadSettings
 from folioline.core.settings import load_settings
+from folioline.exports.describing import described
 from folioline.exports.gathering import packages_of
 from folioline.store.newspapers.tables import StoredIssue
 from folioline.store.undoing import undo
@@ -110,6 +111,7 @@ def test_a_bundle_is_found_by_name_title_and_date(bundles):
 
 
 def test_a_delivery_has_the_name_of_its_day_and_the_titles_identifiers(store, bundles):
-    packages = packages_of(store, batch_named(store, "Harbour Gazette_19270304_19270311_2"))
+    batch = batch_named(store, "Harbour Gazette_19270304_19270311_2")
+    packages = described(store, batch, packages_of(store, batch), None)
     assert [package.name[:26] for package in packages] == ["Harbour-Gazette_1927-03-04", "Harbour-Courier_1927-03-11"]
     assert (packages[0].description.identifiers, packages[0].language) == ({"zdb": "123456-7"}, "de-Latf")
