@@ -104,7 +104,7 @@ def claim(store):
 def work_off(settings):
     store, count = Store(settings), 0
     while count < BACKLOG / 2 and (job := claim(store)):
-        with store.write() as session:
+        with store.write(lasting=False) as session:
             count += outcomes.finish(session, job, lambda _: None, 0)
     return count
 

@@ -3,6 +3,8 @@
 import getpass
 import re
 import shutil
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 from sqlmodel import select
@@ -17,7 +19,7 @@ from folioline.store.stamps import catalogue
 from folioline.store.stamps.tables import Impression, Mark, State
 from folioline.store.tables import Batch, Job
 from tests.delivery.batches import Results, analyse, arrive, checksums, configure, deliver, events, state_of
-from tests.support import on_both_databases, take_in
+from tests.support import on_both_databases, take_in, work_off
 from tests.web.clients import bearer, client_of
 
 pytestmark = on_both_databases
@@ -207,3 +209,28 @@ def test_an_earlier_decision_is_undone_from_the_desks_list_and_redone_by_the_com
     assert not bundle_of(store, first).accepted
     assert "Redid decision 1: bundle in #1" in folioline("decisions", "redo").stdout
     assert bundle_of(store, first).accepted
+
+
+def test_a_drawn_box_goes_with_its_undo_and_comes_back_with_its_redo(store):
+    arrive(store, "books/herbal", 1)
+    drawn = stamps.add_box(store, 1, Box(100, 500, 120, 120), who="ann")
+    undo(store, "ann")
+    assert rows(store, Impression) == []
+    redo(store, "ann")
+    work_off(store, ("match",))
+    [again] = rows(store, Impression)
+    assert (again["subject"], again["embedding"], again["state"]) == (drawn.subject, drawn.embedding, "unknown")
+
+
+def test_of_two_undos_of_one_decision_at_once_only_one_counts(store):
+    batch = arrive(store, "papers/gazette", 4, SURE)
+    accept(store, batch, "ann", left_out=[2])
+    accept(store, batch, "ann", left_out=[4])
+
+    def press_undo():
+        with suppress(Conflict, BadInput), store.write() as session:
+            return undoing.undo(session, who="ann", decision_id=2)
+
+    with ThreadPoolExecutor(2) as pool:
+        presses = [pool.submit(press_undo) for _ in range(2)]
+    assert (sum(bool(press.result()) for press in presses), bundle_of(store, batch).left_out) == (1, (2,))
