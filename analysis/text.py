@@ -1,6 +1,7 @@
 """Reading text with the engine that the settings and the language call for, and what the library has taught it."""
 
 import logging
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, lru_cache
@@ -24,6 +25,7 @@ from ..models.text.tesseract import Tesseract
 
 log = logging.getLogger(__name__)
 
+ASK_THE_HUB_SECONDS = 600
 WORDS_AT_ONCE = 256
 ANY_LANGUAGE = "und"  # BCP 47's code for "undetermined"
 BETTER_READING = 1.1  # how many more letters another engine must be sure of, before its reading is taken
@@ -72,7 +74,7 @@ def engine_for(settings: Settings, language: str | None = None) -> Engine:
         return _tesseract(language)
     if tag.script == "Latf" or (chosen == "print" and tag.suits_print):
         return print_engine(settings, language)
-    return _best_engine(_model_dir(settings), language)
+    return _best_engine(_model_dir(settings), language, lack_of_weights(settings))
 
 
 def print_engine(settings: Settings, language: str | None = None) -> Engine:
@@ -86,9 +88,9 @@ def print_weights(settings: Settings) -> Path:
 
 def second_engine_for(settings: Settings, language: str | None) -> Engine | None:
     """PP-OCR, for what the engine for pages could not read. None where it cannot be had or does not suit."""
-    if settings.text.engine != "auto" or not Tag.parse(language).suits_ppocr or _lack_of_weights(_model_dir(settings)):
+    if settings.text.engine != "auto" or not Tag.parse(language).suits_ppocr or lack_of_weights(settings):
         return None
-    return _best_engine(_model_dir(settings), language)
+    return _best_engine(_model_dir(settings), language, None)
 
 
 def _better(reading: Reading, settings: Settings, page: PageFile, expected: Expected) -> Reading:
@@ -150,21 +152,25 @@ def _decoded(file: Path) -> Pixels | FoliolineError:
 
 
 @cache
-def _best_engine(model_dir: Path | None, language: str | None) -> Engine:
+def _best_engine(model_dir: Path | None, language: str | None, lack: str | None) -> Engine:
     suits_ppocr = Tag.parse(language).suits_ppocr
-    if not (lack := _lack_of_weights(model_dir)):
+    if not lack:
         return PPOCR(model_dir, language) if suits_ppocr else Tesseract(language, PPOCR(model_dir, "und-Latn"))
     try:
         engine = _tesseract(language)
     except Unavailable as error:
         raise Unavailable(f"{lack} Tesseract could stand in. {error}" if suits_ppocr else str(error)) from error
-    log.warning("%s Tesseract stands in for this run; `folioline reprocess --outdated` reads its pages again.", lack)
+    log.warning("%s Tesseract stands in until then; `folioline reprocess --outdated` reads its pages again.", lack)
     return engine
 
 
-@cache
-def _lack_of_weights(model_dir: Path | None) -> str | None:
-    """Why the hub's weights cannot be had. It is remembered, since a download may take long to fail."""
+def lack_of_weights(settings: Settings) -> str | None:
+    """Why the hub's weights cannot be had. It is remembered for a while, since a download may take long to fail."""
+    return _lack_of_weights(_model_dir(settings), time.monotonic() // ASK_THE_HUB_SECONDS)
+
+
+@lru_cache(4)
+def _lack_of_weights(model_dir: Path | None, period: float) -> str | None:
     try:
         PPOCR(model_dir)
     except Unavailable as error:

@@ -50,9 +50,16 @@ class Weights:
             hf_hub_download(self.repository, file, revision=self.revision, local_dir=folder)
         except Exception as error:  # the client raises its own errors, its HTTP library's and the system's
             raise Unavailable(
-                f"{self.repository} cannot be downloaded from huggingface.co ({type(error).__name__}). "
+                f"{self.repository} cannot be downloaded from huggingface.co ({_cause(error)}). "
                 f"Run `folioline models fetch` on a connected host and copy its cache to {cache_folder()}."
             ) from error
+
+
+def _cause(error: BaseException) -> str:
+    """The client words a refused connection, a bad certificate and a full disk alike, so the first error is given."""
+    while error.__cause__:
+        error = error.__cause__
+    return f"{type(error).__name__}: {str(error).partition('\n')[0][:200]}"
 
 
 @cache

@@ -29,6 +29,7 @@ FRAKTUR_TRUST = (
 )
 
 _detector, _recogniser = cache(Detector), cache(Recogniser)  # the engines of all languages share them
+VERSION_START = "v6-small-"
 
 
 class PPOCR(Engine):
@@ -38,7 +39,7 @@ class PPOCR(Engine):
         super().__init__(language)
         self._detector = _detector(PPOCR_DETECTOR.folder(model_dir))
         self._recogniser = _recogniser(PPOCR_RECOGNISER.folder(model_dir))
-        self.version = f"v6-small-{self._detector.version[:6]}{self._recogniser.version[:6]}"
+        self.version = f"{VERSION_START}{self._detector.version[:6]}{self._recogniser.version[:6]}"
 
     def detect(self, pixels: Pixels, *, text_height: float | None = None) -> list[Region]:
         return self._detector.detect(pixels, text_height)

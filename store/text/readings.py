@@ -57,8 +57,14 @@ def batches_read(session: Session) -> list[Batch]:
     return list(session.exec(select(Batch).where(col(Batch.id).in_(select(PageText.batch_id)))))
 
 
-def read_otherwise(session: Session, batch_id: int, model: str, version: str) -> list[int]:
-    """The ids of a batch's pages that another engine or version read."""
+def version_of(session: Session, page_id: int) -> str | None:
+    return session.exec(select(PageText.version).where(PageText.page_id == page_id)).first()
+
+
+def read_otherwise(session: Session, batch_id: int, model: str, version: str) -> dict[int, str]:
+    """The versions, by page id, of a batch's readings that another engine or version made."""
     other = (col(PageText.model) != model) | (col(PageText.version) != version)
     other &= ~col(PageText.version).endswith(f"-after-{version}")  # this one tried it, and another did better
-    return list(session.exec(select(PageText.page_id).where(PageText.batch_id == batch_id, other)))
+    return dict(
+        session.exec(select(PageText.page_id, PageText.version).where(PageText.batch_id == batch_id, other)).all()
+    )
