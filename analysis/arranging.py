@@ -143,7 +143,13 @@ def _ask(files: BatchFiles, plan: Arrangement) -> None:
             "Copy it again, or `folioline complete` takes it as it is."
         )
     masters = [file for file in files.all if file.id in plan.masters and file.id not in plan.renamed]
-    missing = [file for file in masters if file.left_at and file.role != FileRole.ARCHIVED]
+    gone = [file for file in masters if file.left_at]
+    came_back = 2 * len(gone) < len(masters)  # without these, which were taken for archived with the rest
+    missing = [
+        file
+        for file in gone
+        if file.role != FileRole.ARCHIVED or (came_back and file.changed_ns and not file.confirmed)
+    ]
     if files.in_doubt or not missing:
         return
     if not files.batch.delivers or (all(file.left_at for file in masters) and _left_in_one_go(missing)):

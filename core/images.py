@@ -109,13 +109,10 @@ def ends_in_zeros(path: Path) -> bool:
     if _is_pdf(path):
         return False
     with _explained(path), _opened(path) as image:
-        white_is_zero = getattr(image, "tag_v2", {}).get(PHOTOMETRIC_INTERPRETATION) == WHITE_IS_ZERO
-        if white_is_zero or image.mode in ("1", "P", "CMYK"):  # their margins are rightly zeros
-            return False
-        is_jpeg = image.format in ("JPEG", "MPO", "JPEG2000")
+        is_jpeg, size = image.format in ("JPEG", "MPO", "JPEG2000"), path.stat().st_size
+        data_end = max(_end_of_shades(image, size) for _ in _frames(image, path))
     with path.open("rb") as file:
-        size = end = file.seek(0, os.SEEK_END)
-        written = b""
+        end, written = size, b""
         while end and not written:
             start = file.seek(max(0, end - BLOCK_BYTES))
             written = file.read(end - start).rstrip(b"\0")
@@ -123,7 +120,17 @@ def ends_in_zeros(path: Path) -> bool:
     least = min(UNWRITTEN_SHARE * size, BLOCK_BYTES)
     if is_jpeg:
         return size - end > least and not written.endswith(JPEG_END[-len(written) :])
-    return size - end > (least if end % BLOCK_BYTES == 0 else UNWRITTEN_SHARE * size)
+    return data_end - end > (least if end % BLOCK_BYTES == 0 else UNWRITTEN_SHARE * size)
+
+
+def _end_of_shades(image: Image.Image, size: int) -> int:
+    """The place in the file up to which zeros would be black. The last tile may rightly be padded with them."""
+    tags = getattr(image, "tag_v2", {})
+    if tags.get(PHOTOMETRIC_INTERPRETATION) == WHITE_IS_ZERO or image.mode in ("1", "P", "CMYK"):
+        return 0
+    (strips, lengths), (tiles, _) = TIFF_EXTENTS
+    ends = map(sum, zip(tags.get(strips, ()), tags.get(lengths, ()), strict=False))
+    return int(max([*ends, *tags.get(tiles, ())], default=size))
 
 
 def shrunk(pixels: Pixels, longest: int) -> Pixels:

@@ -58,7 +58,7 @@ def identify(store: Store, session: Session, line: str, here: Batch | None, seen
             continue
         files = _sound(session, batch)
         overlap = _overlap(files, seen)
-        if not overlap.known:
+        if 2 * overlap.known < min(overlap.stored, len(seen.whole)) or not overlap.known:
             continue
         has_left = _has_left(store, batch, files)
         # It may be on its way back, or start with the usual target card. A move between disks deletes last.

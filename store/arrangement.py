@@ -35,8 +35,10 @@ def save_arrangement(session: Session, batch_id: int, plan: Arrangement) -> None
     for former, twin in plan.renamed.items():
         masters.take_over(session, batch, files[former], files[twin])
     for file in (files[key] for key in sorted(plan.masters)):
-        if file.id in plan.archived or not file.left_at:
-            file.role = FileRole.ARCHIVED if file.left_at else FileRole.MASTER
+        if file.id in plan.archived:
+            file.role = FileRole.ARCHIVED
+        elif file.id in plan.questions or not file.left_at:
+            file.role = FileRole.MASTER
         if file.id not in with_pages:
             heirs = {i: plan.heirs[file.id, i] for i in range(file.frames or 0) if (file.id, i) in plan.heirs}
             masters.give_pages(session, batch, file, heirs)
@@ -71,9 +73,8 @@ def asked_about(session: Session, batch_id: int) -> list[int]:
 def answer(session: Session, batch: Batch, file_ids: Collection[int], *, confirmed: bool) -> None:
     """A person's word that these files are as they should be, or its undoing."""
     for file in (file for file in files_of(session, batch.id) if file.id in file_ids):
+        file.confirmed = confirmed
         if file.left_at:
-            file.role, file.confirmed = FileRole.ARCHIVED if confirmed else FileRole.MASTER, None
-        else:
-            file.confirmed = confirmed
+            file.role = FileRole.ARCHIVED if confirmed else FileRole.MASTER
     if file_ids:
         progress.rearrange(session, batch)

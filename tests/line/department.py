@@ -106,15 +106,17 @@ class Department:
         self.restart()
 
     def restart(self):
+        self._empty = set()
         self.inboxes = [Inbox(self.store, line, clock=lambda: self.time) for line in self.store.settings.lines]
 
-    def wait(self, seconds=400, lines=None):
-        """By default for longer than the line ever waits."""
+    def wait(self, seconds=400):
+        """By default for longer than the line ever waits. An inbox that was and is empty is not swept, to save time."""
+        in_use = {inbox.line for inbox in self.inboxes if any(inbox.path.iterdir())}
         for step in (0, seconds):
             self.time += step
-            for inbox in self.inboxes:
-                if lines is None or inbox.line in lines:
-                    inbox.sweep(everything=True)
+            for inbox in (inbox for inbox in self.inboxes if inbox.line not in self._empty - in_use):
+                inbox.sweep(everything=True)
+        self._empty = {inbox.line for inbox in self.inboxes} - in_use
         self.work()
 
     def work(self):
@@ -148,6 +150,9 @@ class Department:
         """All that `status` gives."""
         found = self.ask(status.status)
         return [one.reason for one in (*found.problems, *found.pending)]
+
+    def reasons_of(self, batch):
+        return [problem.reason for problem in self.ask(status.problems, batch.id)]
 
     def inventories(self):
         folders = sorted(self.outbox.glob("[!.]*/*"))

@@ -175,6 +175,16 @@ def test_the_answer_that_a_page_was_archived_can_be_undone(department, book):
     assert department.delivered() == [SIX] and "0004.jpg left the folder" in department.reasons[0]
 
 
+def test_a_page_that_does_not_come_back_from_the_archive_with_the_others_is_asked_about(department, book):
+    for scan in book.glob("*.jpg"):
+        scan.unlink()
+    department.wait()
+    assert department.batches == [("b", "done")]
+    write_folder(book, SIX).joinpath("0004.jpg").unlink()
+    department.wait()
+    assert "0004.jpg left the folder" in department.reasons[0]
+
+
 def test_closing_the_gap_says_that_a_page_was_deleted(department, book):
     (book / "0004.jpg").unlink()
     shift(book, 5, by=-1)
