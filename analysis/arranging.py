@@ -16,7 +16,7 @@ from ..core.steps import BOUND_KINDS
 from ..store.arrangement import Arrangement
 from ..store.batches import files_of, pages_with_files
 from ..store.store import Store
-from ..store.tables import Batch, File, FileRole, Page
+from ..store.tables import UNARRANGED, Batch, File, FileRole, Page
 from .rescans import stored_look, successors
 
 FEW_MISSING = 3  # for so few, neighbours are decoded in search of rescans
@@ -62,7 +62,7 @@ class BatchFiles:
 
 def _find_corrections(files: BatchFiles, plan: Arrangement) -> None:
     """A file that has left a finished batch was archived, unless another stands in its place."""
-    twins = {file.sha256: file for file in files.here if file.role in (FileRole.NEW, FileRole.RIVAL)}
+    twins = {file.sha256: file for file in files.here if file.role in UNARRANGED}
     holders = {file.name: file.id for file in files.here}
     namesakes = {key: file.id for file in files.here if files.gone for key in _named_after(file.name)}
     for file in files.gone:

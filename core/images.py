@@ -2,7 +2,6 @@
 
 import errno
 import math
-import os
 import sys
 import threading
 import warnings

@@ -19,7 +19,7 @@ from ..core.steps import BOUND_KINDS
 from ..store.batches import files_of
 from ..store.masters import Stat
 from ..store.store import Store
-from ..store.tables import Batch, File, FileRole, now
+from ..store.tables import UNARRANGED, Batch, File, FileRole, now
 from .listing import FolderListing, HoldsBatches, ListedFile, list_batch
 
 SAMPLED_FILES = 12  # hashed to compare a folder with a stored batch
@@ -79,7 +79,9 @@ def _continues(store: Store, session: Session, batch: Batch, seen: ListedFile) -
     listing = seen.listing
     if listing.problem or batch.single_file != listing.single_file:
         return bool(listing.problem)
-    if not batch.closed or not (files := _sound(session, batch)):
+    # Files that came a moment ago do not count, or a book that is copied over another would pass page by page.
+    files = [file for file in _sound(session, batch) if not (batch.delivers and file.role in UNARRANGED)]
+    if not batch.closed or not files:
         return True
     overlap = _overlap(files, seen)
     only_a_part = overlap.untouched == overlap.here or overlap.known == overlap.here > 1

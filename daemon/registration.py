@@ -15,7 +15,7 @@ from ..store.lines import lock_line
 from ..store.masters import note_departures, withdraw
 from ..store.moving import move_to_line
 from ..store.store import Store
-from ..store.tables import Batch, FileRole, Job
+from ..store.tables import UNARRANGED, Batch, FileRole, Job
 from . import identity
 from .files import has_pages, update_files
 from .listing import FolderListing, ListedFile
@@ -38,7 +38,7 @@ def record(store: Store, line: str, seen: ListedFile) -> Batch | None:
         if current and (not here or current.id != here.id):  # another daemon was quicker
             known = current
         if current and (not known or current.id != known.id):
-            _depart(session, current.id)
+            _give_way(session, current.id)
         settings = store.settings.line(line)
         batch = progress.lock(session, known.id) if known else _new_batch(session, line, settings, listing)
         if known and (batch.line, batch.entry) != (known.line, known.entry):  # another line's watcher has taken it
@@ -74,6 +74,20 @@ def hand_down(store: Store, line: str, place: str) -> None:
                 batch.complete = batch.complete and batch.finished_at is not None
 
 
+def _give_way(session: Session, batch_id: int) -> None:
+    """Another batch has its place. What had arrived of that one was taken for corrections, and is struck off."""
+    batch = progress.lock(session, batch_id)
+    files = files_of(session, batch.id)
+    own = [file for file in files if file.role not in UNARRANGED and not file.damaged]
+    if batch.delivers and own and (len(own) < len(files) or any(file.left_at for file in own)):
+        withdraw(session, batch, [file for file in files if file.role in UNARRANGED or file.damaged])
+        note_departures(session, [file for file in own if not file.left_at], taken_out=False)
+        for file in (file for file in own if file.role == FileRole.MASTER):
+            file.role = FileRole.ARCHIVED
+        progress.rearrange(session, batch)
+    _depart(session, batch.id)
+
+
 def _depart(session: Session, batch_id: int) -> None:
     batch = progress.lock(session, batch_id)
     batch.present, batch.quiet, batch.problem = False, True, None
@@ -84,7 +98,7 @@ def _depart(session: Session, batch_id: int) -> None:
         batch.complete = True
         progress.rearrange(session, batch)
     elif batch.finished_at and (batch.question or any(file.damaged for file in here)):
-        withdraw(session, batch, [file for file in here if file.damaged or file.role == FileRole.RIVAL])
+        withdraw(session, batch, [file for file in here if file.damaged])
         note_departures(session, [file for file in here if has_pages(file) and not file.damaged], taken_out=False)
         progress.rearrange(session, batch)
     progress.advance(session, batch)

@@ -109,6 +109,9 @@ class FileRole(StrEnum):
     SPARE = "spare"  # a lesser copy of pages, or a cover
 
 
+UNARRANGED = (FileRole.NEW, FileRole.RIVAL)
+
+
 class File(Row, table=True):
     """The content of a picture file. The row follows it through renamings, and other content gets another row."""
 

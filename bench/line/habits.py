@@ -6,6 +6,7 @@
 """
 
 import argparse
+import gc
 import logging
 import sys
 import tempfile
@@ -33,15 +34,17 @@ def main():
         store = Store(load_settings(Path(folder)))
         migrate(store)
         department, started = Department(store), time.process_time()
+        gc.freeze()
         for seed in range(given.first, given.first + given.sequences):
             try:
                 seen += play(department, seed, given.steps)
             except Exception:
                 failed.append(seed)
                 print(traceback.format_exc(limit=-1), department.batches, department.reasons, flush=True)
-    print(
-        f"{given.sequences - len(failed)} of {given.sequences} sequences right, {time.process_time() - started:.0f} CPU s"
-    )
+            if (done := seed - given.first + 1) % 50 == 0:
+                print(f"{done} played, {len(failed)} wrong, {time.process_time() - started:.0f} CPU s", flush=True)
+    seconds = time.process_time() - started
+    print(f"{given.sequences - len(failed)} of {given.sequences} sequences right, {seconds:.0f} CPU s")
     print(", ".join(f"{name} {count}" for name, count in sorted(seen.items())))
     sys.exit(bool(failed))
 

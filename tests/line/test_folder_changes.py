@@ -60,6 +60,17 @@ def test_a_loose_file_is_a_rescan_only_if_it_shows_the_same_pages(department):
     assert [event["revision"] for event in events(department.store, "delivered")] == [1, 2, 3, 1]
 
 
+@on_both_databases
+def test_a_book_that_is_copied_over_another_file_by_file_does_not_replace_its_delivery(department, book):
+    for number in (7, *SIX):
+        write_scan(book / f"{number:04}.jpg", 20 + number)
+        department.wait(2)
+    (book / "COMPLETE").touch()
+    department.wait()
+    assert department.delivered() == [SIX, list(range(21, 28))]
+    assert (department.batches, department.reasons) == ([("b", "done")] * 2, [])
+
+
 def rename_files(department, folder):
     for file in folder.glob("*.jpg"):
         file.rename(file.with_stem(f"Gazette_{int(file.stem)}"))
