@@ -60,7 +60,7 @@ def _sudoc_pieces(text: str, years: bool) -> str:
     text = re.sub(r"\b([A-Z])\.(?=[A-Z]\b)", r"\1", text)  # U.K. is UK
     key = ""
     for opens, piece in re.findall(rf"([:/] ?)?(\d+|{LETTER}+)", text):
-        if years and opens and re.fullmatch(r"1?9\d\d|20\d\d", piece):
+        if years and opens and re.fullmatch(r"1?[89]\d\d|20\d\d", piece):
             key += "1" + piece.rjust(4, "1") + END
         else:
             key += ("3" + whole(piece) if piece.isdecimal() else "2" + piece) + END

@@ -7,6 +7,7 @@ from typing import Literal
 
 from ..typed_files import unquoted
 from . import keys
+from .book_marks import with_case_spelt_out
 from .tokens import END, LETTER, naturally, normalised
 
 Scheme = Literal["lc", "dewey", "kdc", "ndc", "udc", "clc", "sudoc", "alpha"]
@@ -33,6 +34,7 @@ SCHEMES: dict[Scheme, Rules] = {
     "alpha": Rules(keys.ANY, keys.alphabetical_key, re.compile(rf"{LETTER}\D*$|{LETTER}+[ -]{LETTER}{{3}}")),
 }
 _PREFIX = re.compile(rf"{LETTER}+[ ./:-]*|[+*#\[\]] ?")  # one word, or a sign for an oversize shelf
+KEY_VERSION = 1  # stored keys are made anew when this changes: raise it with any change to the filing rules
 MOST_PREFIX_WORDS = 3
 GUESS_SAMPLE = 500  # call numbers, spread evenly, that are enough to tell their scheme
 
@@ -43,7 +45,7 @@ def shelf_key(call_number: str, scheme: Scheme, *, prefixes: bool = True) -> str
     A prefix such as REF marks a sequence of its own after the main one, unless `prefixes` is false.
     What is no number of the scheme comes last.
     """
-    rules, text = SCHEMES[scheme], normalised(call_number)
+    rules, text = SCHEMES[scheme], normalised(with_case_spelt_out(call_number))
     if (found := _after_prefix(text, rules.parts.fullmatch)) is None:
         return "2" + naturally(text)
     prefix, number = found
@@ -60,6 +62,13 @@ def without_prefix(call_number: str, scheme: Scheme) -> str:
     text = normalised(call_number)
     found = _after_prefix(text, SCHEMES[scheme].parts.fullmatch)
     return found[1][0] if found else text
+
+
+def with_noughts(call_number: str, scheme: Scheme) -> str:
+    """A spreadsheet takes 005.133 for a number, and saves it as 5.133."""
+    if SCHEMES[scheme] is _DEWEY and (found := re.fullmatch(r"(\d{1,2})([.,]\d+)?", call_number)):
+        return found[1].zfill(3) + (found[2] or "").replace(",", ".")
+    return call_number
 
 
 def is_well_formed(call_number: str, scheme: Scheme) -> bool:

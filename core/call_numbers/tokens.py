@@ -10,6 +10,7 @@ _PLAIN = str.maketrans(
     {"Ø": "O", "Ł": "L", "Đ": "D", "Æ": "AE", "Œ": "OE", "’": "'", "ʼ": "'", "“": '"', "”": '"', "。": "."}
     | dict.fromkeys("‐‑‒–—−", "-")
 )
+_LOOKALIKES = str.maketrans("OQDILZSGCBA", "00011256684")
 _UNSEEN = ("Mn", "Cf")  # accents, and marks of no width
 
 
@@ -25,6 +26,11 @@ def compact(text: str) -> str:
     """What is left to tell two call numbers apart: letters, digits and the points between digits."""
     text = re.sub(r"(?<=\d) ?\. ?(?=\d)", ".", normalised(text))
     return re.sub(r"(?<!\d)\.|\.(?!\d)|[^\w.]", "", text)
+
+
+def shape_of(compacted: str) -> str:
+    """The same for all call numbers that differ only in characters which look alike."""
+    return compacted.translate(_LOOKALIKES)
 
 
 def whole(digits: str) -> str:
