@@ -25,6 +25,8 @@ COMMANDS = (
     "newspapers",
     "text",
     "shelves",
+    "shelves_catalogue",
+    "shelves_lists",
     "shelves_training",
     "stamps",
     "delivery",

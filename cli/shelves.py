@@ -1,30 +1,21 @@
 """Commands for shelf photos and call numbers."""
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from ..core.call_numbers import Scheme, guess_scheme, shelf_sorted
 from ..core.errors import BadInput
-from .groups import Batches, Json, Language, Target, app, export, group
+from .groups import Json, Language, app, group
 from .home import open_store, person, settings
-from .output import Fields, each, progress, say, table, warn, write_file, write_sheet
-
-if TYPE_CHECKING:
-    from sqlmodel import Session
-
-    from ..exports.shelves.fonts import Fonts
-    from ..store.shelves.flags import Replacement
-
+from .output import Fields, each, progress, say, table
 
 shelves = group("shelves", "Holdings, cameras, corrections and flags of the shelf lines.")
 
 SchemeOption = Annotated[Scheme | None, typer.Option(case_sensitive=False, help="Default: the setting, or a guess.")]
 Photos = Annotated[list[Path], typer.Argument(metavar="PHOTO...")]
-LocationOption = Annotated[str | None, typer.Option(help="Only this location.")]
 
 
 @app.command()
@@ -37,19 +28,22 @@ def shelf(
     as_json: Json = False,
 ) -> None:
     """Find, grade and read the labels on shelf photos, and check the books' order."""
+    from ..analysis.shelves.catalogue import catalogue_of
     from ..analysis.shelves.photos import analyse_photo, engine_if_any, place_photo
-    from ..analysis.shelves.taught import catalogue_of, grader_of, light_of
-    from ..core.call_numbers.catalogue import read_holdings
+    from ..analysis.shelves.taught import grader_of, light_of
+    from ..core.call_numbers.catalogue import read_export
     from ..core.images import decode
     from ..core.results.shelves import label_fields, photo_fields
     from ..models.shelves.matching import Catalogue
 
     store, scheme = open_store(), scheme or settings().shelves.scheme
-    holdings = Catalogue(read_holdings(catalogue), scheme) if catalogue else catalogue_of(store, scheme)
+    given = Catalogue(read_export(catalogue).holdings, scheme) if catalogue else None
+    imported = None if given else catalogue_of(store, scheme)
     light, engine = light_of(store, camera), engine_if_any(settings(), language)
 
     def analyse(photo: Path) -> Fields:
         labels = analyse_photo(decode(photo).pixels, grader_of(store), engine, scheme, light)
+        holdings = imported.near(labels) if imported else given
         fields = list(map(label_fields, labels, place_photo(labels, scheme, holdings), strict=False))
         return photo_fields(fields, engine.name if engine else None)
 
@@ -70,6 +64,7 @@ def _remarks(label: Fields) -> str:
         *label["defects"],
         label["obstacle"],
         label["misplaced"] and f"misplaced: belongs {where}",
+        label["discrepancy"],
         label["title"],
     )
     return "; ".join(filter(None, remarks))
@@ -90,25 +85,6 @@ def sort(
         say("\n".join(shelf_sorted(numbers, scheme, prefixes=prefixes)))
 
 
-@shelves.command("import")
-def import_holdings(
-    file: Annotated[Path, typer.Argument(help="CSV, XLSX or MARC, with call number, barcode, title and location.")],
-    name: Annotated[str, typer.Option(help="Holdings imported under this name before are replaced.")] = "catalogue",
-) -> None:
-    """Import a catalogue export, and match the newest pass of each location to it."""
-    from ..core.call_numbers.catalogue import read_holdings
-    from ..store.progress import redo
-    from ..store.shelves.holdings import holdings_by_source, replace_holdings
-    from ..store.shelves.report import newest_passes
-
-    holdings = read_holdings(file)
-    with open_store().write() as session:
-        replace_holdings(session, name, holdings)
-        for batch_id in sorted(newest_passes(session)):
-            redo(session, batch_id, "order")
-        table(f"Imported {len(holdings):,} holdings.", ("name", "holdings"), holdings_by_source(session).items())
-
-
 @shelves.command()
 def calibrate(camera: str, photos: Photos) -> None:
     """Measure how new labels look to a camera whose lamp and white balance are fixed."""
@@ -126,12 +102,23 @@ def correct(
     label: Annotated[int, typer.Argument(help="The label's id, from `show --json`.", min=1, max=2**31 - 1)],
     age: Annotated[str | None, typer.Option(help="none, slight or severe.")] = None,
     text: Annotated[str | None, typer.Option(help="The call number.")] = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what the grade would change.")] = False,
 ) -> None:
     """Confirm or correct a label's grade or reading."""
-    from ..store.shelves.labels import correct_grade, correct_reading
+    from ..analysis.shelves.regrading import regradings
+    from ..store.shelves.labels import as_grade, correct_grade, correct_reading
 
     if age is None and text is None:
         raise BadInput("Give --age, --text or both.")
+    if (grade := as_grade(age or None)) and (others := regradings(open_store(), label, grade)):
+        rows = [
+            (o.label_id, o.location, o.call_number, o.age, o.new_age, "raised" if o.flagged else "closed")
+            for o in others
+        ]
+        title = "This grade teaches the grader. If later passes see these books as before, their flags will change:"
+        table(title, ("label", "location", "call number", "age", "new age", "flag"), rows)
+    if dry_run:
+        return
     with open_store().write() as session:
         if age is not None:
             correct_grade(session, label, age or None, who=person())
@@ -173,88 +160,3 @@ def history(call_number: str) -> None:
             for seen in books.history(session, book.id)
         ]
     table(call_number, ("book", "date", "location", "age", "defects"), rows)
-
-
-@export.command()
-def replacements(batches: Batches = None, to: Target = None, location: LocationOption = None) -> None:
-    """The labels to replace, in walking order, as CSV, XLSX or PDF."""
-    from ..exports.shelves.lists import replacement_sheet
-
-    listed = _replacements(batches, location)
-    if to and to.suffix.lower() == ".pdf":
-        from ..exports.shelves.printed import replacement_pdf
-
-        write_file(replacement_pdf(listed, open_store().derived, _fonts()), to)
-    else:
-        write_sheet(replacement_sheet(listed, open_store().derived), to)
-
-
-@export.command()
-def labels(
-    to: Annotated[Path, typer.Option("--to", "-o", help="The PDF to write.")],
-    batches: Batches = None,
-    location: LocationOption = None,
-    skip: Annotated[int, typer.Option(min=0, help="Labels already used on the first sheet.")] = 0,
-) -> None:
-    """New labels to print for the replacement list, where the catalogue or a person gave the call number."""
-    from ..exports.shelves.label_sheet import label_sheet
-
-    listed = _replacements(batches, location)
-    numbers = [flagged.label_text for flagged in listed if flagged.label_text]
-    advice = "Import the catalogue, or type their call numbers at the desk."
-    if not numbers:
-        raise BadInput(f"No flagged book has a known call number. {advice}" if listed else "No label needs replacing.")
-    if len(numbers) < len(listed):
-        warn(f"{len(listed) - len(numbers)} flagged books are left out, having no sure call number. {advice}")
-    write_file(label_sheet(numbers, settings().shelves.stock, _fonts(), skip), to)
-
-
-@export.command()
-def books(batches: Batches = None, to: Target = None) -> None:
-    """Every book of the passes, once each. Default: the newest pass of each location."""
-    from ..exports.shelves.lists import books_sheet
-    from ..store.shelves.report import sightings_of
-
-    write_sheet(books_sheet(_of_passes(sightings_of, batches), open_store().derived), to)
-
-
-@export.command()
-def misplaced(batches: Batches = None, to: Target = None) -> None:
-    """Misplaced books, with where each belongs. Default: the newest pass of each location."""
-    from ..exports.shelves.lists import misplaced_sheet
-    from ..store.shelves.report import sightings_of
-
-    write_sheet(misplaced_sheet(_of_passes(sightings_of, batches), open_store().derived), to)
-
-
-@export.command("not-seen")
-def not_seen(batches: Batches = None, to: Target = None) -> None:
-    """Holdings that were expected and not recognised. Default: the newest pass of each location."""
-    from ..exports.shelves.lists import not_seen_sheet
-    from ..store.shelves.report import not_seen_in
-
-    write_sheet(not_seen_sheet(_of_passes(not_seen_in, batches)), to)
-
-
-def _of_passes[T](query: Callable[[Session, list[int]], T], names: list[str] | None) -> T:
-    from ..store.batches import find_batch
-    from ..store.shelves.report import newest_passes
-
-    with open_store().read() as session:
-        return query(session, [find_batch(session, name).id for name in names] if names else newest_passes(session))
-
-
-def _replacements(names: list[str] | None, location: str | None) -> list[Replacement]:
-    from ..store.batches import find_batch
-    from ..store.shelves.flags import replacement_list
-
-    with open_store().read() as session:
-        batch_ids = [find_batch(session, name).id for name in names] if names else None
-        return replacement_list(session, location=location, batch_ids=batch_ids)
-
-
-def _fonts() -> Fonts:
-    from ..exports.shelves.fonts import Fonts
-
-    font = settings().shelves.font
-    return Fonts(settings().path(font) if font else None)

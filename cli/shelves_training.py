@@ -57,10 +57,9 @@ def label_grades(out: Out, data: Annotated[Path, typer.Option(help=LABELLED)]) -
     """Measure the graded samples that the grader starts from."""
     from ..analysis.shelves.training.grades import write_samples
     from ..analysis.shelves.training.truth import read_truth
-    from ..models.shelves.finder import LabelFinder
 
     with _training(out, 1):
-        write_samples(out, read_truth(data), LabelFinder())
+        write_samples(out, read_truth(data))
 
 
 @contextmanager

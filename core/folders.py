@@ -15,9 +15,10 @@ SUFFIXES = (
     *(".heic", ".heif", ".jpg", ".jpeg", ".mpo", ".avif", ".webp", ".pdf"),
 )
 FORMAT_NAMES = "TIFF, JPEG 2000, JPEG, PNG, BMP, HEIC, AVIF, WebP or PDF"
+FILM_SUFFIXES = (".mp4", ".m4v", ".mov")  # a shelves line reads these
 # Captures that cannot be read. Passing over them would lose pages without a word.
 UNREADABLE_SUFFIXES = (
-    *(".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".3gp"),  # films
+    *(*FILM_SUFFIXES, ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".mts", ".m2ts", ".wmv", ".3gp"),  # films
     *(".dng", ".cr2", ".cr3", ".crw", ".nef", ".nrw", ".arw", ".orf", ".raf", ".rw2", ".pef", ".srw"),  # cameras
     *(".iiq", ".eip", ".3fr", ".fff", ".mos", ".x3f", ".raw"),  # camera backs
     *(".gif", ".jxl", ".jxr", ".psd", ".psb", ".djvu", ".djv", ".jpm", ".jb2", ".jbig2", ".xps", ".oxps"),
@@ -49,6 +50,10 @@ def is_named(name: str, wanted: str) -> bool:
 
 def is_image(name: str) -> bool:
     return name.lower().endswith(SUFFIXES)
+
+
+def is_film(name: str) -> bool:
+    return name.lower().endswith(FILM_SUFFIXES)
 
 
 def is_unreadable(name: str) -> bool:

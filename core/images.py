@@ -23,7 +23,7 @@ from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffI
 
 from .colour import in_srgb, profile_of
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
-from .folders import FORMAT_NAMES, is_unreadable
+from .folders import FORMAT_NAMES, is_film, is_unreadable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
 from .pdf_resolution import pdf_resolution
 
@@ -77,6 +77,8 @@ class PageFile:
     def decode(self, *, at_least: int | None = None, mode: Mode = "RGB") -> Picture:
         """Decode the page. With `at_least`, any reduction that keeps the longer side that long may be used."""
         with _explained(self.path):
+            if is_film(self.path.name):
+                return _film_frame(self, mode)
             if _is_pdf(self.path):
                 return _render_pdf(self, at_least, mode)
             return _decode_image(self, at_least, mode)
@@ -87,8 +89,20 @@ def decode(path: Path, *, at_least: int | None = None, mode: Mode = "RGB") -> Pi
     return PageFile(path).decode(at_least=at_least, mode=mode)
 
 
-def pages_of(path: Path) -> list[PageFile]:
+def _film_frame(page: PageFile, mode: Mode) -> Picture:
+    from .films import film_frame
+
+    image = Image.fromarray(film_frame(page.path, page.index)).convert(mode)
+    return Picture(np.asarray(image), *image.size)
+
+
+def pages_of(path: Path, *, films: bool = False) -> list[PageFile]:
     """The pages that a file holds. Overviews and camera previews are not pages."""
+    if films and is_film(path.name):
+        from .films import chosen_frames
+
+        with _explained(path):
+            return [PageFile(path, index) for index in range(len(chosen_frames(path)))]
     if is_unreadable(path.name):
         raise DamagedFile(f"{path.name} is in a format that Folioline does not read. Put pictures in its place.")
     with _explained(path):
@@ -105,7 +119,7 @@ def pages_of(path: Path) -> list[PageFile]:
 
 def ends_in_zeros(path: Path) -> bool:
     """Whether it looks like a file whose space was allocated in advance and never filled. It may decode well."""
-    if _is_pdf(path):
+    if is_film(path.name) or _is_pdf(path):
         return False
     with _explained(path), _opened(path) as image:
         is_jpeg, size = image.format in ("JPEG", "MPO", "JPEG2000"), path.stat().st_size

@@ -18,13 +18,15 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN = 30  # rows of titles and notes that may stand above the header
 AS_FORMULA = re.compile(r'="([^"]*)"')  # how exports keep a spreadsheet from taking 00123 for a number
 
-type Columns = Mapping[str, Collection[str]]  # a column's name, and the other headings that it goes by
+# A column's name, and the other headings that it goes by. Its name is preferred, unless it is listed among them.
+type Columns = Mapping[str, Collection[str]]
 
 
 @dataclass(frozen=True)
 class TableRow:
     number: int  # as a spreadsheet shows it
     cells: dict[str, str]  # by column name; columns that were not asked for keep their own heading
+    headings: Mapping[str, str]  # as written, by column name, for the columns that the table has
 
 
 class _Header(NamedTuple):
@@ -38,14 +40,16 @@ def read_table(path: Path, required: Columns, optional: Columns | None = None) -
     return list(table_rows(path, required, optional))
 
 
-def table_rows(path: Path, required: Columns, optional: Columns | None = None) -> Iterator[TableRow]:
+def table_rows(
+    path: Path, required: Columns, optional: Columns | None = None, advice: str = "Add one above the data."
+) -> Iterator[TableRow]:
     """The rows below the header, which has every required column. Empty rows are left out."""
     columns = {**required, **(optional or {})}
     texts, separators = _sheets(path)
     headers = {sheet: _header(path, text, separators, columns, required) for sheet, text in texts.items()}
     tables = {sheet: (texts[sheet], header) for sheet, header in headers.items() if header}
     if not tables:
-        raise BadInput(f"{path.name} has no header row with the columns {', '.join(required)}. Add one above the data.")
+        raise BadInput(f"{path.name} has no header row with the columns {', '.join(required)}. {advice}")
     filled = [sheet for sheet, table in tables.items() if any(_rows(path, *table, columns))]
     if len(filled) > 1:
         raise BadInput(f"{path.name} has a table on the sheets {' and '.join(filled[:2])}. Join them, or hide one.")
@@ -83,7 +87,10 @@ def _split(path: Path, text: str, separator: str, *, strict: bool) -> Iterator[t
 
 def _header(path: Path, text: str, separators: str, columns: Columns, required: Columns) -> _Header | None:
     """The first row that names the most columns, since a title above it may name one too."""
-    headings = {column: [_folded(heading) for heading in (column, *others)] for column, others in columns.items()}
+    headings = {
+        column: [folded_heading(heading) for heading in (others if column in others else (column, *others))]
+        for column, others in columns.items()
+    }
     starts = (
         _Header(number, separator, row, _names(row, headings))
         for separator in separators
@@ -96,13 +103,13 @@ def _header(path: Path, text: str, separators: str, columns: Columns, required: 
     )
 
 
-def _folded(heading: str) -> str:
+def folded_heading(heading: str) -> str:
     return re.sub(r"[\W_]", "", unicodedata.normalize("NFKC", heading).casefold())
 
 
 def _names(row: Sequence[str], headings: Columns) -> list[str]:
     """Of the headings that a column goes by, the first that the row has is taken."""
-    folded = [_folded(cell) for cell in row]
+    folded = [folded_heading(cell) for cell in row]
     chosen = {next((h for h in its_own if h in folded), None): column for column, its_own in headings.items()}
     return [chosen.get(heading) or _tidy(cell) for heading, cell in zip(folded, row, strict=True)]
 
@@ -114,6 +121,7 @@ def _tidy(cell: str) -> str:
 
 def _rows(path: Path, text: str, header: _Header, columns: Columns) -> Iterator[TableRow]:
     names, blank = header.names, dict.fromkeys(columns, "")
+    headings = {name: _tidy(cell) for name, cell in zip(names, header.cells, strict=True) if name}
     if twice := [column for column in columns if names.count(column) > 1]:
         raise BadInput(f"{path.name} has two columns named {twice[0]}. Rename or remove one.")
     for number, row in islice(_split(path, text, header.separator, strict=True), header.number, None):
@@ -121,4 +129,6 @@ def _rows(path: Path, text: str, header: _Header, columns: Columns) -> Iterator[
         if any(cells[len(names) :]):
             raise BadInput(f"{path.name}, row {number}, has more cells than the header. Put quotes round its text.")
         if any(cells) and row != header.cells:
-            yield TableRow(number, blank | {name: cell for name, cell in zip(names, cells, strict=False) if name})
+            yield TableRow(
+                number, blank | {name: cell for name, cell in zip(names, cells, strict=False) if name}, headings
+            )

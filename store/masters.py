@@ -99,7 +99,7 @@ def discard(session: Session, batch_id: int) -> None:
     if batch.finished_at and batch.pages:
         raise BadInput(f"{batch.name} was finished, so other records may rest on it. It cannot be discarded.")
     if "order" in batch.steps:  # flags that only this pass raised are closed, and its books fall back on earlier ones
-        books.save_pass(session, batch, {}, [])
+        books.forget_pass(session, batch)
     withdraw(session, batch, files_of(session, batch.id))
     session.exec(update(Decision).where(col(Decision.batch_id) == batch.id).values(batch_id=None))
     ledger.drop(session, col(Job.batch_id) == batch.id)

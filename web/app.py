@@ -20,6 +20,7 @@ from .api import (
     images,
     lookup,
     overview,
+    shelf_lists,
     shelves,
     stamps,
     text,
@@ -70,6 +71,7 @@ def create_app(store: Store, web: WebSettings) -> FastAPI:
     for module in (overview, batches, uploads, bundles, shelves, stamps, lookup, catalogue, text, images, accounts):
         app.include_router(module.router, prefix="/api", dependencies=known)
     app.include_router(titles.router, prefix="/api", dependencies=known)
+    app.include_router(shelf_lists.router, prefix="/api", dependencies=known)
     app.include_router(decisions.router, prefix="/api", dependencies=known)
     app.include_router(accounts.door, prefix="/api")
     app.include_router(pages.router, include_in_schema=False, dependencies=known)

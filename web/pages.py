@@ -9,14 +9,13 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
 from ..core.errors import NotFound
-from ..store.shelves.tables import FlagState
 from ..store.stamps.tables import State
 from ..store.store import Store
 from ..store.tables import BatchState
 from ..store.undoing import latest_acts
-from . import bundle_pages
+from . import bundle_pages, shelf_pages
 from .access import TheStore
-from .api import batches, catalogue, decisions, lookup, overview, shelves, stamps, text
+from .api import batches, catalogue, decisions, lookup, overview, stamps, text
 from .api.common import PAGE_SIZE, After, AfterName, Id, Line
 from .api.uploads import TAKES_PICTURE
 from .rendering import render
@@ -36,6 +35,7 @@ def _count_waiting(request: Request, store: TheStore) -> None:
 
 router = APIRouter(dependencies=[Depends(_count_waiting)])
 router.include_router(bundle_pages.router)
+router.include_router(shelf_pages.router)
 door = APIRouter()  # needs no login
 
 
@@ -89,41 +89,6 @@ def decisions_page(request: Request, store: TheStore) -> Response:
 @router.get("/batches/{batch_id}/open")
 def where_a_batch_waits(store: TheStore, batch_id: Id) -> Response:
     return RedirectResponse(f"/{'bundles' if batches.get_batch(store, batch_id).review else 'batches'}/{batch_id}")
-
-
-@router.get("/shelves")
-def shelves_page(request: Request, store: TheStore, after: AfterName = "") -> Response:
-    passes = batches.list_batches(store, kind="shelves", limit=LATEST)
-    return render(request, "shelves.html", locations=shelves.list_locations(store, after), passes=passes)
-
-
-@router.get("/shelves/list")
-def replacements_page(
-    request: Request,
-    store: TheStore,
-    location: str | None = None,
-    state: FlagState = FlagState.OPEN,
-    after: After = 0,
-    last: Id | None = None,
-) -> Response:
-    flags = shelves.replacement_list(store, location, state, after)
-    return render(request, "replacements.html", flags=flags, last=_flag(store, last))
-
-
-@router.get("/shelves/photos/{page_id}")
-def photo_page(request: Request, store: TheStore, page_id: Id, label: int = 0, last: Id | None = None) -> Response:
-    placed, labels = batches.get_page(store, page_id), shelves.labels_of_photo(store, page_id)
-    if label and label not in {one.id for one in labels}:  # whatever is in its place may be another book's
-        raise NotFound("That label is no longer on this photo, which was analysed again. Open the photo from its pass.")
-    chosen = min(labels, key=lambda one: (one.id != label, one.flag_id is None), default=None)
-    flags = {"flag": _flag(store, chosen.flag_id if chosen else None), "last": _flag(store, last)}
-    return render(request, "photo.html", 200, placed=placed, labels=labels, label=chosen, **flags)
-
-
-def _flag(store: Store, flag_id: int | None) -> shelves.FlagView | None:
-    with suppress(NotFound):
-        return shelves.get_flag(store, flag_id) if flag_id else None
-    return None
 
 
 @router.get("/stamps")

@@ -1,119 +1,147 @@
-"""A whole pass: one sighting for each book, checked for order and against the holdings."""
+"""A whole pass: one sighting for each book, known again from earlier passes, in order and against the holdings."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass, replace
-from itertools import pairwise
-from typing import Any
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 
-from ...core.call_numbers import compact, guess_scheme
-from ...core.results.shelves import GRADES, Guess, Holding, Label, LabelVerdict
-from ...core.settings.shelves import ShelfSettings
-from ...models.shelves.matching import Catalogue
-from ...models.shelves.placing import place
-from ...models.shelves.spelling import pooled
+from sqlmodel import Session
+
+from ...core.call_numbers import Scheme, compact, guess_scheme
+from ...core.results.shelves import Label, LabelVerdict, Traits
+from ...models.shelves.placing import place, with_memory
+from ...models.shelves.recognising import ShelfPlace, recognise
 from ...models.shelves.stitching import stitch
 from ...store.batches import pages_of
-from ...store.shelves.books import walk_key
+from ...store.counters import revision
+from ...store.shelves import books, known
 from ...store.shelves.labels import Reviewed, labels_of_pass
-from ...store.shelves.tables import Sighting
-from ...store.store import Store
-from ...store.tables import Batch
-from .taught import catalogue_of, scheme_of
+from ...store.shelves.locations import location_of
+from ...store.shelves.tables import VERDICT_COLUMNS, NotSeen, Sighting
+from ...store.store import Save, Store
+from ...store.tables import Batch, Page
+from .audit import not_seen, with_discrepancies
+from .catalogue import StoredCatalogue, catalogue_of
+from .retakes import blurred_books, retakes
+from .taught import scheme_of
+from .views import Views, together
 
-MOST_SKIPPED = 200  # call numbers between two neighbours; more means that another part of the collection begins
-
-
-@dataclass(frozen=True)
-class Views:
-    """The labels in several frames that are one book's."""
-
-    all: Sequence[Reviewed]
-    best: Reviewed
-    label: Label  # what they show together
-    typed: str | None
+type Verdicts = Sequence[Sequence[LabelVerdict]]
 
 
-def analyse_pass(store: Store, batch: Batch) -> tuple[dict[tuple[int, ...], Sighting], list[Holding]]:
-    """The sightings in walking order by the ids of their labels, and the holdings that were not seen."""
-    frames = _frames(store, batch)
-    runs = stitch([[each.label for each in frame] for frame in frames])
-    shelves = [[_together([frames[frame][at] for frame, at in book]) for book in run] for run in runs]
-    catalogue = catalogue_of(store, scheme := scheme_of(store, batch.line))
-    scheme = scheme or guess_scheme(views.typed or views.label.text for shelf in shelves for views in shelf)
-    verdicts = [place([v.label for v in shelf], scheme, catalogue, [v.typed for v in shelf]) for shelf in shelves]
-    location, sightings = batch.facts.location or batch.name, dict[tuple[int, ...], Sighting]()
-    for number, (shelf, judged) in enumerate(zip(shelves, verdicts, strict=True), 1):
-        numbers = ["", *(verdict.call_number for verdict in judged), ""]
-        copies: Counter[str] = Counter()
-        for at, (views, verdict) in enumerate(zip(shelf, judged, strict=True)):
-            sightings[tuple(each.row.id for each in views.all)] = Sighting(
-                **asdict(verdict),
-                **_appearance(views, store.settings.shelves),
-                batch_id=batch.id,
-                location=location,
-                shelf=number,
-                place=len(sightings) + 1,
-                walk=walk_key(location, batch.id, len(sightings) + 1),
-                copy_number=copies[compact(verdict.call_number)],
-                left=numbers[at],
-                right=numbers[at + 2],
-            )
-            copies[compact(verdict.call_number)] += 1
-    return sightings, not_seen(verdicts, catalogue)
+def analyse_pass(store: Store, batch: Batch) -> Save:
+    """Join the frames into shelves, name and recognise each book, and check its place and the catalogue."""
+    pages, frames = _frames(store, batch)
+    labels = [[each.label for each in frame] for frame in frames]
+    runs = stitch(labels)
+    walked = _Pass(store, batch, [[together([frames[f][at] for f, at in book]) for book in run] for run in runs])
+    verdicts, recognition = walked.identified()
+    verdicts = with_discrepancies(verdicts)
+    absent = not_seen(verdicts, walked.catalogue.between, blurred_books(labels, runs)) if walked.catalogue else []
+    checked = books.CheckedPass(
+        walked.seen_books(verdicts),
+        not_seen=[NotSeen.of(batch.id, *each) for each in absent],
+        retakes=list(retakes(pages, labels, runs, verdicts)),
+    )
+    return lambda session: walked.save(session, checked, recognition)
 
 
-def _frames(store: Store, batch: Batch) -> list[list[Reviewed]]:
+def _frames(store: Store, batch: Batch) -> tuple[list[Page], list[list[Reviewed]]]:
     by_page = defaultdict(list)
     with store.read() as session:
         for each in labels_of_pass(session, batch.id):
             by_page[each.row.page_id].append(each)
-        return [by_page[page.id] for page in pages_of(session, batch.id)]
+        pages = list(pages_of(session, batch.id))
+    return pages, [by_page[page.id] for page in pages]
 
 
-def _together(views: Sequence[Reviewed]) -> Views:
-    """A person's word stands. Otherwise the clearest view gives the grade, and the whole views vote on the rest."""
-    labels = [each.label for each in views]
-    whole = [label for label in labels if label.whole] or labels
-    newest = sorted(views, key=lambda each: each.decision.id if each.decision else 0, reverse=True)
-    best = max(newest, key=lambda v: (bool(v.confirmed), bool(v.confirmed) or (v.label.whole, v.label.age_confidence)))
-    defects = Counter(defect for label in whole for defect in label.defects)
-    votes = pooled(guess for label in whole for guess in label.guesses)
-    # Frames repeat each other's mistakes, so agreement makes a reading no surer than the surest of them.
-    surest, total = max(label.confidence for label in whole), sum(guess.probability for guess in votes)
-    guesses = (Guess(guess.text, min(surest, guess.probability / max(1.0, total))) for guess in votes)
-    agreed = tuple(defect for defect, count in defects.items() if 2 * count > len(whole))
-    label = replace(best.label, defects=agreed, guesses=tuple(guesses), whole=whole[0].whole)
-    return Views(views, best, label, next((each.typed for each in newest if each.typed), None))
+@dataclass(frozen=True)
+class _Recognition:
+    revision: int  # of the books that it rests on
+    traits: Sequence[Sequence[Traits]]
+    books: Mapping[ShelfPlace, int]
+    numbers: Mapping[int, str]  # by book, the call number that other passes are sure of
 
 
-def _appearance(views: Views, settings: ShelfSettings) -> dict[str, Any]:
-    label, row = views.label, views.best.row
-    aged = label.age in GRADES[GRADES.index(settings.flag_age) :]
-    return {
-        "page_id": row.page_id,
-        "label_id": row.id,
-        "crop": row.crop,
-        "subjects": [each.row.subject for each in views.all],
-        "age": label.age,
-        "defects": list(label.defects),
-        "reasons": [f"{label.age} ageing"] * aged + [d for d in label.defects if d in settings.flag_defects],
-    }
+class _Pass:
+    def __init__(self, store: Store, batch: Batch, shelves: Sequence[Sequence[Views]]) -> None:
+        self.store, self.batch, self.shelves = store, batch, shelves
+        named = scheme_of(store, batch.line)
+        self.catalogue: StoredCatalogue | None = catalogue_of(store, named)
+        self.scheme: Scheme = named or guess_scheme(v.typed or v.label.text for shelf in shelves for v in shelf)
 
+    def identified(self) -> tuple[Verdicts, _Recognition]:
+        """A shelf is judged by what was read, and once more if earlier passes know better."""
+        given = [([views.label for views in shelf], [views.typed for views in shelf]) for shelf in self.shelves]
+        verdicts = [self._placed(*each) for each in given]
+        traits = [list(map(Views.traits, *pair, strict=True)) for pair in zip(self.shelves, verdicts, strict=True)]
+        with self.store.read() as session:
+            found = self._recognised(session, traits, revision(session, books.BOOKS))
+            typed_before = known.typed_numbers(session, self.batch, list(found.books.values()))
+        for number, (labels, typed) in enumerate(given):
+            ids = [found.books.get((number, at), 0) for at in range(len(labels))]
+            numbers = [found.numbers.get(id_, "") for id_ in ids]
+            remembered = (
+                list(map(with_memory, labels, verdicts[number], numbers, strict=True)),
+                [text or typed_before.get(id_) for text, id_ in zip(typed, ids, strict=True)],
+            )
+            if remembered != (labels, typed):
+                verdicts[number] = self._placed(*remembered)
+        return verdicts, found
 
-def not_seen(shelves: Sequence[Sequence[LabelVerdict]], catalogue: Catalogue) -> list[Holding]:
-    """Holdings that belong between two books which stand in order, in the same location as books that were seen."""
-    seen = Counter(compact(verdict.call_number) for shelf in shelves for verdict in shelf)
-    expected: dict[str, tuple[Holding, ...]] = {}
-    for shelf in shelves:
-        for left, right in pairwise(verdict for verdict in shelf if verdict.sure and not verdict.misplaced):
-            if len(between := catalogue.between(left.call_number, right.call_number)) <= MOST_SKIPPED:
-                expected |= {compact(copies[0].call_number): copies for copies in between}
-    # A call number held in several locations does not say which of them this is.
-    held = [{compact(copy.location) for copy in copies} for number, copies in expected.items() if seen[number]]
-    locations = set().union(*([places for places in held if len(places) == 1] or held))
-    unseen = []
-    for number, copies in expected.items():
-        here = [copy for copy in copies if compact(copy.location) in locations][seen[number] :]
-        unseen += [replace(copy, barcode="") if seen[number] else copy for copy in here]
-    return unseen
+    def _placed(self, labels: Sequence[Label], typed: Sequence[str | None]) -> list[LabelVerdict]:
+        return place(labels, self.scheme, self.catalogue.near(labels, typed) if self.catalogue else None, typed)
+
+    def _recognised(self, session: Session, traits: Sequence[Sequence[Traits]], revision: int) -> _Recognition:
+        """A label that has been saved with a book stays that book's, whatever is read on it now.
+
+        Only a book that nothing else knows yet may still turn out to be an older one.
+        """
+        everything = [views for shelf in self.shelves for views in shelf]
+        marks = {compact(views.typed or views.label.text) for views in everything}
+        marks |= {seen.barcode for shelf in traits for seen in shelf}
+        marks |= {compact(guess.text) for views in everything for guess in views.label.guesses[:2]}
+        earlier = known.known_books(session, self.batch, location_of(self.batch), marks - {""})
+        saved = {
+            earlier.by_label[each.row.subject]: (number, at)
+            for number, shelf in enumerate(self.shelves)
+            for at, views in enumerate(shelf)
+            for each in views.all
+            if each.row.subject in earlier.by_label
+        }
+        own = {place: book for book, place in sorted(saved.items(), reverse=True)}  # of two now joined, the older
+        lasting = {place: book for place, book in own.items() if book in earlier.traits}
+        return _Recognition(
+            revision, traits, own | recognise(traits, earlier.traits, earlier.here, lasting), earlier.numbers
+        )
+
+    def seen_books(self, verdicts: Verdicts) -> list[books.SeenBook]:
+        location, seen = location_of(self.batch), list[books.SeenBook]()
+        for number, (shelf, judged) in enumerate(zip(self.shelves, verdicts, strict=True), 1):
+            numbers = ["", *(verdict.call_number for verdict in judged), ""]
+            for at, (views, verdict) in enumerate(zip(shelf, judged, strict=True)):
+                sighting = Sighting(
+                    **{name: getattr(verdict, name) for name in VERDICT_COLUMNS},
+                    **views.appearance(self.store.settings.shelves),
+                    batch_id=self.batch.id,
+                    location=location,
+                    shelf=number,
+                    place=len(seen) + 1,
+                    walk=books.walk_key(location, self.batch.id, len(seen) + 1),
+                    left=numbers[at],
+                    right=numbers[at + 2],
+                )
+                seen.append(books.SeenBook(sighting, tuple(each.row.id for each in views.all), views.traits(verdict)))
+        return seen
+
+    def save(self, session: Session, checked: books.CheckedPass, found: _Recognition) -> None:
+        if (latest := books.take_turn(session)) != found.revision:  # another pass may have made these books meanwhile
+            found = self._recognised(session, found.traits, latest)
+        places = [(number, at) for number, shelf in enumerate(self.shelves) for at in range(len(shelf))]
+        seen_before = any(book in found.numbers for book in found.books.values())
+        kept = [
+            (seen, found.books.get(place))
+            for seen, place in zip(checked.books, places, strict=True)
+            if place in found.books or not (seen_before and self.shelves[place[0]][place[1]].is_sliver)
+        ]
+        recognised = {at: book for at, (_, book) in enumerate(kept) if book}
+        books.save_pass(session, self.batch, replace(checked, books=[seen for seen, _ in kept], recognised=recognised))

@@ -15,6 +15,7 @@ from ...core.results.shelves import Label, LabelVerdict
 from ...core.settings import Settings
 from ...models.runtime import Array
 from ...models.shelves import finder, grader, lines
+from ...models.shelves.barcodes import with_barcodes
 from ...models.shelves.features import obstacle
 from ...models.shelves.matching import Catalogue
 from ...models.shelves.placing import place
@@ -25,6 +26,7 @@ from ...models.text.engine import Engine
 from ...models.weights import fingerprint
 from ...store.shelves.tables import Camera
 from ..text import engine_for
+from .audit import with_discrepancies
 
 LEAST_FOR_CALIBRATION = 3  # labels
 
@@ -47,7 +49,11 @@ def engine_if_any(settings: Settings, language: str | None) -> Engine | None:
 
 
 def find_labels(pixels: Pixels) -> list[FoundLabel]:
-    return measured(pixels, shelf_rows(_finder().find(pixels)))
+    return measure_spots(pixels, shelf_rows(_finder().find(pixels)))
+
+
+def measure_spots(pixels: Pixels, rows: Sequence[Sequence[finder.Spot]]) -> list[FoundLabel]:
+    return measured(pixels, rows, _line_finder())
 
 
 def analyse_photo(
@@ -60,21 +66,23 @@ def analyse_photo(
     """Find a photo's labels, grade them and read them. They come in shelf order."""
     found = find_labels(pixels)
     graded = [grader.graded(label) for label in surveyed(pixels, found, light)]
-    return with_readings(pixels, found, graded, engine, scheme) if engine else graded
+    coded = with_barcodes(pixels, graded, [each.corners for each in found])
+    return with_readings(found, coded, engine, scheme) if engine else coded
 
 
 def with_readings(
-    pixels: Pixels, found: Sequence[FoundLabel], labels: Sequence[Label], engine: Engine, scheme: Scheme | None
+    found: Sequence[FoundLabel], labels: Sequence[Label], engine: Engine, scheme: Scheme | None
 ) -> list[Label]:
-    printed = [each.corners for each in found if not each.spot.bare]
-    readings = iter(read_labels(pixels, printed, _line_finder(), engine, scheme) if printed else ())
+    printed = [each.cut for each in found if each.cut]
+    readings = iter(read_labels(printed, engine, scheme) if printed else ())
     return [label if label.bare else replace(label, guesses=next(readings)) for label in labels]
 
 
 def place_photo(labels: Sequence[Label], scheme: Scheme | None, catalogue: Catalogue | None) -> list[LabelVerdict]:
     """Each shelf of the photo is checked by itself."""
     rows = groupby(labels, key=lambda label: label.row)
-    return [verdict for _, row in rows for verdict in place(list(row), scheme, catalogue)]
+    shelves = with_discrepancies([place(list(row), scheme, catalogue) for _, row in rows])
+    return [verdict for shelf in shelves for verdict in shelf]
 
 
 def calibrated(name: str, photos: Iterable[Pixels]) -> Camera:

@@ -9,9 +9,7 @@ from ...core.errors import Unavailable
 from ...models.runtime import Array
 from ...models.shelves import features
 from ...models.shelves.grader import Grader, Sample
-from ...models.shelves.matching import Catalogue
 from ...store.counters import revision
-from ...store.shelves.holdings import HOLDINGS, all_holdings
 from ...store.shelves.labels import SAMPLES, graded_samples
 from ...store.shelves.tables import Camera
 from ...store.store import Store
@@ -26,18 +24,6 @@ def grader_of(store: Store) -> Grader:
 def _grader(store: Store, _revision: int) -> Grader:
     with store.read() as session:
         return Grader([Sample(row.features, row.grade) for row in graded_samples(session, features.MODEL)])
-
-
-def catalogue_of(store: Store, scheme: Scheme | None) -> Catalogue:
-    """Empty, and so false, until holdings are imported."""
-    with store.read() as session:
-        return _catalogue(store, scheme, revision(session, HOLDINGS))
-
-
-@lru_cache(2)
-def _catalogue(store: Store, scheme: Scheme | None, _revision: int) -> Catalogue:
-    with store.read() as session:
-        return Catalogue(all_holdings(session), scheme)
 
 
 def light_of(store: Store, camera: str | None) -> Array | None:

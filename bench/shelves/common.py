@@ -2,6 +2,7 @@
 
 from collections import Counter
 from functools import cache
+from pathlib import Path
 from statistics import mean
 
 from bench.common import DATA
@@ -9,8 +10,10 @@ from folioline.analysis.shelves.training.truth import paired, read_truth
 from folioline.analysis.text import engine_for
 from folioline.core.images import decode
 from folioline.core.results.shelves import GRADES
-from folioline.core.settings import load_settings
+from folioline.core.settings import Settings, load_settings
+from folioline.migrations import migrate
 from folioline.models.runtime import use_threads
+from folioline.store.store import Store
 
 use_threads(1)
 
@@ -19,6 +22,11 @@ SHELVES = DATA / "shelves"
 
 def engine():
     return engine_for(load_settings())
+
+
+def store_in(home):
+    migrate(store := Store(Settings(home=Path(home), lines={"shelves": {"kind": "shelves"}})))
+    return store
 
 
 @cache

@@ -9,15 +9,16 @@ from random import Random
 import cv2
 import numpy as np
 
-from bench.shelves.common import age_figures, pairs, photos, report
+from bench.shelves.common import SHELVES, age_figures, pairs, report
 from folioline.analysis.shelves.photos import analyse_photo
-from folioline.analysis.shelves.training.grades import synthetic_samples
-from folioline.analysis.shelves.training.truth import library_of, paired
+from folioline.analysis.shelves.training.grades import photo_samples, synthetic_samples
+from folioline.analysis.shelves.training.truth import library_of, paired, read_truth
+from folioline.core.images import decode
 from folioline.core.results.shelves import GRADES
 from folioline.demo.shelves.camera import any_lamp, photograph
 from folioline.demo.shelves.stack import Volume, any_aged_shelf, any_legible_style, any_volumes, draw_stack
-from folioline.models.shelves.finder import LabelFinder
-from folioline.models.shelves.grader import Grader, Sample
+from folioline.models.shelves.grader import Grader
+from training.shelves import MORE_GRADES
 
 UNSEEN_SEEDS = range(1000, 1040)  # the shipped samples come from the first few
 PLAIN_WIDTHS = (0.1, 0.2, 0.3, 0.5, 1.0)  # in deviations; the plain method is reported at the best of these
@@ -47,32 +48,35 @@ def plain_method(labels):
     return max(map(figures, PLAIN_WIDTHS), key=lambda found: found["age_balanced"])
 
 
-def left_out(found, group, synthetic):
+def left_out(found, samples, group, synthetic):
+    """The figures of each photo's labels, graded without the samples of its group."""
     grades = []
     for photo, own in found.items():
-        others = (pair for other, theirs in found.items() if group(other) != group(photo) for pair in theirs)
-        grader = Grader(shipped=[*synthetic, *(Sample(f.features, t.age) for t, f in others if f and f.features)])
+        others = [sample for other, theirs in samples.items() if group(other) != group(photo) for sample in theirs]
+        grader = Grader(shipped=[*synthetic, *others])
         grades += [(true.age, grader.graded(label).age if label else "missed") for true, label in own]
     return age_figures(grades)
 
 
 def real():
-    found, crops = {}, []
-    for path, pixels, labels in photos():
-        found[path] = pairs(labels, [label for label in analyse_photo(pixels, Grader(), None) if not label.bare])
-        crops += [(path, label.age, pixels[label.box.slices]) for label in labels if label.age]
-    synthetic = list(synthetic_samples(LabelFinder()))
-    report("real, each photo left out", left_out(found, lambda photo: photo, synthetic))
-    report(
-        "real, each library left out",
-        left_out(found, lambda photo: library_of(photo).replace("us_fic", "us_ddc"), synthetic),
-    )
-    report("real, plain method on the true boxes", plain_method(crops))
-    marks = [("faded" in true.note, "faded" in label.defects) for own in found.values() for true, label in own if label]
-    report("real, faded (noted, flagged)", Counter(marks))
-    report(
-        "real, torn", {"flagged": sum("torn" in label.defects for own in found.values() for _, label in own if label)}
-    )
+    scored = read_truth(SHELVES)
+    found, samples, crops = {"scored": {}, "further": {}}, {}, []
+    for path, labels in read_truth(SHELVES, [MORE_GRADES]).items():
+        if labels:
+            pixels, kind = decode(path).pixels, "scored" if path in scored else "further"
+            found[kind][path] = pairs(labels, [each for each in analyse_photo(pixels, Grader(), None) if not each.bare])
+            samples[path] = photo_samples(path, labels, faded_only=kind == "further")
+            crops += [(path, each.age, pixels[each.box.slices]) for each in labels if each.age and kind == "scored"]
+    synthetic = list(synthetic_samples())
+    groups = {"photo": lambda photo: photo, "library": lambda photo: library_of(photo).replace("us_fic", "us_ddc")}
+    for kind, own in found.items():
+        for name, group in groups.items():
+            report(f"{kind} photos, each {name} left out", left_out(own, samples, group, synthetic))
+        labels = [pair for pairs_of_photo in own.values() for pair in pairs_of_photo]
+        marks = [("faded" in true.note, bool(label and "faded" in label.defects)) for true, label in labels]
+        report(f"{kind} photos, faded (noted, flagged)", Counter(marks))
+        report(f"{kind} photos, torn", {"flagged": sum("torn" in label.defects for _, label in labels if label)})
+    report("scored photos, plain method on the true boxes", plain_method(crops))
 
 
 def synthetic():

@@ -7,8 +7,11 @@ import re
 from collections import Counter
 from random import Random
 from string import ascii_uppercase, digits
+from tempfile import TemporaryDirectory
 
-from bench.shelves.common import engine, pairs, photos, report, truth
+from bench.shelves.common import engine, pairs, photos, report, store_in, truth
+from folioline.analysis.shelves.catalogue import catalogue_of as stored_catalogue
+from folioline.analysis.shelves.catalogue import import_holdings
 from folioline.analysis.shelves.photos import analyse_photo, place_photo
 from folioline.analysis.shelves.training.truth import library_of, paired
 from folioline.core.call_numbers import compact, guess_scheme, shelf_key
@@ -16,8 +19,8 @@ from folioline.core.results.shelves import Holding
 from folioline.demo.shelves.camera import any_lamp, photograph
 from folioline.demo.shelves.numbers import SCHEMES
 from folioline.demo.shelves.stack import any_legible_style, any_volumes, draw_stack
+from folioline.models.shelves import placing
 from folioline.models.shelves.grader import Grader
-from folioline.models.shelves.matching import Catalogue
 
 CATALOGUE = 10_000
 SYNTHETIC_SHELVES = 30
@@ -37,7 +40,7 @@ def similar(random, number):
     return other + (f" {random.randint(1980, 2020)}" if year and other != number else year or "")
 
 
-def catalogue_of(library, size):
+def catalogue_of(store, library, size):
     """The library's true call numbers among `size` made from them, many of which differ by one character."""
     true = [t.text for photo, labels in truth().items() if library_of(photo) == library for t in labels if t.text]
     random, numbers = Random(library), {compact(number): number for number in true}
@@ -45,10 +48,11 @@ def catalogue_of(library, size):
     while len(numbers) < size:
         other = similar(random, random.choice(random.choice([true, pool])))
         pool.append(numbers.setdefault(compact(other), other))
-    return Catalogue(map(Holding, numbers.values()), guess_scheme(true))
+    import_holdings(store, "all", list(map(Holding, numbers.values())))
+    return stored_catalogue(store, guess_scheme(true))
 
 
-def real(read):
+def real(store, read):
     """`read` holds each photo's labels as found and read."""
     counts, catalogues = Counter(), {}
     for path, labels in read.items():
@@ -56,10 +60,10 @@ def real(read):
         if not scored:
             continue
         if (library := library_of(path)) not in catalogues:
-            catalogues[library] = catalogue_of(library, CATALOGUE)
+            catalogues[library] = catalogue_of(store, library, CATALOGUE)
         alone, matched = (
             dict(zip(labels, place_photo(labels, None, catalogue), strict=True))
-            for catalogue in (None, catalogues[library])
+            for catalogue in (None, catalogues[library].near(labels))
         )
         for true, label in scored:
             counts["labels"] += 1
@@ -72,6 +76,21 @@ def real(read):
         sure = {"sure_and_right": counts[name, "sure", True], "sure_and_wrong": counts[name, "sure", False]}
         figures = {"read_exact": counts[name] / counts["labels"], **sure, "called_misplaced": counts[name, "accused"]}
         report(f"real, {counts['labels']} labels, {name}", figures)
+
+
+def moved_on_real_shelves(read):
+    """Each book in turn is moved to the far end of its row, if that takes it past three other call numbers."""
+    counts = Counter()
+    for path, labels in read.items():
+        true = {found: t.text for t, found in pairs(truth()[path], labels) if found and t.text and t.text.isascii()}
+        for at, label in enumerate(labels):
+            rest = [other for other in labels if other.row == label.row and other is not label]
+            to_front = 2 * at > len(labels)
+            passed = {true.get(other) for other in rest if (labels.index(other) < at) == to_front}
+            if label in true and len(passed - {None, true[label]}) >= 3:
+                verdict = placing.place([label, *rest] if to_front else [*rest, label])[0 if to_front else -1]
+                counts.update(moved=1, found=verdict.misplaced, surely_read=verdict.sure)
+    report("real, books moved, no catalogue", counts)
 
 
 def shuffled_shelf(random, scheme):
@@ -103,5 +122,8 @@ def synthetic():
 
 
 if __name__ == "__main__":
-    real({path: analyse_photo(pixels, Grader(), engine()) for path, pixels, _ in photos()})
+    analysed = {path: analyse_photo(pixels, Grader(), engine()) for path, pixels, _ in photos()}
+    with TemporaryDirectory() as home:
+        real(store_in(home), analysed)
+    moved_on_real_shelves(analysed)
     synthetic()

@@ -12,6 +12,9 @@ Defect = Literal["torn", "faded", "no label"]
 # Why an age is unknown.
 Obstacle = Literal["glare", "blur", "darkness", "coloured stock", "written on the spine", "grey photo"]
 CallNumberSource = Literal["reading", "catalogue", "person"]
+# Away is in transit, at the bindery, on the hold shelf and the like. Empty: the export does not say.
+LoanStatus = Literal["", "available", "on loan", "lost", "withdrawn", "away"]
+Absence = Literal["missing", "not seen", "on loan", "lost", "away"]
 
 GRADES: tuple[Grade, ...] = ("none", "slight", "severe")
 
@@ -37,6 +40,10 @@ class Label:
     spine: tuple[float, ...] = ()  # the spine's colours, by which the book is known in the next frame
     whole: bool = True  # not cut by the photo's edge
     guesses: tuple[Guess, ...] = ()  # readings, likeliest first
+    chances: tuple[float, ...] = ()  # of each of GRADES
+    faded_chance: float = 0.0
+    margins: tuple[int, ...] = ()  # pixels between it and the photo's left and right sides
+    barcode: str = ""  # where one shows on its spine
 
     @property
     def bare(self) -> bool:
@@ -59,6 +66,9 @@ class Holding:
     barcode: str = ""
     title: str = ""
     location: str = ""
+    library: str = ""  # the branch, where the export names one beside the location
+    copy_number: str = ""
+    status: LoanStatus = ""
 
 
 @dataclass(frozen=True)
@@ -70,10 +80,31 @@ class LabelVerdict:
     source: CallNumberSource = "reading"
     sure: bool = False  # enough so to judge its place by
     title: str = ""
-    barcode: str = ""  # known only where the catalogue lists a single copy
+    barcode: str = ""  # known where it was read, or where the label tells which of the catalogue's copies this is
     misplaced: bool = False
     belongs_after: str | None = None  # a neighbour's call number; None is beyond the books seen
     belongs_before: str | None = None
+    discrepancy: str = ""  # why the catalogue says that it should not be here
+    barcode_read: bool = False
+    copies: tuple[Holding, ...] = ()  # all that the catalogue lists under its call number
+
+
+@dataclass(frozen=True)
+class Traits:
+    """What a book is known by from pass to pass."""
+
+    sure: tuple[str, ...] = ()  # the shapes of its readings, newest first
+    doubtful: tuple[str, ...] = ()
+    barcode: str = ""
+    barcode_read: bool = False  # on the book itself, and not looked up by its call number
+    spine: tuple[float, ...] = ()
+    misplaced: bool = False
+    before: tuple[int, ...] = ()  # the ids of the books to its left, nearest first
+    after: tuple[int, ...] = ()
+
+    @property
+    def marks(self) -> set[str]:
+        return {*self.sure, *self.doubtful, self.barcode} - {""}
 
 
 def label_fields(label: Label, verdict: LabelVerdict | None) -> dict[str, Any]:
@@ -95,6 +126,7 @@ def label_fields(label: Label, verdict: LabelVerdict | None) -> dict[str, Any]:
         "misplaced": verdict.misplaced,
         "belongs_after": verdict.belongs_after,
         "belongs_before": verdict.belongs_before,
+        "discrepancy": verdict.discrepancy,
     }
 
 

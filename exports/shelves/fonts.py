@@ -8,6 +8,7 @@ from reportlab.pdfbase.cidfonts import UnicodeCIDFont
 from reportlab.pdfbase.ttfonts import TTFError, TTFont
 
 from ...core.errors import BadSettings
+from ...core.settings import Settings
 
 # The fonts that a PDF viewer supplies itself, each with an encoding that has the same characters.
 EAST_ASIAN = {"HeiseiKakuGo-W5": "shift_jis", "STSong-Light": "gbk", "HYGothic-Medium": "euc_kr"}
@@ -38,3 +39,7 @@ class Fonts:
         """Fonts, each with a stretch of the text. A character that none has becomes a question mark."""
         shown = (c if c.isprintable() and self.can_print(c) else "?" for c in text)
         return [(str(font), "".join(run)) for font, run in groupby(shown, key=lambda c: self._font(c, bold))]
+
+
+def fonts_of(settings: Settings) -> Fonts:
+    return Fonts(settings.path(settings.shelves.font) if settings.shelves.font else None)

@@ -9,8 +9,12 @@ from reportlab.pdfbase.pdfmetrics import stringWidth
 from reportlab.pdfgen.canvas import Canvas
 
 from ...core.errors import BadInput
+from ...core.settings import Settings
 from ...core.settings.shelves import BlankSheet
-from .fonts import Fonts
+from ...store.shelves.flags import Replacement
+from .fonts import Fonts, fonts_of
+
+NO_SURE_NUMBER_ADVICE = "Import the catalogue, or type their call numbers at the desk."
 
 LARGEST = 12  # points
 LEADING = 1.12  # ems from line to line
@@ -23,6 +27,15 @@ def label_lines(call_number: str) -> list[str]:
     if call_number.count("/") == 1 and " " not in call_number:  # a class and its book number
         call_number = call_number.replace("/", "/ ")
     return [line for line in BREAKS.split(call_number) if line]
+
+
+def labels_for(replacements: Sequence[Replacement], settings: Settings, skip: int = 0) -> bytes:
+    """Only where the catalogue or a person gave the call number."""
+    if not replacements:
+        raise BadInput("No label needs replacing.")
+    if not (numbers := [flagged.label_text for flagged in replacements if flagged.label_text]):
+        raise BadInput(f"No flagged book has a known call number. {NO_SURE_NUMBER_ADVICE}")
+    return label_sheet(numbers, settings.shelves.stock, fonts_of(settings), skip)
 
 
 def label_sheet(call_numbers: Sequence[str], blanks: BlankSheet, fonts: Fonts, skip: int = 0) -> bytes:

@@ -19,6 +19,7 @@ FEATURE_WIDTHS = {
     "shade": 0.07,
     "border": 0.6,
     "print": 0.25,
+    "fading": 1.0,  # see `fading.py`; samples that were stored without it count as not faded
 }
 MOST_YELLOWING = 0.22  # beyond this all is equally severe
 
@@ -54,7 +55,7 @@ def obstacle(paper: Paper, light: Array) -> Obstacle | None:
 
 
 def features(papers: Sequence[Paper], places: Array, light: Array) -> Array:
-    """A row for each of a shelf's labels, in the order of FEATURE_WIDTHS. `places` are along the shelf."""
+    """A row for each of a shelf's labels, with all features but fading. `places` are along the shelf."""
     colours = np.array([paper.colour for paper in papers])
     yellowing = chromaticity(colours)[:, 0] - light[0]
     brightness = np.log(colours[:, 1])

@@ -21,6 +21,7 @@ GRADE_WEIGHTS = (1.0, 0.7, 1.5)
 FULL_WEIGHT_SAMPLES = (
     5  # until a library has confirmed this many of a grade, each weighs as much as this share of the shipped
 )
+FADED_SAMPLE_WEIGHT = 0.01  # of each shipped one, so that a grade's hundred weigh about as much as its others
 
 
 class Sample(NamedTuple):
@@ -37,25 +38,37 @@ def shipped_samples() -> tuple[Sample, ...]:
 class Grader:
     def __init__(self, own: Sequence[Sample] = (), shipped: Sequence[Sample] | None = None) -> None:
         shipped = shipped_samples() if shipped is None else shipped
-        self._patterns = np.array([sample.features for sample in (*shipped, *own)]) / list(FEATURE_WIDTHS.values())
-        self._weights = np.hstack(
-            [_shares(shipped, 1) * np.array(GRADE_WEIGHTS)[:, None], _shares(own, FULL_WEIGHT_SAMPLES)]
-        )
+        self._patterns = _scaled([sample.features for sample in (*shipped, *own)])
+        shares = _shares(shipped, 1, np.array(GRADE_WEIGHTS)[:, None], FADED_SAMPLE_WEIGHT)
+        self._weights = np.hstack([shares, _shares(own, FULL_WEIGHT_SAMPLES, 1.0, 1 / FULL_WEIGHT_SAMPLES)])
 
     def graded(self, label: Label) -> Label:
         """A label with no features stays `unknown`."""
         if not label.features:
             return label
-        (chances,) = self.probabilities(np.array([label.features]))
-        return replace(label, age=GRADES[int(chances.argmax())], age_confidence=float(chances.max()))
+        (chances,) = self.probabilities([label.features])
+        return replace(
+            label,
+            age=GRADES[int(chances.argmax())],
+            age_confidence=float(chances.max()),
+            chances=tuple(chances.round(4).tolist()),
+        )
 
-    def probabilities(self, features: Array) -> Array:
+    def probabilities(self, features: Sequence[Sequence[float]]) -> Array:
         """For each row of features, the probability of each of GRADES."""
-        offsets = (features / list(FEATURE_WIDTHS.values()))[:, None] - self._patterns
+        offsets = _scaled(features)[:, None] - self._patterns
         activations = -0.5 * (offsets**2).sum(-1)
         return np.asarray(softmax(logsumexp(activations[:, None], axis=-1, b=self._weights), axis=1))
 
 
-def _shares(samples: Sequence[Sample], least: int) -> Array:
+def _scaled(features: Sequence[Sequence[float]]) -> Array:
+    padded = [[*row, 0.0][: len(FEATURE_WIDTHS)] for row in features]
+    return np.asarray(np.reshape(padded, (-1, len(FEATURE_WIDTHS))) / list(FEATURE_WIDTHS.values()))
+
+
+def _shares(samples: Sequence[Sample], least: int, weights: Array | float, faded_weight: float) -> Array:
+    """Faded labels lie far from the others. Few of them are fresh, and their weights say so by being all alike."""
     members = np.array([[sample.grade == grade for sample in samples] for grade in GRADES], float)
-    return np.asarray(members / np.maximum(least, members.sum(1, keepdims=True)))
+    faded = _scaled([sample.features for sample in samples])[:, -1] > 0
+    plain = members * ~faded
+    return np.asarray(weights * plain / np.maximum(least, plain.sum(1, keepdims=True)) + faded_weight * members * faded)

@@ -9,7 +9,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq, Levenshtein
 from rapidfuzz.process import cdist
 
-from ...core.call_numbers import Scheme, compact, guess_scheme, shelf_key, without_prefix
+from ...core.call_numbers import Scheme, compact, guess_scheme, shape_of, shelf_key, with_noughts, without_prefix
 from ...core.results.shelves import Guess, Holding
 from ..runtime import Array
 
@@ -33,7 +33,6 @@ UNSEEN_CHARACTER_COST = (
 )
 SURPLUS_CHARACTER_COST = 0.4  # of each that it has after a whole call number, as from lettering below the label
 ELSEWHERE_COST = 7.0  # of a book that belongs nowhere near its neighbours
-LOOKALIKE_SHAPES = str.maketrans("OQDILZSGCBA", "00011256684")
 LABEL_TAIL = re.compile(
     r"\s(?:(?:C|COP|COPY)\.? ?\d+|[A-Z]{4,})$", re.IGNORECASE
 )  # a copy number, or a word off the spine
@@ -52,8 +51,10 @@ class Catalogue:
         listed = list(holdings)
         self.scheme: Scheme = scheme or guess_scheme(each.call_number for each in listed)
         copies: dict[str, list[Holding]] = {}
-        for holding in map(_with_noughts, listed) if self.scheme in ("dewey", "kdc", "ndc") else listed:
-            copies.setdefault(compact(holding.call_number), []).append(holding)
+        for holding in listed:
+            number = with_noughts(holding.call_number, self.scheme)
+            copies.setdefault(compact(number), []).append(replace(holding, call_number=number))
+        self._by_barcode = {holding.barcode: number for number, group in copies.items() for holding in group}
         keys = {number: shelf_key(group[0].call_number, self.scheme) for number, group in copies.items()}
         self._numbers = sorted(copies, key=keys.__getitem__)
         self._copies = [tuple(copies[number]) for number in self._numbers]
@@ -63,6 +64,10 @@ class Catalogue:
     def __len__(self) -> int:
         return len(self._numbers)
 
+    def with_barcode(self, barcode: str) -> tuple[Holding, ...]:
+        """All copies of the call number that this barcode's copy has."""
+        return self._copies[self._ranks[self._by_barcode[barcode]]] if barcode and barcode in self._by_barcode else ()
+
     def between(self, first: str, last: str) -> list[tuple[Holding, ...]]:
         """The copies of each call number from the first to the last, both included."""
         start, end = (shelf_key(number, self.scheme) for number in (first, last))
@@ -70,7 +75,7 @@ class Catalogue:
 
     def match(self, readings: Sequence[Sequence[Guess]]) -> list[CatalogueMatch | None]:
         """For each book of a shelf, its likeliest call number, unless it is likelier to be none of them."""
-        spellings = [self._spellings(guesses) for guesses in readings]
+        spellings = [spellings_of(guesses, self.scheme) for guesses in readings]
         ranks = [self._nearest(spelt) for spelt in spellings]
         beliefs = [_belief(self._likelihoods(*pair)) for pair in zip(spellings, ranks, strict=True)]
         for _ in range(2):
@@ -90,22 +95,13 @@ class Catalogue:
         if not len(ranks) or belief.max() <= 1 - belief.sum():
             return None
         rank = ranks[belief.argmax()]
-        number, shapes = _by_shape(self._numbers[rank]), list(map(_by_shape, spellings))
+        number, shapes = shape_of(self._numbers[rank]), list(map(shape_of, spellings))
         if all(LCSseq.similarity(shape, number) < LEAST_IN_COMMON * min(len(shape), len(number)) for shape in shapes):
             return None
         most = np.interp(np.log10(max(spellings.values())), *SMUDGED_MATCH_CAPS) * (
             1 if number in shapes else UNSPELT_MATCH_CAP
         )
         return CatalogueMatch(self._copies[rank], float(belief.max() * most))
-
-    def _spellings(self, guesses: Sequence[Guess]) -> dict[str, float]:
-        """A label may add a prefix or a copy number to what the catalogue has."""
-        spellings: dict[str, float] = {}
-        for guess in guesses:
-            shorter = LABEL_TAIL.sub("", guess.text), without_prefix(guess.text, self.scheme)
-            for text, share in ((guess.text, 1.0), *((text, 0.1) for text in shorter)):
-                spellings.setdefault(compact(text), max(guess.probability, 1e-20) * share)
-        return {text: chance for text, chance in spellings.items() if text}
 
     def _nearest(self, spellings: dict[str, float]) -> Array:
         if not spellings or not self._numbers:
@@ -131,7 +127,7 @@ class Catalogue:
         numbers, chances = [self._numbers[rank] for rank in ranks], np.array(list(spellings.values()))
         edit, unlisted = (np.interp(chances.max() ** 2, (0, 1), costs) for costs in (EDIT_COSTS, UNLISTED_COSTS))
         plain, alike = (
-            cdist(list(spellings), numbers, scorer=Levenshtein.distance, processor=fold) for fold in (None, _by_shape)
+            cdist(list(spellings), numbers, scorer=Levenshtein.distance, processor=fold) for fold in (None, shape_of)
         )
         costs = edit * (LOOKALIKE_COST_SHARE * plain + (1 - LOOKALIKE_COST_SHARE) * alike)
         unseen = np.array([[len(number) - len(text) for number in numbers] for text in spellings])
@@ -144,15 +140,14 @@ class Catalogue:
         return np.asarray(weights / weights.sum() @ np.exp(unlisted - costs))
 
 
-def _with_noughts(holding: Holding) -> Holding:
-    """A spreadsheet takes 005.133 for a number, and saves it as 5.133."""
-    if found := re.fullmatch(r"(\d{1,2})([.,]\d+)?", holding.call_number):
-        return replace(holding, call_number=found[1].zfill(3) + (found[2] or "").replace(",", "."))
-    return holding
-
-
-def _by_shape(text: str) -> str:
-    return text.translate(LOOKALIKE_SHAPES)
+def spellings_of(guesses: Sequence[Guess], scheme: Scheme) -> dict[str, float]:
+    """Compacted, with their probabilities. A label may add a prefix or a copy number to what the catalogue has."""
+    spellings: dict[str, float] = {}
+    for guess in guesses:
+        shorter = LABEL_TAIL.sub("", guess.text), without_prefix(guess.text, scheme)
+        for text, share in ((guess.text, 1.0), *((text, 0.1) for text in shorter)):
+            spellings.setdefault(compact(text), max(guess.probability, 1e-20) * share)
+    return {text: chance for text, chance in spellings.items() if text}
 
 
 def _belief(likelihoods: Array, fit: Array | float = 1.0) -> Array:

@@ -1,7 +1,7 @@
 """Reads the labels of a photo with a text engine."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from statistics import geometric_mean
 from typing import NamedTuple
 
@@ -13,10 +13,8 @@ from ...core.images import Pixels
 from ...core.results.shelves import Guess
 from ..runtime import Array
 from ..text.engine import Engine
-from ..text.regions import Region
-from .lines import LABEL_MARGIN, LabelPrint, LineFinder
+from .cuts import Cut
 from .spelling import LabelLine, spell
-from .upright import cut_out, sides_of
 
 
 class Look(NamedTuple):
@@ -27,7 +25,6 @@ class Look(NamedTuple):
     smoothing: float  # in pixels of the photo
 
 
-LABEL_SIDE = 320  # pixels to which a label's longer side is scaled
 BEYOND_LINE_END = 0.5  # capitals' heights looked at beyond each end of a line
 # Of that, only what is this dark stays, with this margin: Tesseract reads marks into a wider one.
 LEAST_INK_DEPTH = 0.3
@@ -37,7 +34,6 @@ MORE_LOOKS = (Look(2.2, 1.3, 0.5), Look(1.35, 1.1, 0.55))
 FINE_PRINT_HEIGHT = 12  # pixels of the photo to a capital; smaller print is left grey, since its faintest shades tell
 PAPER_GRAIN = 0.08  # of the print's contrast; what is fainter is the paper's own
 SURE_LINE = 0.95  # a line read less surely gets more looks
-GHOST_STRENGTH = 0.2  # a line with less than this share of the label's strongest contrast shows through from below
 SURE_DIRECTION = 0.02  # print with a higher chance of running the other way is tried that way,
 WELL_READ = 0.8  # unless it is read this surely
 WRAPPED_TRUST = 0.85  # what is left of a reading's probability if its print reaches the label's side
@@ -50,54 +46,14 @@ PRINT_GREY = 150  # in a crop; what is darker is print
 SPECK_SHARE = 0.05  # of a column may be that dark by chance
 
 
-class Tones(NamedTuple):
-    """The grey levels of a line."""
-
-    ink: float
-    ground: float
-
-
-@dataclass(frozen=True)
-class Cut:
-    grey: Pixels
-    printed: LabelPrint
-    tones: tuple[Tones, ...]  # for each line
-    zoom: float  # pixels here to one of the photo's
-
-    def turned_over(self) -> Cut:
-        return replace(self, printed=self.printed.turned_over(), tones=self.tones[::-1])
-
-    @property
-    def wraps(self) -> bool:
-        """Whether some of the print may be out of sight round the spine."""
-        height, width = self.grey.shape
-        margin = LABEL_MARGIN * height / (1 + 2 * LABEL_MARGIN)
-        return any(line.box.x < margin or line.box.right > width - margin for line in self.printed.lines)
-
-
-def read_labels(
-    pixels: Pixels, labels: Sequence[Array], lines: LineFinder, engine: Engine, scheme: Scheme | None = None
-) -> list[tuple[Guess, ...]]:
-    """The likeliest readings of each label. `labels` are their corners, in shelf order."""
-    cuts = [cut(pixels, corners, lines) for corners in labels]
+def read_labels(cuts: Sequence[Cut], engine: Engine, scheme: Scheme | None = None) -> list[tuple[Guess, ...]]:
+    """The likeliest readings of each of a photo's labels, which are given in shelf order."""
     cuts, read = recognised(cuts, engine)
     trusts = [_trust(each, lines, engine) for each, lines in zip(cuts, read, strict=True)]
     return [
         tuple(Guess(guess.text, guess.probability * trust) for guess in guesses)
         for trust, guesses in zip(trusts, spell(read, scheme), strict=True)
     ]
-
-
-def cut(pixels: Pixels, corners: Array, lines: LineFinder) -> Cut:
-    width, height = sides_of(corners)
-    label = cut_out(pixels, corners, round(LABEL_SIDE * height / max(width, height)), LABEL_MARGIN)
-    grey, printed = np.asarray(cv2.cvtColor(label, cv2.COLOR_RGB2GRAY), np.uint8), lines.find(label)
-    tones = [_tones(grey, line) for line in printed.lines]
-    strengths = np.array([min(1, 0.5 + line.score) for line in printed.lines]) * [abs(t.ink - t.ground) for t in tones]
-    strengths /= strengths.max(initial=1)
-    kept = np.flatnonzero(strengths > GHOST_STRENGTH)
-    scored = tuple(replace(printed.lines[row], score=float(strengths[row])) for row in kept)
-    return Cut(grey, replace(printed, lines=scored), tuple(tones[row] for row in kept), LABEL_SIDE / max(width, height))
 
 
 def recognised(cuts: Sequence[Cut], engine: Engine) -> tuple[list[Cut], list[list[LabelLine]]]:
@@ -161,12 +117,6 @@ def _right_way_up(
 
 def _sureness(lines: Sequence[LabelLine]) -> float:
     return geometric_mean([max(0.01, line.sureness) for line in lines] or [1])
-
-
-def _tones(grey: Pixels, line: Region) -> Tones:
-    darkest, lightest = np.percentile(line.crop(grey), [1, 99])
-    ground = float(np.median(replace(line, height=1.7 * line.height, length=line.length + line.height).crop(grey)))
-    return Tones(darkest if 1.5 * (ground - darkest) >= lightest - ground else lightest, ground)
 
 
 def _crop(label: Cut, row: int, look: Look) -> Pixels:

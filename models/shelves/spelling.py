@@ -20,6 +20,7 @@ from ...core.call_numbers import SCHEMES, Scheme, compact, is_well_formed, witho
 from ...core.results.shelves import Guess
 from ..text.decoder import decode
 from ..text.lattice import BLANK, Floats, Lattice
+from .twins import with_twins
 
 # Costs are in nats, set on the labelled photos.
 SWAP_COSTS = {"0O": 3.5, "1I": 3.8, "l1": 2.0, "7/": 4.5, "5S": 6.0, "8B": 6.0, "2Z": 6.0, "6G": 6.0, "4A": 6.0}
@@ -47,6 +48,7 @@ ODDITIES = re.compile(
     r"|^\.\d| \.\d+$|\.[A-Z]\d+[a-z]*(?= \.\d| \d{1,3} )"  # a Cutter with no letter
     r"|\bI[89]\d\d\b(?![./])|[ .][A-Z]{2}\d"  # a year or a Cutter with a letter too many
     r"|[./-]{2}|(?:^| )[-/]|(?<!\d)[ /]\d{5}|-(?: |$)"
+    r"|(?<=\d) [13-9]0[0-2]\d$|[\u4e00-\u9fff][a-z]|\d [一丨二]$|\((?!.*\))"  # misread years and specks
 )
 CLOSING_STROKE = re.compile(r"\d/ ")  # it ends the class in the Chinese scheme, and no line of any other
 ODDITIES_BY_SCHEME = {
@@ -116,7 +118,8 @@ def spell(labels: Sequence[Sequence[LabelLine]], scheme: Scheme | None = None) -
             sure = ranked[place] and ranked[place][0][0] > 0.99
             options = alone[place] if sure else _options(labels[place], [option for _, option in neighbours])
             ranked[place] = _ranked(options, scheme, neighbours)
-    return [pooled(Guess(option.text, chance) for chance, option in options)[:MOST_GUESSES] for options in ranked]
+    readings = [pooled(Guess(option.text, chance) for chance, option in options) for options in ranked]
+    return [pooled(guesses)[:MOST_GUESSES] for guesses in with_twins(readings, scheme)]
 
 
 def pooled(guesses: Iterable[Guess]) -> tuple[Guess, ...]:

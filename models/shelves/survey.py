@@ -1,8 +1,8 @@
 """A photo's labels, measured and ready to be graded. No text engine is needed."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from statistics import median
 
 import cv2
 import numpy as np
@@ -11,20 +11,18 @@ from ...core.geometry import Box
 from ...core.images import Pixels
 from ...core.results.shelves import Defect, Label
 from ..runtime import Array
+from .cuts import Cut, cut
+from .fading import faded_chance, fading_feature, halvings
 from .features import features, is_coloured, obstacle
 from .finder import Spot
 from .light import scene_white, with_neighbours
+from .lines import LineFinder
 from .paper import GRADING_HEIGHT, Paper, chromaticity, measure
+from .seams import apart
 from .upright import corners_of, cut_out, lean_of
 
 LEAST_TORN_CHANCE = 0.7  # the finder's probability from which a tear is believed
 LEAST_WRITTEN_CHANCE = 0.6  # and from which a number is taken to be written on the spine
-FADED_CONTRAST_SHARE = 0.6  # print with less than this share of its neighbours' contrast
-FAINT_CONTRAST = (
-    0.16  # print with less contrast than this is faded whatever its neighbours are like, if it is seen well
-)
-WELL_SEEN_HEIGHT = 130  # pixels of label height; on a smaller label thin strokes look pale
-IN_FOCUS_SHARPNESS = 0.5  # the sharpness below which pale print may only be blurred
 GREY_PHOTO_SPREAD = 3  # levels between a pixel's channels; a photo with no more than this anywhere shows no yellowing
 EDGE_MARGIN = 0.04  # of a label's height; a box this near the photo's edge is cut by it
 
@@ -36,6 +34,7 @@ class FoundLabel:
     spot: Spot
     row: int
     corners: Array
+    cut: Cut | None  # a bare spine has none
     paper: Paper | None  # a bare spine has none, nor one with its number written on it
 
     @property
@@ -44,17 +43,17 @@ class FoundLabel:
         return chromaticity(np.array(self.paper.colour))
 
 
-def measured(pixels: Pixels, rows: Sequence[Sequence[Spot]]) -> list[FoundLabel]:
+def measured(pixels: Pixels, rows: Sequence[Sequence[Spot]], lines: LineFinder) -> list[FoundLabel]:
     found = []
     for number, row in enumerate(rows, 1):
-        for spot in row:
-            corners = corners_of(spot.box, lean_of(pixels, spot.box))
-            papered = not spot.bare and spot.written < LEAST_WRITTEN_CHANCE
-            found.append(
-                FoundLabel(
-                    spot, number, corners, measure(cut_out(pixels, corners, GRADING_HEIGHT)) if papered else None
+        for whole in row:
+            lean, papered = lean_of(pixels, whole.box), not whole.bare and whole.written < LEAST_WRITTEN_CHANCE
+            for spot in apart(pixels, whole, corners_of(whole.box, lean), row) if papered else [whole]:
+                corners = corners_of(spot.box, lean)
+                paper = measure(cut_out(pixels, corners, GRADING_HEIGHT)) if papered else None
+                found.append(
+                    FoundLabel(spot, number, corners, None if spot.bare else cut(pixels, corners, lines), paper)
                 )
-            )
     return found
 
 
@@ -73,29 +72,38 @@ def surveyed(pixels: Pixels, found: Sequence[FoundLabel], light: Array | None = 
     if not clear:
         return labels
     table = features(list(clear.values()), np.array([labels[place].box.centre[0] for place in clear]), light)
-    usual_contrast = median(paper.contrast for paper in clear.values())
-    for (place, paper), row in zip(clear.items(), table.round(4).tolist(), strict=True):
-        defects = _defects(labels[place], found[place].spot, paper, usual_contrast)
-        labels[place] = replace(labels[place], features=tuple(row), defects=defects)
+    prints = [_print(found[place].cut, paper) for place, paper in clear.items()]
+    for place, row, halved in zip(clear, table.tolist(), halvings(prints), strict=True):
+        label = labels[place]
+        halved = halved if label.whole else -math.inf  # the frame may have cut its print off
+        labels[place] = replace(
+            label,
+            features=tuple(round(value, 4) for value in (*row, fading_feature(halved))),
+            defects=_defects(label, found[place].spot, halved > 0),
+            faded_chance=faded_chance(halved),
+        )
     return labels
+
+
+def _print(label: Cut | None, paper: Paper) -> tuple[float, float]:
+    """Where no line was found, the print may have faded away, or be of a kind that the line finder does not know."""
+    return (label and label.contrast) or paper.contrast, (label and label.print_height) or 0.0
 
 
 def _described(pixels: Pixels, found: FoundLabel, light: Array) -> Label:
     box = found.spot.box
     whole = Box(0, 0, pixels.shape[1], pixels.shape[0]).grown(-EDGE_MARGIN * box.height).intersection(box) == box
     label = Label(box, found.row, found.spot.score, spine=_spine_colours(pixels, found.corners, light), whole=whole)
+    label = replace(label, margins=(box.x, pixels.shape[1] - box.right))
     if found.spot.bare:
         return replace(label, defects=("no label",))
     return replace(label, obstacle=obstacle(found.paper, light) if found.paper else "written on the spine")
 
 
-def _defects(label: Label, spot: Spot, paper: Paper, usual_contrast: float) -> tuple[Defect, ...]:
-    """Of a label that is cut by the frame or runs round a thin spine, too little shows to tell."""
-    if not label.whole or label.box.width < 0.3 * label.box.height:
-        return ()
-    least_contrast = max(FADED_CONTRAST_SHARE * usual_contrast, FAINT_CONTRAST * (label.box.height >= WELL_SEEN_HEIGHT))
-    faded = paper.contrast < least_contrast and paper.sharpness >= IN_FOCUS_SHARPNESS
-    defects: dict[Defect, bool] = {"torn": spot.torn >= LEAST_TORN_CHANCE, "faded": faded}
+def _defects(label: Label, spot: Spot, faded: bool) -> tuple[Defect, ...]:
+    """Of a label that is cut by the frame or runs round a thin spine, too little shows to tell a tear."""
+    torn = spot.torn >= LEAST_TORN_CHANCE and label.whole and label.box.width >= 0.3 * label.box.height
+    defects: dict[Defect, bool] = {"torn": torn, "faded": faded}
     return tuple(defect for defect, present in defects.items() if present)
 
 

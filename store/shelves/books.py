@@ -1,24 +1,43 @@
-"""Keeps a pass's sightings, and tells which of them are books that earlier passes saw."""
+"""Keeps a pass's sightings, and with them each book and its flag up to date."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
-from itertools import groupby
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import batched, groupby
+from statistics import fmean
 
-from sqlalchemy import ColumnElement, delete, func, update
-from sqlalchemy.orm import Mapped
-from sqlmodel import Session, col, or_, select
+from pydantic_core import to_jsonable_python
+from sqlalchemy import delete, func, update
+from sqlalchemy.orm import aliased
+from sqlmodel import Session, col, select
 
 from ...core.call_numbers import compact
-from ...core.results.shelves import Holding
+from ...core.results.shelves import Traits
 from .. import counters
 from ..tables import Batch
 from . import flags
-from .tables import Book, NotSeen, ShelfLabel, Sighting
+from .evidence import WEIGHED_PASSES, Observation, overall_age
+from .tables import VALUES_PER_QUERY, Book, NotSeen, Retake, ShelfLabel, Sighting
 
-VALUES_PER_QUERY = 500  # values in one query, well under either database's limit
+BOOKS = "books"  # the subject whose revision tells that a pass has been saved
+KEPT_NEIGHBOURS = 3  # on each side
+KEPT_READINGS = 6  # sure ones, and as many doubtful ones
+
+
+@dataclass(frozen=True)
+class SeenBook:
+    sighting: Sighting
+    label_ids: tuple[int, ...]
+    traits: Traits
+
+
+@dataclass(frozen=True)
+class CheckedPass:
+    books: Sequence[SeenBook] = ()  # in walking order
+    recognised: Mapping[int, int] = field(default_factory=dict)  # by place in that order from 0, the known book's id
+    not_seen: Sequence[NotSeen] = ()
+    retakes: Sequence[Retake] = ()
 
 
 def walk_key(location: str, batch_id: int, place: int) -> bytes:
@@ -27,26 +46,34 @@ def walk_key(location: str, batch_id: int, place: int) -> bytes:
     return f"{padded[:500]}\1{batch_id:012}{place:07}".encode()
 
 
-def save_pass(
-    session: Session, batch: Batch, sightings: Mapping[tuple[int, ...], Sighting], not_seen: Sequence[Holding]
-) -> None:
-    """Replace a pass's sightings, given in walking order by the ids of their labels, and settle their books' flags."""
-    counters.revise(session, "books")  # its row lock makes passes take turns, so that one book is not made twice
-    former = session.exec(select(Sighting).where(Sighting.batch_id == batch.id)).all()
-    marks = list(zip(map(_number, sightings.values()), _slots(list(sightings.values())), strict=True))
-    books = _books(session, batch, list(sightings.values()), marks, former)
-    touched = {sighting.book_id for sighting in former} | {book.id for book in books}
-    for table in (Sighting, NotSeen):
+def take_turn(session: Session) -> int:
+    """Passes are saved one at a time, so that no book is made twice. Returns the revision that they left."""
+    counters.revise(session, BOOKS)
+    return counters.revision(session, BOOKS) - 1
+
+
+def forget_pass(session: Session, batch: Batch) -> None:
+    take_turn(session)
+    save_pass(session, batch, CheckedPass())
+
+
+def save_pass(session: Session, batch: Batch, checked: CheckedPass) -> None:
+    """Replace what is stored of a pass, and settle its books' flags. Call `take_turn` first."""
+    touched = set(session.exec(select(Sighting.book_id).where(Sighting.batch_id == batch.id)))
+    for table in (Sighting, NotSeen, Retake):
         session.exec(delete(table).where(col(table.batch_id) == batch.id))
-    for sighting, book in zip(sightings.values(), books, strict=True):
-        sighting.book_id = book.id
-    session.add_all([*sightings.values(), *(NotSeen(batch_id=batch.id, **asdict(holding)) for holding in not_seen)])
+    books = _books(session, batch, checked)
+    for seen, book in zip(checked.books, books, strict=True):
+        seen.sighting.book_id = book.id
+    session.add_all([*(seen.sighting for seen in checked.books), *checked.not_seen, *checked.retakes])
     session.flush()
-    links = [{"id": label_id, "sighting_id": each.id} for ids, each in sightings.items() for label_id in ids]
-    session.exec(update(ShelfLabel), params=links)
-    fresh = {sighting.id: mark for sighting, mark in zip(sightings.values(), marks, strict=True)}
-    for book_ids in _in_parts(sorted(touched)):
-        _bring_up_to_date(session, book_ids, fresh)
+    links = [{"id": label, "sighting_id": seen.sighting.id} for seen in checked.books for label in seen.label_ids]
+    if links:
+        session.exec(update(ShelfLabel), params=links)
+    for book_ids in batched(sorted(touched | {book.id for book in books}), VALUES_PER_QUERY, strict=False):
+        _bring_up_to_date(session, book_ids)
+    for _, shelf in groupby(zip(checked.books, books, strict=True), key=lambda pair: pair[0].sighting.shelf):
+        _remember(list(shelf), batch)
 
 
 def history(session: Session, book_id: int) -> list[Sighting]:
@@ -59,110 +86,67 @@ def books_numbered(session: Session, call_number: str) -> list[Book]:
     return list(session.exec(select(Book).where(Book.number == number).order_by(col(Book.id)))) if number else []
 
 
-def _in_parts[T](values: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (values[start : start + VALUES_PER_QUERY] for start in range(0, len(values), VALUES_PER_QUERY))
+def _books(session: Session, batch: Batch, checked: CheckedPass) -> list[Book]:
+    parts = batched(checked.recognised.values(), VALUES_PER_QUERY, strict=False)
+    known = {book.id: book for ids in parts for book in session.exec(select(Book).where(col(Book.id).in_(ids)))}
+    books = [known.get(checked.recognised.get(at, 0)) or Book(line=batch.line) for at in range(len(checked.books))]
+    session.add_all(books)
+    session.flush()
+    return books
 
 
-def _bring_up_to_date(session: Session, book_ids: Sequence[int], marks: Mapping[int, tuple[str, str]]) -> None:
-    """`marks` are the number and slot of each new sighting."""
-    newest = {book.id: sighting for book, sighting in _last_sightings(session, col(Book.id).in_(book_ids))}
-    last_flags = flags.last_flags(session, book_ids)
+def _remember(shelf: Sequence[tuple[SeenBook, Book]], batch: Batch) -> None:
+    """What the next pass is to know each book by. Its place is taken only from its newest sighting."""
+    ids, stretches = [book.id for _, book in shelf], Counter(book.stretch for _, book in shelf if book.stretch)
+    stretch = stretches.most_common(1)[0][0] if stretches else batch.id
+    for at, (seen, book) in enumerate(shelf):
+        traits = _merged(book.known_by, seen.traits)
+        if book.sighting_id == seen.sighting.id:
+            before, after = ids[max(0, at - KEPT_NEIGHBOURS) : at][::-1], ids[at + 1 : at + 1 + KEPT_NEIGHBOURS]
+            traits = replace(traits, before=tuple(before), after=tuple(after), misplaced=seen.sighting.misplaced)
+            book.location, book.stretch = seen.sighting.location, stretch
+        if seen.sighting.sure and (book.sighting_id == seen.sighting.id or not book.number):
+            book.number = compact(seen.sighting.call_number)
+        book.traits, book.barcode = to_jsonable_python(traits), traits.barcode
+
+
+def _merged(known: Traits, seen: Traits) -> Traits:
+    coded = seen if seen.barcode_read or (seen.barcode and not known.barcode_read) else known
+    spines = [spine for spine in (known.spine, seen.spine) if spine]
+    return replace(
+        known,
+        sure=tuple(dict.fromkeys([*seen.sure, *known.sure]))[:KEPT_READINGS],
+        doubtful=tuple(dict.fromkeys([*seen.doubtful, *known.doubtful]))[:KEPT_READINGS],
+        barcode=coded.barcode,
+        barcode_read=coded.barcode_read,
+        spine=tuple(round(fmean(values), 3) for values in zip(*spines, strict=True)),
+    )
+
+
+def _bring_up_to_date(session: Session, book_ids: Sequence[int]) -> None:
+    observations, last_flags = _observations(session, book_ids), flags.last_flags(session, book_ids)
     for book in session.exec(select(Book).where(col(Book.id).in_(book_ids))).all():
-        sighting = newest.get(book.id)
-        book.sighting_id = sighting.id if sighting else None
-        if sighting and sighting.id in marks:
-            number, book.slot = marks[sighting.id]
-            book.number = number or book.number
-        flags.settle(session, last_flags.get(book.id), sighting)
-        if not sighting and book.id not in last_flags:
+        seen = observations[book.id]
+        book.sighting_id, book.age = seen[-1].id if seen else None, overall_age(seen)
+        flags.settle(session, last_flags.get(book.id), seen)
+        if not seen and book.id not in last_flags:
             session.delete(book)
 
 
-def _last_sightings(
-    session: Session, which: ColumnElement[bool], *alike_in: Mapped[Any]
-) -> Sequence[tuple[Book, Sighting]]:
-    """Each book's newest sighting, or its newest of those that are alike in these columns. Newest first.
+def _observations(session: Session, book_ids: Sequence[int]) -> dict[int, list[Observation]]:
+    """Each book's newest, and those that a person graded, oldest first.
 
     A robot that passes every night leaves hundreds for each book, so the database does the choosing.
     """
-    last = select(Sighting.book_id, func.max(Sighting.batch_id).label("batch_id")).join(Book).where(which)
-    chosen = last.group_by(col(Sighting.book_id), *alike_in).subquery()
-    is_chosen = (chosen.c.book_id == Sighting.book_id) & (chosen.c.batch_id == Sighting.batch_id)
-    query = select(Book, Sighting).join(Sighting).join(chosen, is_chosen)
-    return session.exec(query.order_by(col(Sighting.batch_id).desc(), col(Sighting.place))).all()
-
-
-def _number(sighting: Sighting) -> str:
-    return compact(sighting.call_number) if sighting.sure else ""
-
-
-def _slots(sightings: Sequence[Sighting]) -> list[str]:
-    """Each book's distance from the nearest surely read book on either side, which needs no label of its own."""
-    slots = []
-    for _, group in groupby(sightings, key=lambda sighting: sighting.shelf):
-        shelf = list(group)
-        end = f"{shelf[0].location}#{shelf[0].shelf}"
-        numbers = [end, *map(_number, shelf), end]
-        for place in range(1, len(numbers) - 1):
-            left = next(other for other in range(place - 1, -1, -1) if numbers[other])
-            right = next(other for other in range(place + 1, len(numbers)) if numbers[other])
-            slots.append(f"{numbers[left]} +{place - left} {numbers[right]} -{right - place}")
-    return slots
-
-
-def _books(
-    session: Session,
-    batch: Batch,
-    sightings: Sequence[Sighting],
-    marks: Sequence[tuple[str, str]],
-    former: Sequence[Sighting],
-) -> list[Book]:
-    """By the best evidence first: the call number, the place between two others, the very same label."""
-    numbered, slotted = _seen_in_other_passes(session, batch, marks)
-    books: dict[int, Book] = {}
-    taken: set[int] = set()
-
-    def take(place: int, candidates: Sequence[Book]) -> None:
-        if place not in books and (book := next((book for book in candidates if book.id not in taken), None)):
-            books[place] = book
-            taken.add(book.id)
-
-    for place, (sighting, (number, _)) in enumerate(zip(sightings, marks, strict=True)):
-        take(place, [book for book, last in numbered[number] if _same_copy(sighting, last)])
-    for place, (number, slot) in enumerate(marks):
-        take(place, [book for book in slotted[slot] if not (number and book.number)])
-    own = {book.id: book for book in session.exec(select(Book).join(Sighting).where(Sighting.batch_id == batch.id))}
-    by_subject = {subject: own[sighting.book_id] for sighting in former for subject in sighting.subjects}
-    elsewhere = select(Sighting.book_id).where(Sighting.batch_id != batch.id).distinct()
-    shared = {
-        id_ for ids in _in_parts(list(own)) for id_ in session.exec(elsewhere.where(col(Sighting.book_id).in_(ids)))
-    }
-    for place, sighting in enumerate(sightings):  # a corrected number takes a label away from the book it was taken for
-        same = (by_subject[subject] for subject in sighting.subjects if subject in by_subject)
-        take(place, [book for book in same if book.id not in shared or marks[place][0] in ("", book.number)])
-    new = {place: Book(line=batch.line) for place in range(len(sightings)) if place not in books}
-    session.add_all(new.values())
-    session.flush()
-    return [books.get(place) or new[place] for place in range(len(sightings))]
-
-
-def _seen_in_other_passes(
-    session: Session, batch: Batch, marks: Sequence[tuple[str, str]]
-) -> tuple[dict[str, list[tuple[Book, Sighting]]], dict[str, list[Book]]]:
-    numbered, slotted = defaultdict(list), defaultdict(list)
-    others = (col(Book.line) == batch.line) & (col(Sighting.batch_id) != batch.id)
-    compared = col(Sighting.copy_number), col(Sighting.location), col(Sighting.left), col(Sighting.right)
-    for part in _in_parts(marks):
-        numbers, slots = zip(*part, strict=True)
-        alike = or_(col(Book.number).in_(set(numbers) - {""}), col(Book.slot).in_(slots))
-        for book, sighting in _last_sightings(session, others & alike, *compared):
-            slotted[book.slot].append(book)
-            if book.number:
-                numbered[book.number].append((book, sighting))
-    return numbered, slotted
-
-
-def _same_copy(one: Sighting, other: Sighting) -> bool:
-    """Another branch may hold the same number, so the place must agree too: by its name, or by a neighbour."""
-    beside = [{compact(sighting.left), compact(sighting.right)} - {""} for sighting in (one, other)]
-    return one.copy_number == other.copy_number and (one.location == other.location or bool(beside[0] & beside[1]))
+    own, columns = aliased(Sighting), [getattr(Sighting, name) for name in ("book_id", *Observation._fields)]
+    batches = select(own.batch_id).where(own.book_id == Book.id).order_by(col(own.batch_id).desc())
+    oldest = func.coalesce(batches.offset(WEIGHED_PASSES - 1).limit(1).correlate(Book).scalar_subquery(), 0)
+    newest = (
+        select(*columns).select_from(Book).join(Sighting).where(col(Book.id).in_(book_ids), Sighting.batch_id >= oldest)
+    )
+    graded = select(*columns).where(col(Sighting.book_id).in_(book_ids), col(Sighting.confirmed))
+    rows = {row.id: row for query in (newest, graded) for row in session.exec(query)}
+    observations = defaultdict(list)
+    for book_id, *values in sorted(rows.values(), key=lambda row: row.batch_id):
+        observations[book_id].append(Observation(*values))
+    return observations

@@ -1,5 +1,6 @@
 """Flags on books that need a new label: raised and closed by passes, and closed by people."""
 
+import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +12,8 @@ from ...core.folders import natural_key
 from .. import decisions
 from ..delivery.events import announce
 from ..tables import Batch, now
+from .evidence import Observation, needs_new_label, reasons_for_new_label
+from .locations import newest_pass
 from .tables import Book, Flag, FlagState, Sighting
 
 KIND = "flag"
@@ -33,26 +36,44 @@ class Replacement:
         return self.sighting.call_number if self.sighting.sure and self.sighting.source != "reading" else None
 
 
-def settle(session: Session, flag: Flag | None, sighting: Sighting | None) -> None:
-    """Raise, update or close a flag, given a book's last flag and its newest sighting."""
-    if flag and flag.state == FlagState.OPEN:
-        if sighting and sighting.reasons:
-            flag.reasons, flag.batch_id = sighting.reasons, sighting.batch_id
-        elif not sighting or sighting.batch_id <= flag.batch_id:
-            flag.state, flag.closed_at = FlagState.WITHDRAWN, now()
-        elif sighting.age == "none" and not sighting.defects:
-            flag.state, flag.closed_at = FlagState.RENEWED, now()
-        if sighting:
-            flag.location, flag.walk = sighting.location, sighting.walk
-    elif sighting and sighting.reasons and not (flag and _answered(session, flag, sighting)):
-        _raise(session, sighting)
+def settle(session: Session, flag: Flag | None, observations: Sequence[Observation]) -> None:
+    """Raise, update or close a flag, given a book's last flag and its sightings, oldest first."""
+    is_open = flag is not None and flag.state == FlagState.OPEN
+    weighed = _since_replacement(session, flag, observations)
+    cause = reasons_for_new_label(weighed) if needs_new_label(weighed, is_open) else None
+    if flag and is_open:
+        if cause:
+            flag.reasons, flag.batch_id = cause.reasons, cause.batch_id
+        else:
+            renewed = weighed and weighed[-1].fresh and weighed[-1].batch_id > flag.batch_id
+            flag.state, flag.closed_at = FlagState.RENEWED if renewed else FlagState.WITHDRAWN, now()
+        if observations:
+            newest = session.get_one(Sighting, observations[-1].id)
+            flag.location, flag.walk = newest.location, newest.walk
+    elif cause and not (flag and flag.state == FlagState.DISMISSED and _is_dismissed(flag, cause, weighed)):
+        _raise(session, session.get_one(Sighting, observations[-1].id), cause)
 
 
-def _raise(session: Session, sighting: Sighting) -> None:
-    flag = Flag(**sighting.model_dump(include={"book_id", "batch_id", "reasons", "location", "walk"}))
+def _since_replacement(session: Session, flag: Flag | None, observations: Sequence[Observation]) -> list[Observation]:
+    """Passes that arrived before a person replaced the label show the old one."""
+    if not (flag and flag.state == FlagState.REPLACED and flag.closed_at):
+        return list(observations)
+    return [each for each in observations if session.get_one(Batch, each.batch_id).created_at > flag.closed_at]
+
+
+def _is_dismissed(flag: Flag, cause: Observation, observations: Sequence[Observation]) -> bool:
+    """Another reason must be seen in two passes running, or any flicker would undo what a person said."""
+    later = [set(each.reasons) for each in observations if each.batch_id > flag.batch_id][-2:]
+    return len(later) < 2 or not (later[0] & later[1] & set(cause.reasons)) - set(flag.reasons)
+
+
+def _raise(session: Session, sighting: Sighting, cause: Observation) -> None:
+    flag = Flag(
+        **sighting.model_dump(include={"book_id", "location", "walk"}), batch_id=cause.batch_id, reasons=cause.reasons
+    )
     session.add(flag)
     session.flush()
-    details = sighting.model_dump(include={"label_id", "location", "age", "reasons"})
+    details = sighting.model_dump(include={"label_id", "location"}) | {"age": cause.age, "reasons": cause.reasons}
     batch = session.get_one(Batch, sighting.batch_id)
     announce(session, "label_flagged", batch, flag_id=flag.id, text=sighting.call_number, **details)
 
@@ -61,14 +82,6 @@ def last_flags(session: Session, book_ids: Sequence[int]) -> dict[int, Flag]:
     """By book. They are locked, so that a pass and a person take turns."""
     query = select(Flag).where(col(Flag.book_id).in_(book_ids)).order_by(col(Flag.id)).with_for_update()
     return {flag.book_id: flag for flag in session.exec(query.execution_options(populate_existing=True))}
-
-
-def _answered(session: Session, flag: Flag, sighting: Sighting) -> bool:
-    """Whether a person has already dealt with what this sighting shows."""
-    if flag.state == FlagState.DISMISSED:
-        return set(sighting.reasons) <= set(flag.reasons)
-    arrived = session.get_one(Batch, sighting.batch_id).created_at
-    return flag.state == FlagState.REPLACED and flag.closed_at is not None and arrived <= flag.closed_at
 
 
 def mark_replaced(session: Session, flag_id: int, *, who: str, seen: int | None = None) -> Flag:
@@ -116,11 +129,18 @@ def replacement_list(
     state: FlagState = FlagState.OPEN,
     after: int | None = None,
     most: int | None = None,
+    closed_since: dt.datetime | None = None,
 ) -> list[Replacement]:
     """In walking order. For the next page, pass the last flag's id as `after`."""
     query = select(Flag, Sighting).join(Book, col(Book.id) == Flag.book_id)
-    query = query.join(Sighting, col(Sighting.id) == Book.sighting_id).where(Flag.state == state)
+    query = query.join(Sighting, col(Sighting.id) == Book.sighting_id)
+    wanted = col(Flag.state) == state
+    if closed_since:
+        by_people = col(Flag.state).in_([FlagState.REPLACED, FlagState.DISMISSED])
+        wanted |= by_people & (col(Flag.closed_at) >= closed_since.astimezone(dt.UTC))
+    query = query.where(wanted)
     if location is not None:
+        newest_pass(session, location)
         query = query.where(Flag.location == location)
     if batch_ids is not None:
         query = query.where(

@@ -13,13 +13,14 @@ from ...core.geometry import Box
 from ...core.results.shelves import GRADES, Grade, Label
 from .. import counters, decisions
 from ..tables import Batch, Decision, Page
-from .tables import GradedSample, ShelfLabel, ShelfPhoto
+from .tables import Book, Flag, FlagState, GradedSample, ShelfLabel, ShelfPhoto, Sighting
 
 KIND = "label"  # of the decisions, whose values hold `box` and any of `age` and `text`
 SAMPLES = "graded samples"  # the subject whose revision tells workers to load them again
 GRADED_COUNTER = "labels_graded"  # the counter of stored labels, by the age that the grader gave them
 SAME_LABEL_OVERLAP = 0.5  # the overlap from which a label found anew is the one that a person decided on
 LONGEST_CALL_NUMBER = 200
+MOST_COMPARED = 1000  # books of a pass, and as many flagged ones, that are graded again to show what a grade teaches
 
 
 @dataclass(frozen=True)
@@ -101,10 +102,14 @@ def get_label(session: Session, label_id: int) -> ShelfLabel:
 
 def correct_grade(session: Session, label_id: int, grade: str | None, *, who: str, seen: int | None = None) -> Decision:
     """Confirm or correct a grade, or with None take that back. The grader learns from it at once."""
-    confirmed = next((known for known in GRADES if known == grade), None)
-    if confirmed != grade:
-        raise BadInput(f"{grade} is not a grade. Use {', '.join(GRADES)}.")
+    confirmed = as_grade(grade)
     return _amend(session, get_label(session, label_id), "age", confirmed, who, seen)
+
+
+def as_grade(given: str | None) -> Grade | None:
+    if (grade := next((known for known in GRADES if known == given), None)) != given:
+        raise BadInput(f"{given} is not a grade. Use {', '.join(GRADES)}.")
+    return grade
 
 
 def correct_reading(
@@ -139,6 +144,15 @@ def _teach(session: Session, row: ShelfLabel, grade: Grade | None) -> None:
         version = session.get_one(ShelfPhoto, row.page_id).model
         session.add(GradedSample(subject=row.subject, grade=grade, features=features, version=version, crop=row.crop))
     counters.revise(session, SAMPLES)
+
+
+def labels_to_compare(session: Session, label: ShelfLabel) -> list[tuple[Sighting, ShelfLabel]]:
+    """The other books of its pass and the flagged books, as last seen, but for those that a person has graded."""
+    others = select(Sighting, ShelfLabel).join(ShelfLabel, col(ShelfLabel.id) == Sighting.label_id)
+    others = others.where(~col(Sighting.confirmed), Sighting.id != (label.sighting_id or 0)).limit(MOST_COMPARED)
+    flagged = select(Book.sighting_id).join(Flag).where(Flag.state == FlagState.OPEN)
+    queries = others.where(Sighting.batch_id == label.batch_id), others.where(col(Sighting.id).in_(flagged))
+    return list({book.book_id: (book, row) for query in queries for book, row in session.exec(query)}.values())
 
 
 def graded_samples(session: Session, version: str) -> list[GradedSample]:

@@ -10,9 +10,10 @@ from sqlmodel import Session, col, select
 from ...core.results.shelves import Age, label_fields, photo_fields
 from ..counters import totals
 from ..reports import Report
-from ..tables import Batch
+from ..tables import Batch, Page
 from .labels import GRADED_COUNTER, Reviewed, with_decisions
-from .tables import Flag, FlagState, NotSeen, ShelfLabel, ShelfPhoto, Sighting
+from .locations import location_of, newest_pass
+from .tables import Book, Flag, FlagState, NotSeen, Retake, ShelfLabel, ShelfPhoto, Sighting
 
 type LabelFields = dict[str, Any]
 
@@ -30,18 +31,33 @@ def labels_of_photo(session: Session, page_id: int) -> list[LabelFields]:
 
 def stored(session: Session, batch: Batch) -> dict[str, Any]:
     books = sightings_of(session, [batch.id])
-    hidden = {"id", "batch_id", "walk", "subjects", "copy_number"}
+    hidden = {"id", "batch_id", "walk", "subjects", "evidence", "confirmed", "typed"}
     unseen = not_seen_in(session, [batch.id])
     return {
         "books": [sighting.model_dump(exclude=hidden) for sighting in books],
         "not_seen": [holding.model_dump(exclude={"id", "batch_id"}) for holding in unseen],
+        "retakes": retakes_in(session, [batch.id]),
     }
 
 
-def sightings_of(session: Session, batch_ids: Sequence[int]) -> list[Sighting]:
+def sightings_of(session: Session, batch_ids: Sequence[int], *which: ColumnElement[bool]) -> list[Sighting]:
     """In walking order."""
-    return list(
-        session.exec(select(Sighting).where(col(Sighting.batch_id).in_(batch_ids)).order_by(col(Sighting.walk)))
+    query = select(Sighting).where(col(Sighting.batch_id).in_(batch_ids), *which)
+    return list(session.exec(query.order_by(col(Sighting.walk))))
+
+
+def misplaced_in(session: Session, batch_ids: Sequence[int]) -> list[Sighting]:
+    return sightings_of(session, batch_ids, col(Sighting.misplaced).is_(True))
+
+
+def discrepancies_in(session: Session, batch_ids: Sequence[int]) -> list[Sighting]:
+    return sightings_of(session, batch_ids, col(Sighting.discrepancy) != "")
+
+
+def overall_ages(session: Session, batch_ids: Sequence[int]) -> dict[int, str]:
+    """By book."""
+    return dict(
+        session.exec(select(Book.id, Book.age).join(Sighting).where(col(Sighting.batch_id).in_(batch_ids))).all()
     )
 
 
@@ -49,9 +65,27 @@ def not_seen_in(session: Session, batch_ids: Sequence[int]) -> list[NotSeen]:
     return list(session.exec(select(NotSeen).where(col(NotSeen.batch_id).in_(batch_ids)).order_by(col(NotSeen.id))))
 
 
-def newest_passes(session: Session) -> list[int]:
-    """The ids of the last pass along each location."""
-    return list(session.exec(select(func.max(Sighting.batch_id)).group_by(Sighting.location)))
+def retakes_in(session: Session, batch_ids: Sequence[int]) -> list[dict[str, Any]]:
+    query = (
+        select(Retake, Batch, Page.number).select_from(Retake).join(Batch).join(Page, col(Page.id) == Retake.page_id)
+    )
+    return [
+        {"location": location_of(batch), "photo": number, **retake.model_dump(exclude={"id", "batch_id"})}
+        for retake, batch, number in session.exec(query.where(col(Batch.id).in_(batch_ids)).order_by(col(Retake.id)))
+    ]
+
+
+def newest_passes(session: Session) -> dict[str, int]:
+    """The id of the last pass along each location."""
+    return dict(session.exec(select(Sighting.location, func.max(Sighting.batch_id)).group_by(Sighting.location)).all())
+
+
+def chosen_passes(session: Session, batch_ids: Sequence[int] | None, location: str | None) -> list[int]:
+    """Of the given passes, or else of each location's newest, those along this location."""
+    if location is None:
+        return list(batch_ids or newest_passes(session).values())
+    newest = newest_pass(session, location)
+    return [id_ for id_ in batch_ids or [newest] if location_of(session.get_one(Batch, id_)) == location]
 
 
 def gauges(session: Session) -> dict[str, int]:

@@ -3,16 +3,29 @@
 import datetime as dt
 from dataclasses import fields
 from enum import StrEnum
-from typing import Any
+from typing import Any, Self
 
 from pydantic import TypeAdapter
 from sqlalchemy import JSON, Index
 from sqlmodel import AutoString, Field, SQLModel
 
-from ...core.results.shelves import Age, CallNumberSource, Grade, Label, LabelVerdict
+from ...core.results.shelves import (
+    Absence,
+    Age,
+    CallNumberSource,
+    Grade,
+    Holding,
+    Label,
+    LabelVerdict,
+    LoanStatus,
+    Traits,
+)
 from ..tables import NEVER_REUSE_IDS, Row, now
 
+VALUES_PER_QUERY = 500  # well under either database's limit
+VERDICT_COLUMNS = [field.name for field in fields(LabelVerdict) if field.name not in ("barcode_read", "copies")]
 _LABEL = TypeAdapter(Label)
+_TRAITS = TypeAdapter(Traits)
 
 
 class ShelfPhoto(SQLModel, table=True):
@@ -52,22 +65,35 @@ class Book(Row, table=True):
 
     line: str
     number: str = Field(default="", index=True)  # its call number, compacted; empty until it has been read surely
-    slot: str = Field(default="", index=True)  # its place among the nearest books that have
+    barcode: str = Field(default="", index=True)
+    location: str = Field(default="", index=True)  # where it was last seen
+    stretch: int = Field(default=0, index=True)  # shared by books that stand together: the first pass that saw them
+    traits: dict[str, Any] = Field(default_factory=dict, sa_type=JSON)  # read it through `known_by`
+    age: Age = Field(default="unknown", sa_type=AutoString)  # by all its sightings
     sighting_id: int | None = Field(default=None, index=True)
+
+    @property
+    def known_by(self) -> Traits:
+        return _TRAITS.validate_python(self.traits)
 
 
 class Sighting(Row, table=True):
     """A book in one pass, however many frames show it. Rows are made anew whenever the pass is put in order."""
 
-    __table_args__ = (NEVER_REUSE_IDS,)
+    __table_args__ = (
+        Index("ix_sighting_history", "book_id", "batch_id"),
+        Index("ix_sighting_confirmed", "confirmed", "book_id"),
+        Index("ix_sighting_typed", "typed", "book_id"),
+        Index("ix_sighting_location", "location", "batch_id"),
+        NEVER_REUSE_IDS,
+    )
 
     batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE", index=True)
-    book_id: int = Field(foreign_key="book.id", ondelete="CASCADE", index=True)
+    book_id: int = Field(foreign_key="book.id", ondelete="CASCADE")
     location: str
     shelf: int  # the run of overlapping frames, from 1
     place: int  # in the pass's walking order, from 1
     walk: bytes  # sorts the sightings of all passes into walking order
-    copy_number: int  # how many books with the same call number stand before it
     page_id: int  # this and the next two are of the best view of its label
     label_id: int
     crop: str
@@ -81,23 +107,27 @@ class Sighting(Row, table=True):
     age: Age = Field(sa_type=AutoString)
     defects: list[str] = Field(sa_type=JSON)
     reasons: list[str] = Field(sa_type=JSON)  # why it needs a new label, if it does
+    evidence: float = 0.0  # for a new label, or below 0 against: see `evidence.py`
+    confirmed: bool = False  # a person gave its age in this pass
+    typed: bool = False  # and its call number
     left: str = ""  # the call numbers of the books beside it
     right: str = ""
     misplaced: bool = False
     belongs_after: str | None = None
     belongs_before: str | None = None
+    discrepancy: str = ""
 
     @property
     def verdict(self) -> LabelVerdict:
-        return LabelVerdict(**{field.name: getattr(self, field.name) for field in fields(LabelVerdict)})
+        return LabelVerdict(**{name: getattr(self, name) for name in VERDICT_COLUMNS})
 
 
 class FlagState(StrEnum):
     OPEN = "open"
     REPLACED = "replaced"  # a person says that it has a new label
     DISMISSED = "dismissed"  # a person says that the label will do
-    RENEWED = "renewed"  # a later pass saw a fresh label
-    WITHDRAWN = "withdrawn"  # the pass that raised it was corrected
+    RENEWED = "renewed"  # later passes saw a fresh label
+    WITHDRAWN = "withdrawn"  # the pass that raised it was corrected, or later ones speak against it
 
 
 class Flag(Row, table=True):
@@ -121,14 +151,40 @@ class HoldingRow(Row, table=True):
     __tablename__ = "holding"
 
     call_number: str
-    barcode: str
+    barcode: str = Field(index=True)
     title: str
     location: str
+    library: str = ""
+    copy_number: str = ""
+    status: LoanStatus = Field(default="", sa_type=AutoString)
     source: str = Field(index=True)  # the name under which it was imported
 
 
+class Filing(SQLModel, table=True):
+    """How far the holdings have been filed by a scheme."""
+
+    scheme: str = Field(primary_key=True)
+    version: int  # of the rules
+    last_id: int = 0
+
+
+class FiledHolding(SQLModel, table=True):
+    """A holding's entry in the index of one scheme."""
+
+    __tablename__ = "filed_holding"
+    __table_args__ = (
+        Index("ix_filed_holding_key", "scheme", "key"),
+        Index("ix_filed_holding_shape", "scheme", "shape"),
+    )
+
+    holding_id: int = Field(foreign_key="holding.id", ondelete="CASCADE", primary_key=True)
+    scheme: str = Field(primary_key=True)
+    key: bytes  # sorts into shelf order
+    shape: str  # its call number, compacted, with the characters that look alike made one
+
+
 class NotSeen(Row, table=True):
-    """A holding that belongs among the books of a pass and was not recognised. It may be on loan, or just illegible."""
+    """A holding that belongs among the books of a pass and was not recognised."""
 
     __tablename__ = "not_seen"
 
@@ -137,6 +193,22 @@ class NotSeen(Row, table=True):
     barcode: str  # empty if some other copy of it was seen, since a label does not say which
     title: str
     location: str
+    finding: Absence = Field(default="not seen", sa_type=AutoString)
+
+    @classmethod
+    def of(cls, batch_id: int, copy: Holding, finding: Absence) -> Self:
+        details = {name: getattr(copy, name) for name in ("call_number", "barcode", "title", "location")}
+        return cls(batch_id=batch_id, finding=finding, **details)
+
+
+class Retake(Row, table=True):
+    """A stretch of a pass that must be photographed again."""
+
+    batch_id: int = Field(foreign_key="batch.id", ondelete="CASCADE", index=True)
+    page_id: int  # the blurred frame, or the one after the break
+    cause: str  # "blurred" or "no overlap"
+    after: str  # the call numbers between which it lies, where they were read
+    before: str
 
 
 class GradedSample(SQLModel, table=True):

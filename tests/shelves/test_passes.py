@@ -4,6 +4,8 @@ import csv
 import io
 from dataclasses import replace
 
+import av
+import cv2
 import pypdfium2
 import pytest
 
@@ -71,21 +73,23 @@ def test_the_demo_pass_comes_out_right_with_tesseract(store, tmp_path, monkeypat
 
 
 @on_both_databases
-def test_a_flag_lasts_through_passes_until_one_sees_a_fresh_label(store, walk):
+def test_a_flag_lasts_through_passes_until_two_see_a_fresh_label(store, walk):
     walk("monday")
     (first,) = flagged(store)
     walk("tuesday")
     assert [each.flag.id for each in flagged(store)] == [first.flag.id]
-    walk("friday", [replace(volume, age="none") for volume in SHORT])
+    for day in ("friday", "saturday"):
+        walk(day, [replace(volume, age="none") for volume in SHORT])
     with store.read() as session:
         assert report.gauges(session)["labels_flagged"] == 0
-        assert [seen.age for seen in books.history(session, first.flag.book_id)] == ["severe", "severe", "none"]
+        assert [seen.age for seen in books.history(session, first.flag.book_id)] == ["severe", "severe", "none", "none"]
 
 
 def test_a_bare_spine_is_known_again_by_its_neighbours(store, walk):
     walk("monday", [*SHORT[:1], replace(SHORT[1], lines=()), *SHORT[2:]])
     assert [each.reason for each in flagged(store)] == ["no label"]
-    walk("friday", [replace(volume, age="none") for volume in SHORT])
+    for day in ("friday", "saturday"):
+        walk(day, [replace(volume, age="none") for volume in SHORT])
     assert flagged(store) == []
 
 
@@ -184,7 +188,7 @@ def test_lists_are_in_walking_order_and_new_labels_need_the_catalogue(store, wal
     listed = list(csv.DictReader(io.StringIO(folioline("export", "replacements").stdout)))
     assert [(row["location"], row["source"]) for row in listed] == [("Aisle 2", "catalogue"), ("Aisle 10", "reading")]
     assert (listed[0]["left"], listed[0]["reason"]) == ("QA76.K38", "severe ageing")
-    assert folioline("export", "not-seen").stdout.splitlines()[1:] == ["QA76.K39,On loan,009,"]
+    assert folioline("export", "not-seen").stdout.splitlines()[1:] == ["QA76.K39,On loan,009,,not seen"]
 
     for name in ("list.xlsx", "list.pdf"):
         folioline("export", "replacements", "--to", tmp_path / name)
@@ -206,3 +210,18 @@ def test_a_pass_is_corrected_closed_and_listed_from_the_command_line(store, walk
     assert len(folioline("export", "books").stdout.splitlines()) == 1 + 6
     (stray,) = csv.DictReader(io.StringIO(folioline("export", "misplaced", "monday").stdout))
     assert (compact(stray["call_number"]), stray["belongs_after"]) == (compact(MISPLACED), "")
+
+
+def test_a_film_is_a_pass_made_of_its_sharp_frames(store, tmp_path):
+    scene = draw_stack(VOLUMES[:9])[0][300:]
+    with av.open(tmp_path / "aisle.mp4", "w") as film:
+        stream = film.add_stream("mpeg4", 10, width=800, height=len(scene), options={"qmax": "2"})
+        for number, left in enumerate([*range(0, scene.shape[1] - 800, 25), *[scene.shape[1] - 800] * 2]):
+            frame = cv2.blur(scene[:, left : left + 800], (25 if number % 2 else 1, 1))
+            film.mux(stream.encode(av.VideoFrame.from_ndarray(frame, format="rgb24")))
+        film.mux(stream.encode())
+    batch = process(store, "shelves", "filmed", [tmp_path / "aisle.mp4"])
+    with store.read() as session:
+        found = report.stored(session, batch)
+    assert [book["age"] for book in found["books"]] == [volume.age for volume in VOLUMES[:9]]
+    assert (found["retakes"], batch.pages < 6) == ([], True)

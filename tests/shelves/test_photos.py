@@ -6,16 +6,19 @@ from random import Random
 import cv2
 import numpy as np
 import pytest
+import zxingcpp
 from PIL import Image
 
-from folioline.analysis.shelves.photos import analyse_photo, calibrated
+from folioline.analysis.shelves.photos import analyse_photo, calibrated, measure_spots
 from folioline.analysis.shelves.training.truth import paired, read_truth
 from folioline.analysis.text import engine_for
 from folioline.core.call_numbers import compact
+from folioline.core.geometry import Box
 from folioline.core.images import decode
 from folioline.demo.shelves.camera import lamp, photograph
 from folioline.demo.shelves.frames import VOLUMES
 from folioline.demo.shelves.stack import PLAIN, Volume, draw_stack
+from folioline.models.shelves.finder import Spot
 from folioline.models.shelves.grader import Grader, Sample
 from folioline.models.shelves.paper import GRADING_HEIGHT, separate
 
@@ -139,3 +142,23 @@ def test_a_camera_is_refused_until_it_is_calibrated(folioline, tmp_path):
     assert "6 labels" in folioline("shelves", "calibrate", "robot", path).stdout
     (result,) = folioline.json("shelf", path, "--camera", "robot")
     assert {label["age"] for label in result["labels"]} == {"none"}
+
+
+def test_a_shelf_on_which_all_print_has_faded_is_flagged():
+    labels = graded(photo([replace(volume, faded=True) for volume in FRESH]))
+    assert [(label.defects, label.age != "none") for label in labels] == [(("faded",), True)] * 6
+
+
+def test_two_labels_that_were_found_as_one_are_parted(data):
+    path = data / "shelves/photos/cn_red_11.jpg"
+    one, other = sorted(label.box for label in read_truth(data / "shelves")[path])[10:12]
+    both = Box.from_edges(one.x, min(one.y, other.y), other.right, one.y + one.height)
+    parts = [each.spot.box for each in measure_spots(decode(path).pixels, [[Spot(both, 1.0)]])]
+    assert [part.overlap(true) > 0.6 for part, true in zip(parts, (one, other), strict=True)] == [True, True]
+
+
+def test_a_barcode_on_a_spine_goes_to_its_book():
+    pixels, box = photo(FRESH), draw_stack(FRESH)[1][2].box
+    code = np.rot90(zxingcpp.create_barcode("A39871004B", zxingcpp.BarcodeFormat.Codabar).to_image(scale=2))[:, :60]
+    pixels[box.y - 20 - len(code) : box.y - 20, box.x + 30 : box.x + 90] = code[..., None]
+    assert [label.barcode for label in graded(pixels)] == ["", "", "39871004", "", "", ""]

@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import pytest
 
-from folioline.analysis.shelves.passes import not_seen
+from folioline.analysis.shelves.audit import not_seen, with_discrepancies
 from folioline.core.geometry import Box
 from folioline.core.results.shelves import Guess, Holding, Label
 from folioline.models.shelves.matching import Catalogue
 from folioline.models.shelves.placing import place
 from folioline.models.shelves.stitching import stitch
+from folioline.models.shelves.twins import with_twins
 
 ROW = [f"QA76 .{cutter}" for cutter in ("B22", "C35", "F47", "K38", "K4", "M59", "R63", "W71")]
 
@@ -98,7 +99,78 @@ def test_stray_lettering_after_a_listed_number_does_not_make_it_another():
 def test_a_copy_number_on_the_label_does_not_hinder_the_match():
     catalogue = Catalogue([*map(Holding, ROW), Holding("QA76 .K39", "007", "Sorting")])
     verdict = place(row_with(label("QA 76 .K39 c.2")), catalogue=catalogue)[4]
-    assert (verdict.barcode, verdict.title) == ("007", "Sorting")
+    assert (verdict.call_number, verdict.barcode, verdict.title) == ("QA76 .K39 c.2", "", "Sorting")
+
+
+@pytest.mark.parametrize("listed", ["QA76 .K39", "QA76 .K39 c.1"])
+def test_the_catalogue_neither_overrides_a_clear_copy_number_nor_gives_a_barcode_twice(listed):
+    catalogue = Catalogue([*map(Holding, ROW), Holding(listed, "007")])
+    shelf = [*map(label, ROW[:4]), label(listed), label("QA76 .K39 c.2", 0.92), *map(label, ROW[4:])]
+    first, second = with_discrepancies([place(shelf, catalogue=catalogue)])[0][4:6]
+    assert (first.barcode, second.barcode, second.call_number) == ("007", "", "QA76 .K39 c.2")
+    twice = with_discrepancies([place([label(listed)] * 2, catalogue=catalogue)])[0]
+    assert [verdict.barcode for verdict in twice] == ["", ""]
+
+
+def test_a_barcode_that_shows_names_the_book():
+    catalogue = Catalogue([Holding("QA76 .K39", "7"), Holding("QA76 .K39", "8")])
+    (verdict,) = place([replace(label(""), barcode="8")], "lc", catalogue)
+    assert (verdict.call_number, verdict.barcode, verdict.sure) == ("QA76 .K39", "8", True)
+
+
+def twinned(*texts):
+    readings = with_twins([(Guess(text, 0.999),) for text in texts], "dewey")
+    return [replace(label(""), guesses=tuple(sorted(each, key=lambda g: -g.probability))) for each in readings]
+
+
+@pytest.mark.parametrize(
+    ("read", "true"), [("813 S155a", "813 Sl55a"), ("813 R4440", "813 R444o"), ("297 A11", "297 Ali")]
+)
+def test_l_and_o_leave_a_reading_unsure_until_the_catalogue_settles_it(read, true):
+    assert not place(twinned(read), "dewey")[0].sure
+    (verdict,) = place(twinned(read), "dewey", Catalogue([Holding(true)], "dewey"))
+    assert (verdict.call_number, verdict.sure) == (true, True)
+
+
+def test_neighbours_settle_l_and_o_by_their_order_or_their_style():
+    verdict = place(twinned("813 Sk52b", "813 S155a", "813 Sm62c"), "dewey")[1]
+    assert (verdict.call_number, verdict.sure) == ("813 Sl55a", True)
+    assert twinned("813 R32", "813 R441", "813 T55")[1].confidence > 0.9
+
+
+@pytest.mark.parametrize("hidden", ["QA76 .K39", "REF QA7 .K39", "REF A76 .K39"])
+def test_print_that_the_spine_hides_makes_no_book_misplaced(hidden):
+    shelf = [label(f"REF {number}") for number in ROW]
+    assert accused([*shelf[:4], label(hidden), *shelf[4:]]) == []
+
+
+def test_fiction_that_is_filed_without_its_genre_is_in_order():
+    names = ["MYS Finney, Jo", "Finnis, Pat", "MYS Fish, Rob", "Fishbane, Joel", "WES Fisher, Val", "Fitch, Jan"]
+    assert not any(verdict.misplaced for verdict in place(list(map(label, names)), "alpha"))
+
+
+def test_a_stray_book_is_told_of_doubtful_neighbours_too():
+    shelf = [label("QA76 .S5"), *map(label, ROW[:6]), label(ROW[6], 0.6), label(ROW[7])]
+    assert (place(shelf)[0].belongs_after, place(shelf)[0].belongs_before) == (ROW[6], ROW[7])
+
+
+def test_loans_and_locations_tell_four_findings_apart():
+    def copy(number, status="available", location="Main"):
+        return Holding(number, number, location=location, status=status)
+
+    shelved = [copy(ROW[0], location="Annex"), copy(ROW[1], "on loan"), copy(ROW[2], "lost"), *map(copy, ROW[3:])]
+    catalogue = Catalogue([*shelved, copy("QA76 .L1", "on loan"), copy("QA76 .N1"), copy("QA76 .N2", location="Annex")])
+    shelves = with_discrepancies([place(list(map(label, ROW)), catalogue=catalogue)])
+    assert [v.discrepancy for v in shelves[0][:4]] == [
+        "belongs in Annex",
+        "recorded as on loan",
+        "recorded as lost",
+        "",
+    ]
+    absent = [(copy.call_number, finding) for copy, finding in not_seen(shelves, catalogue.between)]
+    assert absent == [("QA76 .L1", "on loan"), ("QA76 .N1", "missing")]
+    unread = [place(row_with(label(""), at=6), catalogue=catalogue)]
+    assert not_seen(unread, catalogue.between)[1][1] == "not seen"
 
 
 def test_noughts_that_a_spreadsheet_dropped_are_put_back():
@@ -111,7 +183,7 @@ def test_only_holdings_within_the_stretch_and_location_are_not_seen():
     beyond, branch = Holding("QA77 .A1", location="Main"), Holding("QA76 .G2", location="Annex")
     catalogue = Catalogue([*(Holding(number, location="Main") for number in ROW), out, second_copy, beyond, branch])
     verdicts = place(row_with(label("Z1 .A1")), catalogue=catalogue)
-    assert not_seen([verdicts], catalogue) == [replace(second_copy, barcode=""), out]
+    assert [copy for copy, _ in not_seen([verdicts], catalogue.between)] == [replace(second_copy, barcode=""), out]
 
 
 def books(frames):

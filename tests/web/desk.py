@@ -115,6 +115,7 @@ def every_page(client):
         f"/batches/{hit['page']['batch_id']}",
         f"/bundles/{first('/api/batches', kind='newspapers')['id']}",
         f"/shelves/list?location={flag['location']}",
+        f"/shelves/findings?location={flag['location']}",
         f"/shelves/photos/{flag['page_id']}",
         f"/stamps/impressions/{impression['id']}",
         f"/stamps/catalogue?owner_id={owner['id']}",

@@ -172,14 +172,15 @@ def test_labels_are_marked_as_replaced_on_a_phone_and_by_keyboard(line, page):
     button = page.locator(f"#flag-{flags[-1]['id']}").get_by_role("button", name="Replaced")
     assert button.bounding_box()["height"] >= 44
     button.click()
-    expect(page.locator("#books li")).to_have_count(len(flags) - 1)
+    expect(page.locator("#books li.done")).to_have_count(1)
     assert line.get(f"/api/shelves/flags/{flags[-1]['id']}")["state"] == "replaced"
     press(page, "u")
-    expect(page.locator("#books li")).to_have_count(len(flags))
+    expect(page.locator("#books li[data-item]")).to_have_count(len(flags))
     page.reload()
     expect(page.locator("#books li").first).to_be_focused()
     press(page, "r")
-    expect(page.locator("#books li")).to_have_count(len(flags) - 1)
+    expect(page.locator("#books li[data-item]")).to_have_count(len(flags) - 1)
+    expect(page.locator("#books li")).to_have_count(len(flags))  # no row slides under a finger that taps twice
     assert [flag["id"] for flag in line.get("/api/shelves/flags", state="replaced")["items"]] == [flags[0]["id"]]
 
 

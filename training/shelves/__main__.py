@@ -10,7 +10,7 @@ from folioline.analysis.shelves.training.truth import library_of, read_truth
 from folioline.models.shelves import finder, grader, lines
 
 from ..schedule import Schedule, run
-from . import MORE_LABELS
+from . import MORE_GRADES, MORE_LABELS
 
 FONT_NAMES = (
     "Liberation*-Regular.ttf",
@@ -46,8 +46,9 @@ def label_lines(schedule: Schedule) -> None:
 
 def label_grades(schedule: Schedule) -> None:
     photos = list(read_truth(schedule.data / "shelves").items())
+    more = [each for each in read_truth(schedule.data / "shelves", [MORE_GRADES]).items() if each not in photos]
     chosen = dict(photos[: schedule.samples(len(photos), 1)])
-    write_samples(schedule.target(grader.SAMPLES), chosen, finder.LabelFinder())
+    write_samples(schedule.target(grader.SAMPLES), chosen, dict(more[: schedule.samples(len(more), 1)]))
 
 
 run({"label-finder": label_finder, "label-lines": label_lines, "label-grades": label_grades})

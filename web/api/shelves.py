@@ -81,7 +81,7 @@ class Closing(Deciding):
     state: Literal["replaced", "dismissed", "open"]
 
 
-def _picture(label_id: int, crop: str) -> str:
+def label_address(label_id: int, crop: str) -> str:
     return address(f"shelves/labels/{label_id}/crop", crop)
 
 
@@ -90,7 +90,7 @@ def _flag_view(flag: Flag, book: Sighting) -> FlagView:
         **flag.model_dump(include={"id", "reasons", "location", "version"}),
         **book.model_dump(include={"call_number", "sure", "title", "left", "right", "page_id", "label_id"}),
         state=FlagState(flag.state),
-        picture=_picture(book.label_id, book.crop),
+        picture=label_address(book.label_id, book.crop),
         decided=Signature(flag.closed_by, flag.closed_at) if flag.closed_by and flag.closed_at else None,
     )
 
@@ -111,10 +111,13 @@ def replacement_list(
     state: FlagState = FlagState.OPEN,
     after: After = 0,
     limit: Limit = PAGE_SIZE,
+    closed_since: dt.datetime | None = None,
 ) -> Listing[FlagView]:
-    """The labels to replace, in walking order."""
+    """The labels to replace, in walking order. `closed_since` adds those that people have dealt with since then."""
     with store.read() as session:
-        found = flags.replacement_list(session, location=location, state=state, after=after, most=limit + 1)
+        found = flags.replacement_list(
+            session, location=location, state=state, after=after, most=limit + 1, closed_since=closed_since
+        )
     return listing([_flag_view(each.flag, each.sighting) for each in found], limit, lambda flag: flag.id)
 
 
@@ -147,7 +150,7 @@ def labels_of_photo(store: TheStore, page_id: Id) -> list[LabelView]:
     """A photo's labels in shelf order, with the spines that have none."""
     with store.read() as session:
         found = report.labels_of_photo(session, fetch(session, Page, page_id).id)
-    return [LabelView(**fields, picture=_picture(fields["id"], fields["crop"])) for fields in found]
+    return [LabelView(**fields, picture=label_address(fields["id"], fields["crop"])) for fields in found]
 
 
 @router.put("/shelves/labels/{label_id}/grade", status_code=204)

@@ -11,7 +11,7 @@ from ...store.tables import Batch, File
 
 def run(store: Store, batch: Batch, file: File) -> Save:
     path = store.file_path(batch, file)
-    frames, unfinished = len(pages_of(path)), ends_in_zeros(path)
+    frames, unfinished = len(pages_of(path, films=batch.kind == "shelves")), ends_in_zeros(path)
     digest = sha256(path)
     if file.listed and not agrees(path, file.listed, digest):
         raise DamagedFile(
