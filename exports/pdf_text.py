@@ -14,9 +14,11 @@ from .pdf_font import ADVANCE, ASCENT, DESCENT, EM, BlankFont
 from .words import PlacedWord, placed_words
 
 BELOW_MIDDLE = (ASCENT + DESCENT) / 2 / EM  # where the baseline is, in font sizes
-# These three were chosen by how many lines Poppler finds whole, in bench/delivery/formats.py.
-SIZE_IN_BOX = 0.8  # font size over a word's height: boxes of close lines overlap, and readers would mix the lines
+# These five were chosen by how many lines Poppler finds whole, in bench/delivery/formats.py.
+SIZE_IN_BOX = 0.65  # font size over a word's height: boxes of close lines overlap, and readers would mix the lines
 LEAST_GAP = 0.2  # between words, in font sizes
+MOST_GAP = 0.5  # a wider one, in justified print, is taken for the end of a column
+MOST_WIDENED = 1.0  # font sizes by which a word grows to narrow such a gap
 MOST_LEVELLED = 0.45  # how far a line's ends are moved to the level of its middle, in its heights
 UPRIGHT_COLUMN = 1.8  # a box this much higher than wide, with several characters, is written downwards
 DIRECTIONS = ((1, 0), (0, -1), (-1, 0), (0, 1))  # of writing, by quarter turns clockwise, with y upwards
@@ -89,11 +91,15 @@ def _course(runs: Sequence[TextRun]) -> tuple[float, float]:
 def _level(runs: Sequence[TextRun], size: float, direction: tuple[int, int], font: BlankFont) -> Iterator[str]:
     (across, up), base = direction, median(run.middle for run in runs) - size * BELOW_MIDDLE
     for run, following in zip(runs, [*(run.start for run in runs[1:]), math.inf], strict=True):
-        end = min(run.end, following - size * LEAST_GAP) if run.spaced or following == math.inf else following
+        end = run.end if following == math.inf else following - _gap(following - run.end, size) * run.spaced
         stretch = _stretch(max(end - run.start, (run.end - run.start) / 2), size, run.text)
         place = f"{across * run.start - up * base:.1f} {up * run.start + across * base:.1f}"
         codes = font.encoded(run.text + " " * run.spaced)
         yield f"{across} {up} {-up} {across} {place} Tm {stretch:.2f} Tz <{codes}> Tj"
+
+
+def _gap(printed: float, size: float) -> float:
+    return min(max(printed, size * LEAST_GAP), max(size * MOST_GAP, printed - size * MOST_WIDENED))
 
 
 def _slanting(

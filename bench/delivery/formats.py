@@ -1,4 +1,4 @@
-"""CPU time per delivered page, and whether a PDF's words are found where they stand.
+"""CPU time per delivered page, whether a PDF's words are found where they stand, and whether it is PDF/A.
 
     python -m bench.delivery.formats [--home FOLDER] [--ocrmypdf PYTHON]
 
@@ -26,19 +26,26 @@ from folioline.exports.on_demand import assembler_for, write_package
 from folioline.exports.pdf import searchable_pdf
 from folioline.migrations import migrate
 from folioline.store.store import Store
-from tests.delivery.checks import check_package, pdf_words
-from tests.support import process
+from tests.delivery.batches import turned
+from tests.delivery.checks import check_package, not_pdf_a, pdf_words
+from tests.support import batch_named, process
 
 MATERIAL = {"fronts": "masters/*.jp2", "books": "text/nubis_*.jpg"}  # the PDF's text layer was tuned on the first
+SKEWS = (-5, -3, 1, 2, 5)  # degrees by which the boxes of each reading are turned
+REPEATS = 5
 CHOICES = (["mets", "alto", "text"], ["mets", "alto", "text", "bagit"], ["mets", "alto", "text", "pdf", "iiif"])
 
 
 def packages(store, batch, package, scratch):
     for formats in CHOICES:
-        with assembler_for(store, batch, formats, store.settings.delivery, scratch) as assembler:
-            seconds, folder = cpu_timed(lambda a=assembler: a.fingerprint(package) and write_package(a, package, ""))
+        times = []
+        for _ in range(1 if "pdf" in formats else REPEATS):
+            with assembler_for(store, batch, formats, store.settings.delivery, scratch) as assembler:
+                timed = cpu_timed(lambda a=assembler: a.fingerprint(package) and write_package(a, package, ""))
+            times.append(timed[0])
+        seconds, folder = min(times), timed[1]
         check_package(folder, DATA.parent / "schemas")
-        print(f"{', '.join(formats):32} {seconds / len(package.leaves):5.2f} s per page")
+        print(f"{', '.join(formats):32} {seconds / len(package.leaves):6.3f} s per page")
 
 
 def share_found(pdf, reading):
@@ -60,9 +67,13 @@ def share_of_phrases(text, reading):
 
 
 def searchable(pdf, reading):
+    return share_found(pdf, reading), *phrases(pdf, reading)
+
+
+def phrases(pdf, reading):
     poppler = subprocess.check_output(["pdftotext", pdf, "-"], text=True)
     chrome = pdfium.PdfDocument(pdf.read_bytes())[0].get_textpage().get_text_range()
-    return share_found(pdf, reading), share_of_phrases(poppler, reading), share_of_phrases(chrome, reading)
+    return share_of_phrases(poppler, reading), share_of_phrases(chrome, reading)
 
 
 def hocr(reading):
@@ -81,14 +92,43 @@ def hocr(reading):
     return f'<html xmlns="http://www.w3.org/1999/xhtml"><body>{page}</body></html>'
 
 
+def skewed(leaf, reading, degrees):
+    """On a page that has grown to hold it."""
+    side = round(1.1 * max(leaf.width, leaf.height))
+    right, down = (side - leaf.width) // 2, (side - leaf.height) // 2
+
+    def moved(boxed):
+        box = boxed.box._replace(x=boxed.box.x + right, y=boxed.box.y + down)
+        return replace(boxed, box=turned(box, degrees, side))
+
+    lines = (replace(moved(x), words=tuple(map(moved, x.words)), angle=x.angle + degrees) for x in reading.lines)
+    turned_reading = replace(reading, lines=tuple(lines), width=side, height=side)
+    return replace(leaf, width=side, height=side, read=lambda: turned_reading)
+
+
+def skews(package, picture, scratch):
+    readings = [leaf.read() for leaf in package.leaves]
+    for degrees in SKEWS:
+        shares = []
+        for leaf, reading in zip(package.leaves, readings, strict=True):
+            single = replace(package, leaves=(replace(skewed(leaf, reading, degrees), number=1),))
+            target = scratch / f"{package.name} {leaf.number} at {degrees}.pdf"
+            target.write_bytes(b"".join(searchable_pdf(single, picture)))
+            shares.append(phrases(target, reading))
+        poppler, chrome = map(mean, zip(*shares, strict=True))
+        print(f"at {degrees:2}°: lines whole in Poppler {poppler:.3f}, in PDFium {chrome:.3f}")
+
+
 def pdfs(package, picture, scratch, peer):
-    rows, target = defaultdict(list), scratch / "page.pdf"
+    rows = defaultdict(list)
     for leaf in package.leaves:
+        target = scratch / f"{package.name} {leaf.number}.pdf"
         reading, image = leaf.read(), picture(leaf)
-        single = replace(package, leaves=(replace(leaf, read=lambda reading=reading: reading),))
-        seconds, _ = cpu_timed(lambda single=single: target.write_bytes(b"".join(searchable_pdf(single, picture))))
+        single = replace(package, leaves=(replace(leaf, number=1, read=lambda reading=reading: reading),))
+        seconds, _ = cpu_timed(lambda s=single, t=target: t.write_bytes(b"".join(searchable_pdf(s, picture))))
         rows["Folioline"].append((seconds, *searchable(target, reading)))
         if peer:
+            target = scratch / "peer"
             (scratch / "page.hocr").write_text(hocr(reading), encoding="utf-8")
             command = [peer, Path(__file__).with_name("peer_pdf.py"), image, scratch / "page.hocr", target]
             seconds, version = subprocess.run(command, check=True, capture_output=True, text=True).stdout.split()
@@ -107,16 +147,21 @@ def main():
     parser.add_argument("--home", type=Path)
     parser.add_argument("--ocrmypdf")
     options, scratch = parser.parse_args(), Path(tempfile.mkdtemp())
-    store = Store(load_settings(options.home or scratch))
-    store.settings.home.mkdir(exist_ok=True)
+    (home := options.home or scratch).mkdir(exist_ok=True)
+    store = Store(load_settings(home))
     migrate(store)
     for name, pattern in MATERIAL.items():
-        batch = process(store, "books", name, sorted(DATA.glob(pattern)), skip=["stamps", "match", "deliver"])
+        if not (store.settings.inbox("books") / name).exists():
+            process(store, "books", name, sorted(DATA.glob(pattern)), skip=["stamps", "match", "check", "deliver"])
+        batch = batch_named(store, f"books/{name}")
         (package,) = packages_of(store, batch)
         print(f"\n{pattern}: means over {len(package.leaves)} pages")
         packages(store, batch, package, scratch)
         with assembler_for(store, batch, (), store.settings.delivery, scratch) as assembler:
             pdfs(package, assembler.pictures.large, scratch, options.ocrmypdf)
+            skews(package, lambda leaf, pictures=assembler.pictures: pictures.small(leaf)[1], scratch)
+    written = sorted(scratch.rglob("*.pdf"))
+    print(f"\nveraPDF on {len(written)} files: {not_pdf_a(written) or 'all are PDF/A-2u'}")
     shutil.rmtree(scratch)
 
 

@@ -1,6 +1,7 @@
 """Batches whose results are known because they were drawn, taken through the real ledger without any model."""
 
 import hashlib
+import math
 import os
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -46,6 +47,14 @@ def reading_of(texts, confidence=0.95, size=SIZE):
             x = words[-1].box.right + 14
         lines.append(TextLine(text, Box.around(word.box for word in words), confidence, tuple(words)))
     return Reading(tuple(lines), *size, "drawn", "1")
+
+
+def turned(box, degrees, side):
+    """The box round this one once a square page is turned clockwise about its middle."""
+    cos, sin, middle = math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), side / 2
+    corners = [(x - middle, y - middle) for x in (box.x, box.right) for y in (box.y, box.bottom)]
+    xs, ys = zip(*((middle + x * cos - y * sin, middle + x * sin + y * cos) for x, y in corners), strict=True)
+    return Box.from_edges(min(xs), min(ys), max(xs), max(ys))
 
 
 def drawn(reading):

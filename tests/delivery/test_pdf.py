@@ -1,4 +1,3 @@
-import math
 import subprocess
 from dataclasses import replace
 
@@ -10,6 +9,7 @@ from folioline.core.geometry import Box
 from folioline.core.results.text import Reading, TextLine, Word
 from folioline.exports.package import Leaf, Master, Package, PackedIssue
 from folioline.exports.pdf import searchable_pdf
+from tests.delivery.batches import turned
 from tests.delivery.checks import not_pdf_a
 
 SIDE = 1400
@@ -17,14 +17,6 @@ LATIN = [f"line {n} of the harbour news tells how ships lay frozen until the {n}
 HEBREW = ["העיתון יצא לאור בעיר הנמל", "בשנת 1946 נבנה בית הספר החדש", "הספינות עמדו בנמל, והים קפא"]
 ARABIC = ["صدرت الجريدة في مدينة الميناء", "في عام 1946 بنيت المدرسة الجديدة"]
 COLUMNS = ["港の氷が解けて船は春の海へ出て行った", "圖書館藏書甚多而讀者日眾", "新しい読書室は三月に開かれる"]
-
-
-def turned(box, degrees):
-    """The box round this one once the page is turned clockwise about its middle."""
-    cos, sin, middle = math.cos(math.radians(degrees)), math.sin(math.radians(degrees)), SIDE / 2
-    corners = [(x - middle, y - middle) for x in (box.x, box.right) for y in (box.y, box.bottom)]
-    xs, ys = zip(*((middle + x * cos - y * sin, middle + x * sin + y * cos) for x, y in corners), strict=True)
-    return Box.from_edges(min(xs), min(ys), max(xs), max(ys))
 
 
 def set_line(text, row, skew, way):
@@ -36,7 +28,7 @@ def set_line(text, row, skew, way):
             "left": Box(SIDE - start - length, level, length, 28),
             "down": Box(SIDE - level, start + 3, 28, length - 6),
         }[way]
-        words.append(Word(word, turned(box, skew), 0.9))
+        words.append(Word(word, turned(box, skew, SIDE), 0.9))
         start += length + (way != "down") * pitch
     return TextLine(text, Box.around(word.box for word in words), 0.9, tuple(words), angle=skew)
 
