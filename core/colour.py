@@ -2,6 +2,7 @@
 
 import io
 import struct
+from contextlib import suppress
 from functools import cache, lru_cache
 
 from PIL import ExifTags, Image, ImageChops, ImageCms
@@ -26,10 +27,10 @@ def profile_of(image: Image.Image) -> bytes | None:
         return profile if isinstance(profile, bytes) else None
     if (box := jpeg2000_box(image, b"colr")) and box[0] in JPEG2000_PROFILE_METHODS:  # which Pillow does not read
         return box[3:]
-    exif = image.getexif() if image.format in ("JPEG", "MPO") else Image.Exif()
-    if ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif):
-        space = exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex)
-        return matrix_profile(ADOBE_RGB_PRIMARIES, ADOBE_RGB_GAMMA) if space == ADOBE_RGB_IN_EXIF else None
+    if image.format in ("JPEG", "MPO"):
+        with suppress(KeyError, OSError, TypeError, ValueError):  # no such tags, or damaged ones
+            if image.getexif().get_ifd(ExifTags.IFD.Interop)[ExifTags.Interop.InteropIndex] == ADOBE_RGB_IN_EXIF:
+                return matrix_profile(ADOBE_RGB_PRIMARIES, ADOBE_RGB_GAMMA)
     return None
 
 

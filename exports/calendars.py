@@ -11,7 +11,7 @@ from ..core.settings.delivery import DeliverySettings
 from ..store.delivery.deliveries import deliveries_of
 from ..store.delivery.tables import Delivery
 from ..store.packages import calendars
-from ..store.packages.tables import CalendarEntry
+from ..store.packages.tables import ListedIssue
 from .bag import PAYLOAD
 from .contents import MANIFEST_FILE, METS_FILE, published_url
 from .iiif import CONTEXT, Resource, as_json, dated, shown_text
@@ -58,9 +58,9 @@ def calendar_changes(session: Session, settings: Settings, batch_id: int, packag
     return changes
 
 
-def _entry(package: Package, delivery: Delivery) -> CalendarEntry:
+def _entry(package: Package, delivery: Delivery) -> ListedIssue:
     (issue,) = package.issues
-    return CalendarEntry(
+    return ListedIssue(
         batch_id=delivery.batch_id,
         name=package.name,
         calendar=_calendar(package),
@@ -91,7 +91,7 @@ def _files(
     yield COLLECTION_FILE, _title_collection(record, years, url) if record else None
 
 
-def _record(entries: Sequence[CalendarEntry]) -> CatalogueRecord:
+def _record(entries: Sequence[ListedIssue]) -> CatalogueRecord:
     return CatalogueRecord.model_validate(entries[-1].record)
 
 
@@ -107,7 +107,7 @@ def _title_mets(name: str, record: CatalogueRecord, years: Sequence[str], url: s
     return serialised(root)
 
 
-def _year_mets(year: str, entries: Sequence[CalendarEntry], url: str, library: DeliverySettings) -> bytes:
+def _year_mets(year: str, entries: Sequence[ListedIssue], url: str, library: DeliverySettings) -> bytes:
     record = _record(entries)
     root = started(f"{entries[0].calendar}_{year}", f"{record.title}, {year}")
     describe_title(add_description(root, "DMDLOG_0001"), record, library, "" if year == UNDATED else year)
@@ -133,7 +133,7 @@ def _title_collection(record: CatalogueRecord, years: Sequence[str], url: str) -
     return as_json(CONTEXT | _collection(url + COLLECTION_FILE, record.title or "") | {"items": items})
 
 
-def _year_collection(year: str, entries: Sequence[CalendarEntry], url: str, library: DeliverySettings) -> bytes:
+def _year_collection(year: str, entries: Sequence[ListedIssue], url: str, library: DeliverySettings) -> bytes:
     items = [
         {"id": published_url(library, entry.path + MANIFEST_FILE), "type": "Manifest", "label": shown_text(entry.label)}
         | dated(entry.date)

@@ -22,7 +22,11 @@ from .package import Happening, Identity, Package, PackedIssue
 from .receivers.needs import require_needs
 from .records import record_in
 
-DECIDED = {"bundle": "Confirmed the division into issues, with their dates", "stamp": "Decided on ownership stamps"}
+# By step: the kind of its decisions, and how they are told.
+DECIDED = {
+    "split": ("bundle", "Confirmed the division into issues, with their dates"),
+    "stamps": ("stamp", "Decided on ownership stamps"),
+}
 
 
 def described(store: Store, batch: Batch, packages: Sequence[Package], receiver: Receiver | None) -> list[Package]:
@@ -87,9 +91,9 @@ def _read_anew(store: Store, batch: Batch, package: Package, kept: KeptRecord | 
 
 
 def _history(session: Session, batch: Batch) -> Iterator[Happening]:
-    if split := proposed(session, batch.id):
+    if "split" in batch.steps and (split := proposed(session, batch.id)):
         yield Happening("analysis", "Divided the bundle into issues", f"{split.model} {split.version}")
-    for kind, detail in DECIDED.items():
+    for kind, detail in (told for step, told in DECIDED.items() if step in batch.steps):
         latest = {d.who: d.at for d in sorted(standing_in_batch(session, kind, batch.id).values(), key=lambda d: d.id)}
         yield from (Happening("decision", detail, who, at) for who, at in latest.items())
 

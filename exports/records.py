@@ -35,7 +35,7 @@ CLOSING_SIGNS = re.compile(r"\s*[/:;,=]$|(?<=\w{4})\.$|(?<=[\])])\.$")
 def record_in(batch: Path, record_id: str | None) -> CatalogueRecord | None:
     """The record at the top of a batch's folder, or beside a batch that is one file and under its name."""
     beside = [batch.with_suffix(suffix) for suffix in (*MARC_SUFFIXES, ".xml")]
-    files = [path for path in sorted(batch.iterdir() if batch.is_dir() else beside) if _holds_records(path)]
+    files = sorted(filter(_holds_records, batch.iterdir() if batch.is_dir() else beside))
     records = [record for path in files for record in _records_of(path)]
     named = [record for record in records if record_id and record.record_id == record_id] or records
     if len(named) > 1 and not (named[0].record_id and len({record.record_id for record in named}) == 1):

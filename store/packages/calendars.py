@@ -7,19 +7,19 @@ from collections.abc import Collection, Sequence
 from sqlmodel import Session, col, func, select
 
 from ..database import is_sqlite
-from .tables import CalendarEntry
+from .tables import ListedIssue
 
-IN_ORDER = (col(CalendarEntry.date), col(CalendarEntry.edition_order), col(CalendarEntry.name))
+IN_ORDER = (col(ListedIssue.date), col(ListedIssue.edition_order), col(ListedIssue.name))
 
 
 def enter(
-    session: Session, batch_id: int, entries: Sequence[CalendarEntry], kept: Collection[str]
+    session: Session, batch_id: int, entries: Sequence[ListedIssue], kept: Collection[str]
 ) -> dict[str, set[str]]:
     """Put these in place of the batch's entries, but for those whose names are `kept`.
 
     Returns the years that this touches, by calendar. Those calendars stay locked until the transaction ends.
     """
-    old = session.exec(select(CalendarEntry).where(CalendarEntry.batch_id == batch_id))
+    old = session.exec(select(ListedIssue).where(ListedIssue.batch_id == batch_id))
     gone = [entry for entry in old if entry.name not in kept]
     touched = defaultdict(set)
     for entry in (*gone, *entries):
@@ -34,10 +34,10 @@ def enter(
     return touched
 
 
-def entries_of(session: Session, calendar: str, year: str) -> list[CalendarEntry]:
-    query = select(CalendarEntry).where(CalendarEntry.calendar == calendar, CalendarEntry.year == year)
+def entries_of(session: Session, calendar: str, year: str) -> list[ListedIssue]:
+    query = select(ListedIssue).where(ListedIssue.calendar == calendar, ListedIssue.year == year)
     return list(session.exec(query.order_by(*IN_ORDER)))
 
 
 def years_of(session: Session, calendar: str) -> list[str]:
-    return sorted(session.exec(select(CalendarEntry.year).where(CalendarEntry.calendar == calendar).distinct()))
+    return sorted(session.exec(select(ListedIssue.year).where(ListedIssue.calendar == calendar).distinct()))

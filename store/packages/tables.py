@@ -37,7 +37,7 @@ class MintedIdentifier(SQLModel, table=True):
     key: str = Field(foreign_key="item_identity.key", ondelete="CASCADE", index=True)
 
 
-class CalendarEntry(SQLModel, table=True):
+class ListedIssue(SQLModel, table=True):
     """A delivered issue, as the files of its title and its year list it."""
 
     __tablename__ = "calendar_entry"
