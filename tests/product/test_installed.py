@@ -9,6 +9,7 @@ from pathlib import Path
 
 from folioline.demo.shelves.frames import MISPLACED, VOLUMES
 from folioline.demo.text import SIGN
+from tests.delivery.checks import ddb_findings
 
 ROOT = Path(__file__).parents[2]
 
@@ -50,3 +51,7 @@ def test_the_demo_runs_from_a_wheel_and_finds_what_was_drawn(tmp_path):
     labels = found["shelves"]["labels"]
     assert len({label["flag_id"] for label in labels} - {None}) == sum(volume.age == "severe" for volume in VOLUMES)
     assert {label["text"].replace(" ", "") for label in labels if label["misplaced"]} == {MISPLACED.replace(" ", "")}
+    outbox = tmp_path / "folioline-demo/outbox"
+    folioline("validate", outbox)
+    delivered = [*outbox.glob("newspapers/*/mets.xml"), *outbox.glob("books/*/mets.xml")]
+    assert len(delivered) >= 4 and not any(map(ddb_findings, delivered))
