@@ -35,7 +35,7 @@ def demo(
 
     own = os.environ.get("FOLIOLINE_HOME")
     store = _fresh_home(folder or (Path(own, "demo") if own else Path("folioline-demo")))
-    say("Drawing a newspaper bundle, a stamped book, shelf photos and a sign.")
+    say("Drawing a newspaper bundle, a stamped book, a badly scanned one, shelf photos and a sign.")
     draw_collection(store)
     say("Running the line. The first run on a host also compiles the models.\n")
     work_until_idle(store)
@@ -65,7 +65,7 @@ def _fresh_home(folder: Path) -> Store:
 
 def draw_collection(store: Store) -> None:
     from ..analysis.stamps.importing import import_catalogue
-    from ..demo import newspapers
+    from ..demo import newspapers, scans
     from ..demo import text as signs
     from ..demo.shelves import frames as shelves
     from ..demo.stamps import book as stamps
@@ -74,5 +74,6 @@ def draw_collection(store: Store) -> None:
     newspapers.write_demo(inbox("newspapers"))
     import_catalogue(store, stamps.write_demo(inbox("books"), store.settings.home / "stamp catalogue"))
     library.write_records(inbox("books"))
+    scans.write_demo(inbox("books"))
     shelves.write_demo(inbox("shelves") / "Stack 4, bay 2")
     signs.write_demo(inbox("scenes"))

@@ -91,11 +91,12 @@ def _print_report(fields: Fields) -> None:
 
 def print_batch(_: str, batch: Fields) -> None:
     from . import newspapers as pages
-    from . import shelves, stamps, text
+    from . import scans, shelves, stamps, text
 
     say(f"== {batch['line']}/{batch['name']} (#{batch['id']}): {batch['state']}, pages: {batch['pages']}")
     for problem in batch["problems"]:
         say(f"{problem.file}: {problem.reason}")
+    scans.print_remarks([{"numbers": [], "remarks": [], **r, **r.get("scan", {})} for r in batch["results"]])
     if batch.get("fronts"):
         pages.print_result(batch["name"], batch)
     rows, last_read = [], None

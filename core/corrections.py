@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .images import Pixels
 
 WHOLE_SCAN = (0.0, 0.0, 1.0, 1.0)
+WHOLE_WIDTH = (0.0, 1.0)
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,22 @@ class Correction:
     rotation: int = 0  # degrees clockwise by which the scan lies, as does the skew: both are turned back
     skew: float = 0.0
     mirrored: bool = False
+    part: tuple[float, float] = WHOLE_WIDTH  # one page of an opening: where it begins and ends, as shares of the width
 
     def __bool__(self) -> bool:
         return self != Correction()
 
     def size(self, width: int, height: int) -> tuple[int, int]:
-        """Of the corrected scan. Levelling makes it a little larger, so that no corner is lost."""
+        """Of the corrected scan."""
+        width, height = self._levelled_size(width, height)
+        return len(self.columns(width)), height
+
+    def columns(self, width: int) -> range:
+        """Those of the corrected scan that are its part."""
+        return range(int(self.part[0] * width), math.ceil(self.part[1] * width))
+
+    def _levelled_size(self, width: int, height: int) -> tuple[int, int]:
+        """Levelling makes a scan a little larger, so that no corner is lost."""
         left, top, right, bottom = self._kept(width, height)
         width, height = (bottom - top, right - left) if self.rotation % 180 else (right - left, bottom - top)
         cosine, sine = math.cos(math.radians(self.skew)), abs(math.sin(math.radians(self.skew)))
@@ -35,7 +46,7 @@ class Correction:
         import cv2  # it would slow the commands that decode nothing
         import numpy as np
 
-        size = self.size(pixels.shape[1], pixels.shape[0])
+        size = self._levelled_size(pixels.shape[1], pixels.shape[0])
         left, top, right, bottom = self._kept(pixels.shape[1], pixels.shape[0])
         pixels = np.ascontiguousarray(np.rot90(pixels[top:bottom, left:right], self.rotation // 90))
         if self.skew:
@@ -44,8 +55,8 @@ class Correction:
             move[:, 2] += (np.array(size) - 1) / 2 - centre
             rim = np.median(np.concatenate([pixels[0], pixels[-1], pixels[:, 0], pixels[:, -1]]), 0)
             pixels = np.asarray(cv2.warpAffine(pixels, move, size, flags=cv2.INTER_CUBIC, borderValue=rim.tolist()))
-        if self.mirrored:
-            pixels = np.ascontiguousarray(pixels[:, ::-1])
+        columns = self.columns(size[0])
+        pixels = np.ascontiguousarray(pixels[:, :: -1 if self.mirrored else 1][:, columns.start : columns.stop])
         return ~pixels if self.negative else pixels
 
     def described(self) -> list[str]:
@@ -56,6 +67,7 @@ class Correction:
             f"turned back by {self.rotation}°": self.rotation,
             f"levelled by {-self.skew:+.1f}°": self.skew,
             "unmirrored": self.mirrored,
+            "cut from an opening": self.part != WHOLE_WIDTH,
         }
         return [words for words, applies in done.items() if applies]
 

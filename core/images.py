@@ -7,7 +7,7 @@ import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from itertools import count, islice
 from pathlib import Path
@@ -22,6 +22,7 @@ from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 from PIL.TiffImagePlugin import BITSPERSAMPLE, PHOTOMETRIC_INTERPRETATION, TiffImageFile
 
 from .colour import in_srgb, profile_of
+from .corrections import Correction
 from .errors import BadInput, DamagedFile, FoliolineError, Unavailable
 from .folders import FORMAT_NAMES, is_film, is_unreadable
 from .limits import MAX_PAGES_PER_FILE, MAX_PIXELS
@@ -66,6 +67,11 @@ class Picture:
         """Multiply a position in `pixels` by this to get its position on the full page."""
         return max(self.width, self.height) / int(max(self.pixels.shape[:2]))
 
+    def corrected(self, correction: Correction) -> Picture:
+        if not correction:
+            return self
+        return Picture(correction.apply(self.pixels), *correction.size(self.width, self.height), self.dpi)
+
 
 @dataclass(frozen=True)
 class PageFile:
@@ -73,6 +79,7 @@ class PageFile:
 
     path: Path
     index: int = 0
+    correction: Correction = field(default_factory=Correction)
 
     def decode(self, *, at_least: int | None = None, mode: Mode = "RGB") -> Picture:
         """Decode the page. With `at_least`, any reduction that keeps the longer side that long may be used."""
@@ -80,8 +87,8 @@ class PageFile:
             if is_film(self.path.name):
                 return _film_frame(self, mode)
             if _is_pdf(self.path):
-                return _render_pdf(self, at_least, mode)
-            return _decode_image(self, at_least, mode)
+                return _render_pdf(self, at_least, mode).corrected(self.correction)
+            return _decode_image(self, at_least, mode).corrected(self.correction)
 
 
 def decode(path: Path, *, at_least: int | None = None, mode: Mode = "RGB") -> Picture:

@@ -50,10 +50,12 @@ STEPS = {
             robot_waits=True,
             urgent_up_to=SHORT_PASS_PHOTOS,
         ),
+        Step("preview", "page"),
+        Step("check", "batch", after=("arrange", "preview"), report="scans", needs_every_page=True),
         Step(
             "split",
             "batch",
-            after=("arrange", "classify"),
+            after=("arrange", "check", "classify"),
             fed_by="classify",
             report="newspapers",
             needs_every_page=True,
@@ -62,7 +64,6 @@ STEPS = {
             has_confidence=True,
         ),
         Step("classify", "page", tracks_versions=True),
-        Step("preview", "page"),
         Step("match", "batch", after=("arrange", "stamps"), fed_by="stamps", tracks_versions=True, has_confidence=True),
         Step("stamps", "page", report="stamps", tracks_versions=True),
         Step(
@@ -78,7 +79,7 @@ STEPS = {
         Step(
             "deliver",
             "batch",
-            after=("arrange", "preview", "split", "date", "read", "stamps", "match"),
+            after=("arrange", "preview", "check", "split", "date", "read", "stamps", "match"),
             needs_every_page=True,
             delivers=True,
             slow=True,
@@ -89,8 +90,8 @@ STEPS = {
 
 ALWAYS = ("intake", "arrange", "preview")
 BY_KIND: dict[Kind, tuple[str, ...]] = {
-    "newspapers": ("classify", "split", "date", "read", "stamps", "match", "deliver"),
-    "books": ("read", "stamps", "match", "deliver"),
+    "newspapers": ("check", "classify", "split", "date", "read", "stamps", "match", "deliver"),
+    "books": ("check", "read", "stamps", "match", "deliver"),
     "shelves": ("labels", "order"),
     "scenes": ("read",),
 }

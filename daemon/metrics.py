@@ -38,6 +38,7 @@ type Samples = Mapping[Any, float]  # by the tuple of their label values
 # These are shown from zero, so that a first failure is a rise.
 REASONS = ("damaged_file", "bad_input", "undescribed", "worker_lost", "fault")
 RESULT_GAUGES = {
+    "scans_awaiting_review": "Scans with a fault that holds their batch: to be taken again, or accepted.",
     "bundles_awaiting_review": "Bundles whose split a person must look at.",
     "labels_flagged": "Labels flagged for replacement and not yet replaced.",
     "impressions_awaiting_review": "Stamp impressions that a person must identify.",

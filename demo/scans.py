@@ -145,4 +145,5 @@ def write_demo(inbox: Path) -> None:
     pages = draw_volume(12)
     pages[1], pages[5] = turned(pages[1], 180), SLIPS["fingertip"][1](pages[5])
     scans = [colour_chart(), *pages[:2], turned(pages[2], 4), opening(*pages[3:5]), *pages[5:8], *pages[10:]]
-    (write_scans(inbox / "The River Mills", scans) / "COMPLETE").touch()
+    folder = write_scans(inbox / "The River Mills", scans)
+    (folder / "batch.toml").write_text('title = "The river mills"\nlanguage = "en"\nrecord_id = "000000043"\n')

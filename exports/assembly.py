@@ -13,7 +13,7 @@ from .alto import alto
 from .bag import PAYLOAD, write_bag
 from .contents import MANIFEST_FILE, PREMIS_FILE, Contents, FileGroup, chunks_of, published_url
 from .iiif import Presentation, lines_path
-from .inventory import INVENTORY_FILE, inventory
+from .inventory import INVENTORY_FILE, inventory, not_page_path
 from .marc import as_marcxml, ownership_record
 from .masters import Masters
 from .mets import mets
@@ -56,6 +56,8 @@ class Assembler:
         for leaf in package.leaves:
             self._add_images(package, leaf, contents)
             self._add_text(package, leaf, contents, presentation)
+        for leaf in package.not_pages if self._wants("mets", "bagit") else ():
+            contents.write(not_page_path(leaf), self.masters.alone(leaf))
         self._add_wholes(package, contents, presentation)
         contents.write(INVENTORY_FILE, [inventory(package, contents)])
         if "bagit" in self.formats:
@@ -134,8 +136,9 @@ class Assembler:
 
 
 def _alto(package: Package, leaf: Leaf, reading: Reading, contents: Contents) -> bytes:
-    if package.receiver == "goobi-viewer":  # which marks a hit in pixels of the picture that it was given
-        shown = contents.groups[FileGroup.MAX][leaf.number]
+    # The Goobi viewer marks a hit in pixels of the picture that it was given. A corrected page differs from its master.
+    group = FileGroup.MAX if package.receiver == "goobi-viewer" else FileGroup.DEFAULT if leaf.correction else None
+    if group and (shown := contents.groups[group].get(leaf.number)):
         with Image.open(contents.root / shown.path) as image:
             return alto(*resized(leaf, reading, image.size), shown.path, package.language)
     master = contents.groups[FileGroup.MASTER].get(contents.master_of.get(leaf.number, 0))

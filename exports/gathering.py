@@ -19,12 +19,20 @@ from ..store.tables import Batch
 from ..store.text.readings import reading_of
 from .newspapers import issue_packages
 from .package import Leaf, Master, Package, Stamp, slug
+from .scans import as_pages, checked_scans
 
 AUTHORITY_COLUMN = "authority"  # of the stamp catalogue
 
 
 def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Package]:
     """One for each issue. A volume, or with `whole` a bundle, is one package."""
+    with store.snapshot() as session:
+        checked = checked_scans(session, batch.id) if "check" in batch.steps else None
+    packages = _packages_of_scans(store, batch, whole)
+    return [as_pages(package, checked) for package in packages] if checked else packages
+
+
+def _packages_of_scans(store: Store, batch: Batch, whole: bool) -> list[Package]:
     with store.snapshot() as session:
         leaves = _leaves(store, session, batch)
         parts = [part for part in issues_with_pages(session, batch.id) if part[1]]

@@ -13,6 +13,7 @@ from .package import Leaf, Package
 from .quality import quality
 
 INVENTORY_FILE = "delivery.json"
+NOT_PAGES = "not-pages"  # the folder for the masters of targets, and of scans that were left out
 
 
 def inventory(package: Package, contents: Contents) -> bytes:
@@ -24,6 +25,9 @@ def inventory(package: Package, contents: Contents) -> bytes:
         "direction": "right-to-left" if package.right_to_left else "left-to-right",
         "identity": package.own_identity,
         "receiver": package.receiver,
+        "not_pages": [
+            {"source": _source(leaf), "master": contents.entries.get(not_page_path(leaf))} for leaf in package.not_pages
+        ],
         "quality": quality(package, contents.text, contents.illegible),
     }
     return to_json({**described, "pages": pages, "files": list(contents.entries.values())}, indent=1) + b"\n"
@@ -36,12 +40,21 @@ def _page(leaf: Leaf, contents: Contents) -> dict[str, object]:
         "printed_number": leaf.printed_number,
         "width": leaf.width,
         "height": leaf.height,
-        "source": {"file": leaf.master.name, "sha256": leaf.master.sha256, "page": leaf.index + 1},
+        "source": _source(leaf),
         "master": asdict(master) if master else None,
         "illegible": leaf.number in contents.illegible,
         "stamps": leaf.stamps,
         "faults": leaf.flaws,
+        "corrections": leaf.correction.described(),
     }
+
+
+def _source(leaf: Leaf) -> dict[str, object]:
+    return {"file": leaf.master.name, "sha256": leaf.master.sha256, "page": leaf.index + 1}
+
+
+def not_page_path(leaf: Leaf) -> str:
+    return f"{NOT_PAGES}/{leaf.stem}{leaf.master.suffix}"
 
 
 def payload_of(folder: Path) -> Path:
@@ -55,11 +68,13 @@ def delivered_masters(folder: Path) -> Iterator[tuple[str, int | None, Path, str
     """
     payload = payload_of(folder)
     try:
-        for page in json.loads((payload / INVENTORY_FILE).read_bytes())["pages"]:
+        listed = json.loads((payload / INVENTORY_FILE).read_bytes())
+        places = ((FileGroup.MASTER, listed["pages"]), (NOT_PAGES, listed.get("not_pages", ())))
+        for place, page in ((place, page) for place, pages in places for page in pages):
             if master := page["master"]:
                 source = page["source"]
                 index = None if master["sha256"] == source["sha256"] else source["page"] - 1
-                path = payload / FileGroup.MASTER / PurePosixPath(master["path"]).name
+                path = payload / place / PurePosixPath(master["path"]).name
                 yield source["sha256"], index, path, master["sha256"]
     except FileNotFoundError, ValueError, KeyError, TypeError:
         return

@@ -64,17 +64,18 @@ class Masters:
         raise self._missing(leaf)
 
     def cut(self, leaf: Leaf, contents: Contents) -> None:
-        """One page of a PDF or TIFF as a file of its own, with its image data as they are."""
+        contents.add(FileGroup.MASTER, leaf.number, leaf.stem + leaf.master.suffix, self.alone(leaf))
+
+    def alone(self, leaf: Leaf) -> Iterable[bytes]:
+        """The page as a file of its own. One of a PDF or TIFF is cut out, with its image data as they are."""
         page, _, already = self._checked(leaf)
-        if already:
-            chunks: Iterable[bytes] = chunks_of(page.path)
-        elif not next(chunks_of(page.path)).startswith(TIFF_STARTS):  # a PDF's header need not come first
-            chunks = [_pdf_page(page)]
-        else:
-            data = io.BytesIO()
-            tifftools.write_tiff(_with_jpeg_length(self._frames(page.path)[page.index]), data)
-            chunks = [data.getvalue()]
-        contents.add(FileGroup.MASTER, leaf.number, leaf.stem + leaf.master.suffix, chunks)
+        if already or leaf.master.pages == 1:
+            return chunks_of(page.path)
+        if not next(chunks_of(page.path)).startswith(TIFF_STARTS):  # a PDF's header need not come first
+            return [_pdf_page(page)]
+        data = io.BytesIO()
+        tifftools.write_tiff(_with_jpeg_length(self._frames(page.path)[page.index]), data)
+        return [data.getvalue()]
 
     def _checked(self, leaf: Leaf) -> Source:
         for source in self._sources(leaf):

@@ -10,6 +10,7 @@ from typing import Literal
 
 from pydantic_core import to_json
 
+from ..core.corrections import Correction
 from ..core.descriptions import CatalogueRecord, Description, is_right_to_left
 from ..core.geometry import Box
 from ..core.receivers import Receiver
@@ -82,6 +83,7 @@ class Leaf:
     printed_number: str | None = None  # as printed, or as it follows from the neighbours
     flaws: tuple[Flaw, ...] = ()
     history: tuple[Happening, ...] = ()
+    correction: Correction = field(default_factory=Correction)  # sizes, boxes and all pictures but the master have it
     # Fetched when needed: the words of a whole bundle would take gigabytes.
     read: Callable[[], Reading | None] = field(default=lambda: None, compare=False)
 
@@ -133,6 +135,7 @@ class Package:
     record_id: str | None = None
     description: Description = field(default_factory=Description)  # of the volume, or of the newspaper as a whole
     history: tuple[Happening, ...] = ()  # what concerns more than one page
+    not_pages: tuple[Leaf, ...] = ()  # targets, cards and scans that were left out: only their masters are kept
     named_after_folder: bool = False  # nobody has given it a title
     identity: Identity | None = None  # of a volume
     receiver: Receiver | None = None
@@ -170,7 +173,8 @@ class Package:
 
         A decision about one issue must not have all the others of its bundle delivered again.
         """
-        digest = hashlib.sha256(to_json([more, _values(self, "leaves", "history")]))
+        kept = [(leaf.master, leaf.index) for leaf in self.not_pages]
+        digest = hashlib.sha256(to_json([more, kept, _values(self, "leaves", "not_pages", "history")]))
         for leaf in self.leaves:
             digest.update(to_json([_values(leaf, "read"), leaf.read()]))
         return digest.hexdigest()

@@ -1,13 +1,16 @@
 """The pictures of a page that viewers show: access copy, thumbnail, and a large one for PDF and IIIF."""
 
+import hashlib
 import shutil
 import uuid
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PIL import ExifTags, Image, ImageChops
 
 from ..core.colour import is_srgb
+from ..core.corrections import WHOLE_WIDTH
 from ..core.images import PageFile, has_square_pixels, shrunk
 from ..store.derived import JPEG_QUALITY, PREVIEW_PIXELS, Derived
 from .masters import Masters
@@ -18,19 +21,23 @@ class Pictures:
     def __init__(self, derived: Derived, masters: Masters, folder: Path, pixels: int, made: Callable[[], None]) -> None:
         """Large pictures are kept in `folder`, and `made` is called after each new one."""
         self.derived, self.masters, self.folder, self.pixels, self.made = derived, masters, folder, pixels, made
+        self._remade: dict[str, tuple[str, str]] = {}
 
     def small(self, leaf: Leaf) -> tuple[Path, Path]:
-        """The access copy and the thumbnail, made again if they were evicted."""
-        keys = leaf.preview, leaf.thumbnail
-        if not all(self.derived.path(key).exists() for key in keys):
-            keys = self.derived.put_previews(self.masters.locate(leaf).decode(at_least=PREVIEW_PIXELS))
+        """The access copy and the thumbnail, made anew if they were evicted or the leaf is half of a scan."""
+        is_whole = leaf.correction.part == WHOLE_WIDTH
+        keys = self._remade.get(_key(leaf)) or (is_whole and (leaf.preview, leaf.thumbnail))
+        if not keys or not all(self.derived.path(key).exists() for key in keys):
+            keys = self._remade[_key(leaf)] = self.derived.put_previews(
+                self._source(leaf).decode(at_least=PREVIEW_PIXELS)
+            )
         return self.derived.path(keys[0]), self.derived.path(keys[1])
 
     def large(self, leaf: Leaf) -> Path:
         """A JPEG, or a PNG for a page in pure black and white."""
         if max(leaf.width, leaf.height) <= min(self.pixels, PREVIEW_PIXELS):
             return self.small(leaf)[0]
-        kept = self.folder / f"{leaf.master.sha256}-{leaf.index}-{self.pixels}"
+        kept = self.folder / f"{_key(leaf)}-{self.pixels}"
         for path in (kept.with_suffix(".jpg"), kept.with_suffix(".png")):
             if path.exists():
                 return path
@@ -39,10 +46,14 @@ class Pictures:
         self.made()
         return path
 
+    def _source(self, leaf: Leaf) -> PageFile:
+        return replace(self.masters.locate(leaf), correction=leaf.correction)
+
     def _draw(self, leaf: Leaf, target: Path) -> str:
-        master = self.masters.locate(leaf)
+        master = self._source(leaf)
         if (
-            leaf.master.suffix in (".jpg", ".jpeg")
+            not leaf.correction
+            and leaf.master.suffix in (".jpg", ".jpeg")
             and max(leaf.width, leaf.height) <= self.pixels
             and _is_plain(master)
         ):
@@ -55,6 +66,11 @@ class Pictures:
             return ".png"
         Image.fromarray(shrunk(pixels, self.pixels)).save(target, "JPEG", quality=JPEG_QUALITY)
         return ".jpg"
+
+
+def _key(leaf: Leaf) -> str:
+    """Names the leaf's pixels."""
+    return f"{leaf.master.sha256}-{leaf.index}-{hashlib.sha256(repr(leaf.correction).encode()).hexdigest()[:12]}"
 
 
 def _is_plain(master: PageFile) -> bool:

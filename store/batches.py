@@ -5,6 +5,7 @@ from sqlmodel import Session, col, or_, select
 
 from ..core.errors import NotFound
 from ..core.folders import SUFFIXES, natural_key, shown
+from .scans.decisions import in_decided_order
 from .tables import UID_DIGITS, Batch, File, Job, JobState, Page
 
 
@@ -60,7 +61,10 @@ def files_of(session: Session, batch_id: int) -> list[File]:
 def pages_with_files(session: Session, batch_id: int) -> list[tuple[Page, File]]:
     """In page order, without the pages of damaged files."""
     rows = session.exec(select(Page, File).join(File).where(Page.batch_id == batch_id, ~col(File.damaged))).all()
-    return sorted(rows, key=lambda row: (natural_key(row[1].name), row[1].id, row[0].index))
+    named = {
+        row[0].id: row for row in sorted(rows, key=lambda row: (natural_key(row[1].name), row[1].id, row[0].index))
+    }
+    return [named[page_id] for page_id in in_decided_order(session, batch_id, list(named))]
 
 
 def pages_of(session: Session, batch_id: int) -> list[Page]:

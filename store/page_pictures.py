@@ -21,7 +21,7 @@ def _unchanged_master(store: Store, page: Page) -> PageFile | None:
     if not path.exists() and store.batch_path(batch).is_dir():
         return None
     seen = path.stat()
-    return PageFile(path, page.index) if (seen.st_size, seen.st_mtime_ns) == (file.size, file.modified_ns) else None
+    return store.master(batch, page) if (seen.st_size, seen.st_mtime_ns) == (file.size, file.modified_ns) else None
 
 
 def page_sources(store: Store, page: Page, *, wait: bool = False) -> tuple[PageFile | None, PageFile | None]:

@@ -60,14 +60,16 @@ def rearrange(session: Session, batch: Batch) -> None:
     ledger.drop(session, col(Job.step).in_(followers), col(Job.subject) == batch.id, stale)
 
 
-def ask_for_review(session: Session, batch_id: int, reason: str | None) -> None:
-    """Hold a batch's delivery for a person, or with None release it."""
+def ask_for_review(session: Session, batch_id: int, reason: str | None, step: str = "split") -> None:
+    """Hold a batch's delivery for a person, or with None take back this step's hold."""
     batch = lock(session, batch_id)
-    if reason and not batch.review:
+    doubts = batch.doubts or {}
+    if reason and step not in doubts:
         announce(session, "needs_review", batch, reason=reason)
         if _has_left_delivered(session, batch):
             batch.awaits = MASTERS_GONE
-    batch.review = reason
+    batch.doubts = {name: why for name, why in (doubts | {step: reason or ""}).items() if why}
+    batch.review = " ".join(batch.doubts.values()) or None
     advance(session, batch)
 
 

@@ -15,6 +15,7 @@ from . import counters
 from .batches import files_of
 from .database import connect
 from .derived import Derived
+from .scans.corrections import correction_of
 from .tables import Batch, File, Page
 
 if TYPE_CHECKING:
@@ -84,10 +85,12 @@ class Store:
         return batch.present and os.path.lexists(self._path(batch, file))
 
     def master(self, batch: Batch, page: Page) -> PageFile:
+        """It decodes as the check has corrected it."""
         from ..core.images import PageFile
 
         with self.read() as session:
-            return PageFile(self.file_path(batch, session.get_one(File, page.file_id)), page.index)
+            path = self.file_path(batch, session.get_one(File, page.file_id))
+            return PageFile(path, page.index, correction_of(session, page))
 
     @property
     def address(self) -> str:

@@ -79,6 +79,9 @@ class Batch(Row, table=True):
     question: str | None = None  # what only a person can say about its files
     awaits: str | None = None  # why it is not complete yet, or why its newest results are not delivered
     review: str | None = None  # why a person must review the results before delivery
+    doubts: dict[str, str] | None = Field(
+        default=None, sa_type=JSON
+    )  # the parts of `review`, by the step that gave each
     recalled: list[str] | None = Field(default=None, sa_type=JSON)  # deliveries that an undo has called back
     pages: int = 0
     published: int = Field(default=0, sa_column_kwargs={"server_default": "0"})  # times that it changed the outbox

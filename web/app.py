@@ -20,6 +20,7 @@ from .api import (
     images,
     lookup,
     overview,
+    scans,
     shelf_lists,
     shelves,
     stamps,
@@ -75,6 +76,7 @@ def create_app(store: Store, web: WebSettings) -> FastAPI:
     app.include_router(decisions.router, prefix="/api", dependencies=known)
     app.include_router(accounts.door, prefix="/api")
     app.include_router(pages.router, include_in_schema=False, dependencies=known)
+    app.include_router(scans.router, prefix="/api", dependencies=known)
     app.include_router(pages.door, include_in_schema=False)
     app.mount(static_folder(), KeptFiles(directory=STATIC))
     answer_errors(app)

@@ -11,12 +11,12 @@ from fastapi.responses import RedirectResponse
 from ..core.errors import NotFound
 from ..store.stamps.tables import State
 from ..store.store import Store
-from ..store.tables import BatchState
+from ..store.tables import Batch, BatchState
 from ..store.undoing import latest_acts
-from . import bundle_pages, shelf_pages
+from . import bundle_pages, scan_pages, shelf_pages
 from .access import TheStore
 from .api import batches, catalogue, decisions, lookup, overview, stamps, text
-from .api.common import PAGE_SIZE, After, AfterName, Id, Line
+from .api.common import PAGE_SIZE, After, AfterName, Id, Line, fetch
 from .api.uploads import TAKES_PICTURE
 from .rendering import render
 
@@ -35,6 +35,7 @@ def _count_waiting(request: Request, store: TheStore) -> None:
 
 router = APIRouter(dependencies=[Depends(_count_waiting)])
 router.include_router(bundle_pages.router)
+router.include_router(scan_pages.router)
 router.include_router(shelf_pages.router)
 door = APIRouter()  # needs no login
 
@@ -88,7 +89,9 @@ def decisions_page(request: Request, store: TheStore) -> Response:
 
 @router.get("/batches/{batch_id}/open")
 def where_a_batch_waits(store: TheStore, batch_id: Id) -> Response:
-    return RedirectResponse(f"/{'bundles' if batches.get_batch(store, batch_id).review else 'batches'}/{batch_id}")
+    with store.read() as session:
+        doubts = fetch(session, Batch, batch_id).doubts or {}
+    return RedirectResponse(f"/{'scans' if 'check' in doubts else 'bundles' if doubts else 'batches'}/{batch_id}")
 
 
 @router.get("/stamps")

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from pathlib import Path
 
+from langcodes import Language, tag_is_valid
+
 from ...core.batches import BatchFacts, batch_facts, batch_pages
 from ...core.descriptions import is_right_to_left
+from ...core.errors import BadInput
 from ...core.images import PageFile, Picture
-from ...core.languages import Tag
 from ...core.results.scans import CheckedScan, Said, ScanLook
 from ...core.settings import Settings
 from ...core.settings.scans import ScanSettings
@@ -18,7 +20,7 @@ from ...models.scans.upright import LineReader
 from ...models.text.print.engine import Print
 from ...store.derived import PREVIEW_PIXELS
 
-READ_BOTH_WAYS = ("Hans", "Hant", "Jpan", "Kore", "Hang")  # their books open either way
+READ_BOTH_WAYS = ("Hans", "Hant", "Jpan", "Kore", "Hang", "Hani")  # their books open either way
 PAGES_AT_ONCE = 16  # are shared among the cores
 
 type Progress = Callable[[Sequence[range]], Iterable[range]]
@@ -31,7 +33,11 @@ def check_folder(
     line_name = line_name or next((name for name, line in settings.lines.items() if line.kind == "books"), "")
     line = settings.lines.get(line_name)
     files, facts = batch_pages(path), batch_facts(path, line.name_pattern) if line else batch_facts(path)
-    direction = opens_right_to_left(facts, language or settings.language(facts, line_name))
+    if language and not tag_is_valid(language):
+        raise BadInput(f"{language} is not a language's tag. Give a BCP 47 tag such as fr or he.")
+    direction = opens_right_to_left(
+        settings, facts.model_copy(update={"language": language or facts.language}), line_name
+    )
     looks: list[ScanLook] = []
     for some in progress(
         [range(len(files))[start : start + PAGES_AT_ONCE] for start in range(0, len(files), PAGES_AT_ONCE)]
@@ -51,9 +57,12 @@ def line_reader() -> LineReader:
     return Print().lattices
 
 
-def opens_right_to_left(facts: BatchFacts, language: str | None) -> bool | None:
+def opens_right_to_left(settings: Settings, facts: BatchFacts, line: str) -> bool | None:
     """None where only a person can say."""
-    if stated := getattr(facts, "direction", None):
-        return bool(stated == "right-to-left")
-    tag = Tag.parse(language)
-    return None if tag.script in READ_BOTH_WAYS else tag.right_to_left or is_right_to_left(tag.code)
+    title = settings.title(facts.title, line)
+    if stated := facts.direction or (title and title.direction):
+        return stated == "right-to-left"
+    language = settings.language(facts, line)
+    if not (language and tag_is_valid(language)):
+        return False
+    return None if Language.get(language).maximize().script in READ_BOTH_WAYS else is_right_to_left(language)

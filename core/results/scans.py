@@ -1,7 +1,7 @@
 """What was seen in a scan, and what follows from it for the scan and for its batch. Scans count from 1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from ..corrections import Correction
@@ -85,6 +85,7 @@ class CheckedScan:
     notes: tuple[str, ...] = ()
     correction: Correction = field(default_factory=Correction)
     split: float | None = None  # where the corrected scan is cut into two pages, as a share of its width
+    right_to_left: bool = False  # the right of those comes first
     left_out: bool = False  # a person's word that it is no page of the book
 
     @property
@@ -99,6 +100,15 @@ class CheckedScan:
     def is_page(self) -> bool:
         return self.kind != "target" and not self.left_out
 
+    def given(self, said: Said) -> CheckedScan:
+        """With those of a person's words that need no new check."""
+        findings = (f if f.corrected else replace(f, accepted_by=said.accepted.get(f.fault)) for f in self.findings)
+        split = self.split if said.split is None else said.split or None
+        return replace(self, findings=tuple(findings), left_out=bool(said.left_out), split=split)
+
+    def corrected_like(self, other: CheckedScan) -> CheckedScan:
+        return replace(self, correction=other.correction, split=other.split)
+
     def remarks(self) -> list[str]:
         """In sentences: what needs a person, what was put right, and what is only worth knowing."""
         done = [*self.correction.described(), *["split into two pages"] * bool(self.split)]
@@ -106,13 +116,13 @@ class CheckedScan:
             *(f"It {finding.detail}." for finding in self.findings if finding.holds),
             *(f"It {f.detail}; {f.accepted_by} accepted that." for f in self.findings if f.accepted_by),
             *[f"It is {', '.join(done)}."] * bool(done),
-            *(f"It {f.detail}, and is left so." for f in self.findings if f.corrected and not self._mends(f.fault)),
+            *(f"It {f.detail}, and is left so." for f in self.findings if f.corrected and not self.mends(f.fault)),
             *["It is a target or card, and no page." if self.kind == "target" else "It is left out."]
             * (not self.is_page),
             *self.notes,
         ]
 
-    def _mends(self, fault: Fault) -> bool:
+    def mends(self, fault: Fault) -> bool:
         mended = {"mirrored": self.correction.mirrored, "negative": self.correction.negative, "spread": self.split}
         return bool(mended.get(fault))
 
@@ -138,9 +148,8 @@ class Said:
     left_out: bool | None = None
     number: str | None = None  # the pages after it follow on; empty for a page that has no number
     split: float | None = None  # 0 keeps it whole
-    accepted: tuple[Fault, ...] = ()
-    accepted_by: str | None = None
-    note: str | None = None
+    accepted: dict[Fault, str] = field(default_factory=dict)  # for each fault that the original has, who said so
+    note: str | None = None  # on those faults
 
 
 def reasons_to_hold(scans: Sequence[CheckedScan], names: Sequence[str]) -> list[str]:

@@ -99,7 +99,7 @@ def draw_page(placed_stamps: tuple[PlacedStamp, ...], number: int = 1) -> tuple[
     pen = ImageDraw.Draw(type_)
     heading = "TRAVELS IN THE NORTH" if number == 1 else f"CHAPTER {number - 1}"
     pen.text((PAGE_SIZE[0] / 2, 160), heading, 255, ImageFont.load_default(56), "mm")
-    lines = textwrap.wrap(PROSE * 4, 58)[: 8 if number == 1 else 16]
+    lines = textwrap.wrap(" ".join((PROSE * 9).split()[17 * (number - 1) % 59 :]), 58)[: 8 if number == 1 else 16]
     pen.multiline_text((120, 260), "\n".join(lines), 255, ImageFont.load_default(28), spacing=14)
     paper = _paper(rng, *PAGE_SIZE)
     press(paper, np.asarray(type_, np.float32) / 255, 0, 0, BLACK)

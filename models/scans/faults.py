@@ -16,7 +16,7 @@ WASHED_PAPER, WASHED_INK = 243, 172  # grey levels
 BLURRED_ANYWHERE = 3.6  # edge width, in thousandths of the longer side
 BLURRED_AT_ALL = 2.1
 SOFTER = 1.45  # than the neighbours
-SOFTER_PART = 1.75  # than the sharpest part of the same page
+SOFTER_PART = 1.33  # than the sharpest part of the same page
 COVER_ODDS = 1.0
 CUT_LINES = 5
 NO_MARGIN = 0.035  # share of the scan
@@ -98,7 +98,7 @@ def _is_cut_off(look: ScanLook, usual: Usual | None) -> bool:
     # The edge may fall between two columns or two lines. Then the text stands where no other page's does.
     is_shifted = min(left, right) < 0.7 * usual.margins[0] and max(left, right) > EMPTY_SIDE + usual.margins[0] / 2
     is_cut_across = any(
-        margin < 0.15 * NO_MARGIN and other > usual_other + NO_MARGIN and usual_margin > NO_MARGIN
+        look.legible and margin < 0.15 * NO_MARGIN and other > 1.15 * usual_other and usual_margin > 0.7 * NO_MARGIN
         for margin, other, usual_margin, usual_other in (
             (top, bottom, *usual.margins[1:]),
             (bottom, top, *usual.margins[:0:-1]),

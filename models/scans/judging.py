@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from statistics import median
 
 from ...core.corrections import WHOLE_SCAN, Correction
@@ -9,10 +10,11 @@ from ...core.results.scans import CheckedScan, Finding, Numeral, Said, ScanKind,
 from ...core.settings.scans import ScanSettings
 from .faults import PROSE_LINES, Usual, is_blank, picture_faults
 from .likeness import SAME_SHARE, same_page
-from .pagination import CountedPage, paginate
+from .pagination import SURE, CountedPage, paginate
 
 NEIGHBOURS = 8  # on either side: paper, type and scanner change within a long volume
 REPEAT_REACH = 4  # scans back, enough for two openings that were taken again
+PICTURE_INKED = 0.3  # share of the page
 SPOILED_SHARE = 0.6  # of its tiles in which a retake matches a scan that had a fault
 SHOW_THROUGH_CONTRAST = 0.45  # of the neighbours'
 LEAST_SKEW = 1.5  # degrees. Sound pages lie within it, and resampling them would only cost sharpness
@@ -29,7 +31,7 @@ class Judgement:
     looks: Sequence[ScanLook]
     said: Sequence[Said]
     settings: ScanSettings
-    right_to_left: bool | None = False  # None where the language does not say: then a person splits the openings
+    right_to_left: bool | None = False  # None where the language does not say: then an opening holds the batch
 
     def scans(self) -> list[CheckedScan]:
         scans = [self._judged(place) for place in range(len(self.looks))]
@@ -48,9 +50,9 @@ class Judgement:
             scans[place] = replace(
                 scan,
                 numbers=tuple(page.number for page in shown) or (None,),
-                findings=tuple(_accepted(finding, self.said[place]) for finding in findings),
+                findings=tuple(findings),
                 notes=tuple(note for page in own for note in page.notes),
-            )
+            ).given(self.said[place])
         return scans
 
     def _around(self, place: int) -> list[ScanLook]:
@@ -61,11 +63,9 @@ class Judgement:
         usual = Usual.of(around)
         kind = self._kind(place, usual)
         if kind != "page":
-            look = replace(look, legible=False, mirrored=False, negative=False, skew=0.0, rotation=0)
+            look = replace(look, legible=False, mirrored=False, negative=False, skew=0.0, rotation=0, gutter=None)
         rotation, mirrored, negative = self._pose(place, look)
-        if said.rotation is not None:
-            rotation = said.rotation
-        split = self._gutter(look, around) if kind == "page" and rotation == look.rotation else None
+        rotation = rotation if said.rotation is None else said.rotation
         wanted = () if said.as_scanned else self.settings.corrections
         correction = Correction(
             negative=negative and "invert" in wanted,
@@ -74,22 +74,27 @@ class Judgement:
             skew=look.skew if "deskew" in wanted and _is_skewed(look) else 0.0,
             mirrored=mirrored and "unmirror" in wanted,
         )
-        must_ask = "split" in wanted and self.right_to_left is None and said.split is None
-        cut = said.split if said.split is not None else split if "split" in wanted and not must_ask else None
-        # What a line has chosen to leave as it is holds nothing either.
-        findings = [
+        gutter = self._gutter(look, around) if rotation == look.rotation else None
+        split = said.split
+        if split is None and gutter and "split" in wanted and correction.rotation == rotation:
+            split = _in_corrected(gutter, look, correction)
+        must_ask = bool(split) and self.right_to_left is None
+        opening = Finding("spread", OPENING_IN_DOUBT if must_ask else "shows two pages", corrected=not must_ask)
+        findings = (
             *[Finding("mirrored", "is mirrored", corrected=True)] * mirrored,
             *[Finding("negative", "is a negative", corrected=True)] * negative,
-            *[Finding("spread", OPENING_IN_DOUBT if must_ask else "shows two pages", not must_ask)]
-            * (split is not None),
+            *[opening] * bool(gutter or split),
             *(picture_faults(look, usual, self.settings.least_dpi) if kind == "page" else ()),
-        ]
-        if cut and said.split is None:
-            cut = _in_corrected(cut, look, correction) if correction.rotation == rotation else None
-        if said.left_out is False and kind == "target":
-            kind = "page"
+        )
         return CheckedScan(
-            kind, rotation, look.skew, (None,), tuple(findings), (), correction, cut or None, bool(said.left_out)
+            kind="page" if said.left_out is False and kind == "target" else kind,
+            rotation=rotation,
+            skew=look.skew,
+            findings=findings,
+            correction=correction,
+            split=None if must_ask else split or None,
+            right_to_left=bool(self.right_to_left),
+            left_out=bool(said.left_out),
         )
 
     def _kind(self, place: int, usual: Usual | None) -> ScanKind:
@@ -136,6 +141,7 @@ class Judgement:
         """For each scan that repeats an earlier one, that one."""
         originals: dict[int, int] = {}
         places = [place for place, scan in enumerate(scans) if scan.kind == "page" and scan.is_page]
+        places = [place for place in places if _is_distinctive(self.looks[place])]
         for position, place in enumerate(places):
             for other in reversed(places[max(0, position - REPEAT_REACH) : position]):
                 one, two = self.looks[place], self.looks[other]
@@ -153,12 +159,6 @@ class Judgement:
             _halves(look, look.gutter or 0.5)[:: -1 if self.right_to_left else 1] if is_opening else (look.numerals,)
         )
         return [CountedPage(part if lines else (), lines, None if side else number) for side, part in enumerate(parts)]
-
-
-def _accepted(finding: Finding, said: Said) -> Finding:
-    return (
-        replace(finding, accepted_by=said.accepted_by) if finding.holds and finding.fault in said.accepted else finding
-    )
 
 
 def _back(steps: int) -> str:
@@ -193,10 +193,20 @@ def _halves(look: ScanLook, gutter: float) -> tuple[list[Numeral], list[Numeral]
     )
 
 
+def _is_distinctive(look: ScanLook) -> bool:
+    """Two half-titles may differ in a single letter."""
+    return look.lines >= 3 or look.inked > PICTURE_INKED
+
+
 def _are_numbered_apart(one: ScanLook, other: ScanLook) -> bool:
     """The pages of a ledger are alike but for their numbers."""
-    ours, theirs = ({(n.style, n.value) for n in look.numerals if n.certainty > 0.9} for look in (one, other))
-    return any((style, value - step) in theirs - ours for style, value in ours - theirs for step in (1, 2, 3, 4))
+
+    def only_in(look: ScanLook, rest: ScanLook) -> list[Numeral]:
+        theirs = {(n.style, n.value) for n in rest.numerals if n.certainty > SURE}
+        return [n for n in look.numerals if n.certainty > SURE and (n.style, n.value) not in theirs]
+
+    pairs = product(only_in(one, other), only_in(other, one))
+    return any(0 < a.value - b.value <= REPEAT_REACH and a.style == b.style and abs(a.y - b.y) < 0.04 for a, b in pairs)
 
 
 def _in_corrected(share: float, look: ScanLook, correction: Correction) -> float:

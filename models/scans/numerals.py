@@ -82,7 +82,8 @@ def read_numerals(found: ScanPrint, source: Pixels, read: LineReader, gutter: fl
     """`source` is the scan in as many pixels as there are. Each side of a `gutter` has its own head and foot."""
     (start, head), (end, foot) = found.frame
     is_left = found.phrases["left"] < start + (gutter or 1) * (end - start)
-    strips = [strip for side in (is_left, ~is_left) for strip in _margin_strips(found.phrases[side], found.size)]
+    sides = (_margin_strips(found.phrases[side], found.size) for side in (is_left, ~is_left))
+    strips = list(dict.fromkeys(strip for side in sides for strip in side))  # on a short page, head and foot overlap
     readings: dict[tuple[_Strip, Style, int], list[tuple[float, float]]] = defaultdict(list)
     for pad, stretch in CROPS:
         for strip, line in zip(

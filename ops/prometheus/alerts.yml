@@ -88,6 +88,14 @@ groups:
           runbook: docs/runbook.md#foliolinedisklow
 
       # Above the week's lowest for longer than a weekend.
+      - alert: FoliolineScansToRetake
+        expr: max(folioline_scans_awaiting_review) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $value }} scans must be taken again or accepted, before their books go back to the stacks."
+          runbook: docs/runbook.md#foliolinescanstoretake
+
       - alert: FoliolineReviewQueueGrowing
         expr: |
           label_replace(

@@ -114,6 +114,8 @@ def analyse(store, results):
     take_in(store)
     with store.write() as session:  # so that tests can spell out the names of folders
         session.exec(update(Batch).values(uid=cast(Batch.id, String)))
+        for batch in session.exec(select(Batch)):  # the drawn pages are so alike that they would be repeats
+            batch.steps = [step for step in batch.steps if step != "check"]
     work_off(store, ("intake", "arrange", "preview"))
     while True:
         with store.write() as session:

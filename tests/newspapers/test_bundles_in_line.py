@@ -99,7 +99,7 @@ def test_corrections_outlive_reprocessing_and_the_masters(store, files):
 def test_dates_wait_while_the_inbox_is_away_and_are_then_read(store, files):
     drop(store, "newspapers", "away", files)
     take_in(store)
-    work_off(store, ("intake", "arrange", "classify", "split"))
+    work_off(store, ("intake", "arrange", "preview", "check", "classify", "split"))
     inbox = store.settings.inbox("newspapers")
     away = inbox.rename(inbox.with_name("elsewhere"))
     work_off(store, ("date",))

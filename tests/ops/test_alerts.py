@@ -71,6 +71,8 @@ CASES = [
     Case("DiskLow", "a small disk", True, {FREE: "9e9x100", SIZE: "4e10x100"}),
     Case("DiskLow", "it fills fast", True, {FREE: "600000000000-1000000000x100", SIZE: "1e12x100"}),
     Case("DiskLow", "it fills slowly", False, {FREE: "600000000000-10000000x100", SIZE: "1e12x100"}),
+    Case("ScansToRetake", "nobody has", True, {"scans_awaiting_review": "0x9 2x90"}),
+    Case("ScansToRetake", "the operator did at once", False, {"scans_awaiting_review": "0x54 1x7 0x37"}),
     Case("ReviewQueueGrowing", "of bundles", True, {"bundles_awaiting_review": "0+1x100"}, "1h"),
     Case("ReviewQueueGrowing", "of stamps", True, {"impressions_awaiting_review": "0+10x100"}, "1h"),
     Case("ReviewQueueGrowing", "over a weekend", False, {"bundles_awaiting_review": "0x39 0+1x60"}, "1h"),

@@ -44,7 +44,11 @@ def test_the_demo_runs_from_a_wheel_and_finds_what_was_drawn(tmp_path):
 
     assert SIGN[0] in folioline("demo")
     assert stored("status")[0]["problems"] == []
-    found = {batch["line"]: batch for batch in stored("show", *(f"#{batch['id']}" for batch in stored("batches")))}
+    batches = stored("show", *(f"#{batch['id']}" for batch in stored("batches")))
+    [held] = [batch for batch in batches if batch["state"] == "held"]
+    faults = [fault for result in held["results"] for fault in result["scan"]["faults"]]
+    assert (held["name"], faults) == ("The River Mills", ["spread", "covered", "gap_before"])
+    found = {batch["line"]: batch for batch in batches if batch is not held}
     assert {batch["state"] for batch in found.values()} == {"done"}
     assert (found["newspapers"]["fronts"], len(found["newspapers"]["deliveries"])) == ([1, 5, 7], 3)
     assert len({stamp["accepted"] for stamp in found["books"]["stamps"]} - {None}) == 3

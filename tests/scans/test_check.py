@@ -62,6 +62,11 @@ def test_a_retake_is_the_repeat_and_makes_no_gap(check, pages):
     assert checked[4].numbers == ("13",)
 
 
+def test_forms_that_differ_only_in_their_numbers_are_no_repeats(check):
+    checked = check([drawn.draw_page(0, str(number)) for number in (4, 5, 6)])
+    assert [(scan.numbers, scan.faults) for scan in checked] == [(("4",), []), (("5",), []), (("6",), [])]
+
+
 def test_charts_and_cards_are_no_pages(check, pages):
     card = Image.new("RGB", pages[0].size, "black")
     ImageDraw.Draw(card).text((200, 500), "START", "white", ImageFont.load_default(130))

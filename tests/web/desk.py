@@ -24,7 +24,7 @@ from tests.support import eventually
 
 LOCATION = "Stack 4, bay 2"
 ISSUES = ((dt.date(1927, 3, 4), 118, 4), (dt.date(1927, 3, 11), 119, 2), (dt.date(1927, 3, 18), 120, 4))
-LISTS = ["/", "/batches", "/bundles", "/shelves", "/stamps", "/stamps/lookup", "/stamps/catalogue", "/text"]
+LISTS = ["/", "/batches", "/scans", "/bundles", "/shelves", "/stamps", "/stamps/lookup", "/stamps/catalogue", "/text"]
 QUIET_CHROMIUM = [
     "--disable-gpu",
     "--disable-quic",
@@ -113,6 +113,8 @@ def every_page(client):
     return [
         *LISTS,
         f"/batches/{hit['page']['batch_id']}",
+        f"/scans/{hit['page']['batch_id']}?scan={hit['page']['id']}",
+        f"/scans/{hit['page']['batch_id']}/rescans",
         f"/bundles/{first('/api/batches', kind='newspapers')['id']}",
         f"/shelves/list?location={flag['location']}",
         f"/shelves/findings?location={flag['location']}",

@@ -43,6 +43,7 @@ class Waiting:
     bundles: int
     labels: int
     impressions: int
+    scans: int
 
 
 class Pausing(Body):
@@ -89,10 +90,11 @@ def _by_step(backlog: list[status.Backlog]) -> dict[str, int]:
 
 @router.get("/waiting")
 def waiting(store: TheStore) -> Waiting:
-    """How many bundles, labels and impressions wait for a person."""
+    """How many bundles, labels, impressions and scans wait for a person."""
     with store.read() as session:
         gauges = reports.gauges(session)
-    return Waiting(gauges["bundles_awaiting_review"], gauges["labels_flagged"], gauges["impressions_awaiting_review"])
+    names = ("bundles_awaiting_review", "labels_flagged", "impressions_awaiting_review", "scans_awaiting_review")
+    return Waiting(*(gauges[name] for name in names))
 
 
 @router.put("/lines/{line}/paused", status_code=204, dependencies=[ADMINS])
