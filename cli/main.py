@@ -29,6 +29,7 @@ COMMANDS = (
     "shelves_lists",
     "shelves_training",
     "stamps",
+    "stamp_curation",
     "delivery",
     "decisions",
     "web",

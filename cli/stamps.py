@@ -2,10 +2,11 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import typer
 
+from ..core.results.stamps import MarkKind
 from .groups import Batches, Json, Target, evaluate, export, group, train
 from .home import open_store, person
 from .output import Fields, each, print_json, progress, say, table, warn, write_sheet
@@ -14,11 +15,24 @@ stamps = group("stamps", "Keep a catalogue of ownership stamps, and find and ide
 
 Label = Annotated[str, typer.Argument(help="The stamp's label in the catalogue.")]
 VERDICTS = {"doubtful": "ask a person", "unknown": "not in the catalogue", "pending": "not matched yet"}
+KindOption = Annotated[
+    Literal[
+        "ownership", "legal-deposit", "accession", "withdrawal", "bookseller", "censor", "postal", "other", "unknown"
+    ]
+    | None,
+    typer.Option(help="Only ownership is given as former ownership."),
+]
+
+
+def mark_kind(word: str | None) -> MarkKind | None:
+    return MarkKind(word.replace("-", " ")) if word and word != "unknown" else None
 
 
 @stamps.command("import")
 def import_table(
-    catalogue: Annotated[Path, typer.Argument(metavar="TABLE", help="CSV or XLSX: file, label, and optionally owner.")],
+    catalogue: Annotated[
+        Path, typer.Argument(metavar="TABLE", help="CSV or XLSX with file and label, or a ZIP from `stamps export`.")
+    ],
     as_json: Json = False,
 ) -> None:
     """Add a table's stamps to the catalogue. One picture of each is enough; importing twice changes nothing."""
@@ -42,10 +56,10 @@ def match(
 ) -> None:
     """Give the ten likeliest stamps of the catalogue for each picture."""
     from ..analysis.stamps import lookup
-    from ..core.images import decode
+    from ..core.images import PageFile
 
     def analyse(crop: Path) -> Fields:
-        return lookup.fields(lookup.identify(open_store(), decode(crop, at_least=lookup.KEPT_SIDE).pixels))
+        return lookup.fields(lookup.identify(open_store(), lookup.read_crop(PageFile(crop))))
 
     each(crops, analyse, _print_candidates, as_json=as_json)
 
@@ -103,7 +117,9 @@ def _print_rows(rows: Sequence[dict[str, Any]], none: str, *, as_json: bool) -> 
 
 @stamps.command("list")
 def list_marks(
-    text: Annotated[str, typer.Argument(help="Only stamps with this in their label or owner.")] = "",
+    text: Annotated[
+        str, typer.Argument(help="Only stamps with this in their label or owner. ? is any character.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """List the catalogue."""
@@ -111,7 +127,10 @@ def list_marks(
 
     with open_store().read() as session:
         entries = catalogue.list_marks(session, text=text, most=None)
-    rows = [{"label": e.label, "owner": e.owner, "references": e.references, "books": e.books} for e in entries]
+    rows = [
+        {"label": e.label, "owner": e.owner, "kind": e.kind, "references": e.references, "books": e.books}
+        for e in entries
+    ]
     _print_rows(rows, "The catalogue has no such stamps.", as_json=as_json)
 
 
@@ -145,6 +164,22 @@ def in_book(batch: Annotated[str, typer.Argument(help="By name or line/name.")],
 
 
 @stamps.command()
+def history(batch: Annotated[str, typer.Argument(help="By name or line/name.")], as_json: Json = False) -> None:
+    """List a book's marks in the order of their years of use. Undated ones follow."""
+    from ..store.batches import find_batch
+    from ..store.stamps.history import book_history
+
+    store = open_store()
+    with store.read() as session:
+        marks = book_history(session, store.settings, find_batch(session, batch).id)
+    shown = [
+        {"in use": m.in_use, "owner": m.owner, "kind": m.kind, "stamp": m.label, "pages": ", ".join(map(str, m.pages))}
+        for m in marks
+    ]
+    _print_rows([vars(mark) for mark in marks] if as_json else shown, "It carries no known stamp.", as_json=as_json)
+
+
+@stamps.command()
 def unknown(as_json: Json = False) -> None:
     """List the groups of look-alike impressions that the catalogue lacks, largest first."""
     from ..store.stamps import impressions
@@ -166,6 +201,7 @@ def name_group(
     number: Annotated[int, typer.Argument(metavar="GROUP", min=1, max=2**31 - 1, help="From `stamps unknown`.")],
     label: Annotated[str, typer.Argument(help="A label for the new stamp.")],
     owner: Annotated[str | None, typer.Option(help="Whose stamp it is.")] = None,
+    kind: KindOption = None,
 ) -> None:
     """Add an unknown stamp to the catalogue, for all the books of its group at once."""
     from ..analysis.stamps import review
@@ -176,17 +212,10 @@ def name_group(
         members = [one.impression for one in impressions.list_impressions(session, group_id=number, most=None)]
     if not members:
         raise NotFound(f"There is no group {number}. `folioline stamps unknown` lists them.")
-    mark = review.name(open_store(), {one.id: one.decision for one in members}, label, owner, who=person())
+    mark = review.name(
+        open_store(), {one.id: one.decision for one in members}, label, owner, who=person(), kind=mark_kind(kind)
+    )
     say(f"Added {mark.label}. Impressions confirmed: {len(members)}.")
-
-
-@stamps.command()
-def remove(label: Label) -> None:
-    """Take a stamp out of the catalogue."""
-    from ..analysis.stamps import review
-
-    review.remove_mark(open_store(), label)
-    say(f"Removed {label}.")
 
 
 @export.command("stamps")

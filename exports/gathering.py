@@ -12,16 +12,14 @@ from ..core.folders import page_key
 from ..core.results.text import Reading
 from ..store.batches import pages_with_files
 from ..store.newspapers.bundles import issues_with_pages
-from ..store.stamps.impressions import Placed, stamps_of
-from ..store.stamps.tables import State
+from ..store.stamps.impressions import stamps_of
 from ..store.store import Store
 from ..store.tables import Batch
 from ..store.text.readings import reading_of
 from .newspapers import issue_packages
-from .package import Leaf, Master, Package, Stamp, slug
+from .package import Leaf, Master, Package, slug
 from .scans import as_pages, checked_scans
-
-AUTHORITY_COLUMN = "authority"  # of the stamp catalogue
+from .stamps import packed_stamp
 
 
 def packages_of(store: Store, batch: Batch, *, whole: bool = False) -> list[Package]:
@@ -62,7 +60,7 @@ def _leaves(store: Store, session: Session, batch: Batch) -> dict[int, Leaf]:
     counts = Counter(file.id for _, file in rows)
     stamps = defaultdict(list)
     for placed in stamps_of(session, batch.id) if "stamps" in batch.steps else ():
-        stamps[placed.page.id].append(_stamp(placed))
+        stamps[placed.page.id].append(packed_stamp(store, placed.result))
     leaves = {}
     for page, file in rows:
         if not (page.number and page.width and page.height and page.preview and page.thumbnail and file.sha256):
@@ -74,16 +72,6 @@ def _leaves(store: Store, session: Session, batch: Batch) -> dict[int, Leaf]:
     if not leaves:
         raise _unfinished(batch)
     return leaves
-
-
-def _stamp(placed: Placed) -> Stamp:
-    impression, _, _, mark, owner = placed
-    if mark is None:
-        return Stamp(impression.box)
-    confirmed = impression.state == State.CONFIRMED
-    return Stamp(
-        impression.box, mark.label, owner.name if owner else None, mark.details.get(AUTHORITY_COLUMN), confirmed
-    )
 
 
 def _read(store: Store, page_id: int) -> Reading | None:

@@ -152,7 +152,7 @@ def _add_notes(mods: Element, package: Package, issue: PackedIssue | None, illeg
         note = f"The text of these pages was not legible and is withheld: {', '.join(withheld)}."
         add(mods, "note", note, type="reproduction")
     stamps = (stamp for leaf in package.leaves_of(issue) for stamp in leaf.stamps if stamp.confirmed)
-    for owner in dict.fromkeys(stamp.owner or stamp.label for stamp in stamps):
+    for owner in dict.fromkeys(stamp.owner or stamp.label for stamp in stamps if stamp.of_former_owner):
         add(mods, "note", f"Stamp: {owner}", type="ownership")
 
 

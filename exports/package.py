@@ -14,6 +14,7 @@ from ..core.corrections import Correction
 from ..core.descriptions import CatalogueRecord, Description, is_right_to_left
 from ..core.geometry import Box
 from ..core.receivers import Receiver
+from ..core.results.stamps import MarkKind
 from ..core.results.text import Reading
 
 UNDATED = "undated"
@@ -38,6 +39,14 @@ class Stamp:
     owner: str | None = None
     authority: str | None = None  # the owner's identifier in an authority file
     confirmed: bool = False  # by a person
+    kind: MarkKind | None = None
+    used_from: int | None = None  # years
+    used_until: int | None = None
+    own_library: bool = False  # it is a mark of the library that holds the book
+
+    @property
+    def of_former_owner(self) -> bool:
+        return self.kind == MarkKind.OWNERSHIP and not self.own_library
 
 
 @dataclass(frozen=True)

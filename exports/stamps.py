@@ -1,14 +1,18 @@
-"""The stamps found in books, as a sheet with a row for each impression."""
+"""The stamps found in books, as a sheet with a row for each impression, and as a delivery gives them."""
 
 from collections.abc import Iterable
 
+from ..core.results.stamps import StampInBook
+from ..store.stamps.history import is_own
 from ..store.stamps.impressions import Placed, stamped_batches, stamps_of
 from ..store.store import Store
+from .package import Stamp
 from .sheets import Cell, Sheet
 
 HEADER = (
     *("line", "batch", "shelfmark", "page", "x", "y", "width", "height"),
     *("state", "label", "owner", "best candidate", "score", "group", "picture"),
+    *("kind", "used from", "used until"),
 )
 
 
@@ -25,4 +29,11 @@ def _row(store: Store, placed: Placed) -> list[Cell]:
     return [
         *(batch.line, batch.name, batch.facts.shelfmark, placed.page.number, *stamp.box),
         *(stamp.state, stamp.label, stamp.owner, *best, stamp.group_id, store.derived.path(placed.impression.crop)),
+        *(stamp.kind, stamp.used_from, stamp.used_until),
     ]
+
+
+def packed_stamp(store: Store, stamp: StampInBook) -> Stamp:
+    """As a delivery gives it."""
+    named = (stamp.label, stamp.owner, stamp.authority, stamp.confirmed)
+    return Stamp(stamp.box, *named, stamp.kind, stamp.used_from, stamp.used_until, is_own(store.settings, stamp))

@@ -76,6 +76,7 @@ def batch_page(request: Request, store: TheStore, batch_id: Id, after: After = 0
         batch=batches.get_batch(store, batch_id),
         problems=batches.batch_problems(store, batch_id),
         stamps=stamps.stamps_of_book(store, batch_id),
+        history=stamps.history_of_book(store, batch_id),
         pages=batches.batch_pages(store, batch_id, after, THUMBNAILS),
         decisions=decisions.list_decisions(store, batch_id, limit=LATEST),
     )

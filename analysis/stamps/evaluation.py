@@ -7,15 +7,16 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...core.errors import BadInput
-from ...core.images import Pixels, decode, shrunk
+from ...core.images import PageFile, Pixels
 from ...models.stamps.distortion import distorted_copy
+from ...models.stamps.gallery import StampPrint
 from ...models.stamps.measuring import Figures, Outcome, figures
 from ...store.stamps import catalogue
 from ...store.stamps.tables import Reference
 from ...store.store import Store
-from .importing import CataloguePictures, read_catalogue
-from .library import Library, gallery_of, library_of, print_of
-from .lookup import KEPT_SIDE
+from .catalogue_files import CataloguePictures, read_catalogue
+from .library import Library, gallery_of, library_of
+from .lookup import read_crop
 
 MOST_CASES = 300  # per trial, which measures a share to within about 0.03
 
@@ -53,7 +54,7 @@ def _listed(store: Store, table: Path) -> list[Case]:
     pictures = CataloguePictures(table)
 
     def case(mark_id: int, path: Path) -> Case:
-        return Case(mark_id, lambda: shrunk(decode(path, at_least=KEPT_SIDE).pixels, KEPT_SIDE))
+        return Case(mark_id, lambda: read_crop(PageFile(path)))
 
     with store.read() as session:
         rows = [row.cells for row in read_catalogue(table)]
@@ -75,7 +76,7 @@ def _kept(store: Store, rows: Sequence[tuple[int, int, bytes]], *, distorted: bo
 def _trial(library: Library, cases: Iterable[Case]) -> Figures:
     outcomes = []
     for case in cases:
-        query = print_of(case.crop(), library.embedding)
+        query = StampPrint.of(case.crop(), library.embedding)
         found, without = library.identify(query), library.identify(query, [case.mark_id])
         place = next((n for n, candidate in enumerate(found.candidates, 1) if candidate.mark_id == case.mark_id), None)
         outcomes.append(Outcome(str(case.mark_id), place, bool(found.accepted), bool(without.accepted)))

@@ -1,40 +1,24 @@
 """Imports a catalogue: a table with a row for each picture of a stamp."""
 
-import re
-import unicodedata
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from urllib.parse import unquote
+from typing import Any
+
+from sqlmodel import Session
 
 from ...core.errors import BadInput, FoliolineError
-from ...core.folders import is_image, sha256, visible_files
-from ...core.images import decode, shrunk
-from ...core.tables import TableRow, read_table
+from ...core.folders import sha256
+from ...core.images import PageFile
+from ...core.tables import TableRow
 from ...store.stamps import catalogue, impressions
-from ...store.stamps.tables import StampPicture
+from ...store.stamps.tables import Mark, StampPicture
 from ...store.store import Store
+from .catalogue_files import CataloguePictures, description_in, opened_catalogue, read_catalogue
 from .library import embedding_of, keep
-from .lookup import KEPT_SIDE
+from .lookup import read_crop
 from .review import match_again
 
-REQUIRED_COLUMNS = {
-    "file": (
-        "filename",
-        "image",
-        "image file",
-        "path",
-        "picture",
-        "ファイル",
-        "ファイル名",
-        "画像",
-        "datei",
-        "fichier",
-    ),
-    "label": ("stamp", "inscription", "印文", "蔵書印文", "ラベル", "stempel", "estampille"),
-}
-OPTIONAL_COLUMNS = {"owner": ("former owner", "印主", "蔵書印主", "所蔵者", "旧蔵者", "vorbesitzer", "possesseur")}
-DETAIL_COLUMNS: dict[str, tuple[str, ...]] = {"authority": ()}  # deliveries look for it under this very name
 ROWS_AT_ONCE = 100  # per transaction
 
 type RowProgress = Callable[[Sequence[TableRow]], Iterable[TableRow]]  # wraps the rows in a progress bar
@@ -50,64 +34,20 @@ class Imported:
 @dataclass(frozen=True)
 class _Entry:
     label: str
-    owner: str
-    details: dict[str, str]
+    number: int  # of its row
+    described: dict[str, Any]
     source: str
     picture: StampPicture | None  # None if the catalogue has it
 
 
-class CataloguePictures:
-    """Finds the file that a cell names. Tables travel between Windows, macOS and Linux, and their paths with them."""
-
-    def __init__(self, table: Path) -> None:
-        self.folder = table.parent
-        self.by_name: dict[str, list[str]] | None = None
-
-    def find(self, cell: str) -> Path:
-        address = re.match(r"(?i)file://[^/]*(.*)", cell)
-        written = unquote(address[1]) if address else cell.strip('"')
-        if not written:
-            raise BadInput("Its file cell is empty.")
-        written = written.replace("\\", "/").replace("¥", "/")  # Japanese Windows shows the backslash as a yen sign
-        if _is_file(self.folder / written):
-            return self.folder / written
-        parts = _folded(written).split("/")
-        found = self._named(parts[-1])
-        for depth in range(2, len(parts) + 1):  # among namesakes, as many of the folders as still agree decide
-            found = [name for name in found if _folded(name).split("/")[-depth:] == parts[-depth:]] or found
-        if len(found) != 1:
-            cause = "could be any of several files" if found else "is not"
-            raise BadInput(f"{cell} {cause} in {self.folder.resolve()} or below it. Correct the path.")
-        return self.folder / found[0]
-
-    def _named(self, name: str) -> list[str]:
-        if self.by_name is None:
-            self.by_name = {}
-            for path in (path for path, _ in visible_files(self.folder) if is_image(path)):
-                self.by_name.setdefault(_folded(path).rpartition("/")[2], []).append(path)
-        return self.by_name.get(name, [])
+def import_catalogue(store: Store, file: Path, watch: RowProgress = iter) -> Imported:
+    """Add what is new in a table or a ZIP file. A row with a problem is reported and left out, and the rest go on."""
+    with opened_catalogue(file) as (table, pictures):
+        return _import(_Importer(store, table, pictures), watch)
 
 
-def _is_file(path: Path) -> bool:
-    try:
-        return path.is_file()
-    except OSError:  # such as a name that is too long
-        return False
-
-
-def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
-
-
-def read_catalogue(table: Path) -> list[TableRow]:
-    if not (rows := read_table(table, REQUIRED_COLUMNS, OPTIONAL_COLUMNS | DETAIL_COLUMNS)):
-        raise BadInput(f"{table.name} lists no stamps. Add a row for each picture below the header.")
-    return rows
-
-
-def import_catalogue(store: Store, table: Path, watch: RowProgress = iter) -> Imported:
-    """Add what is new. A row with a problem is reported and left out, and the rest go on."""
-    importer, waiting = _Importer(store, table), []
+def _import(importer: _Importer, watch: RowProgress) -> Imported:
+    store, table, waiting = importer.store, importer.table, []
     try:
         for row in watch(read_catalogue(table)):
             waiting += importer.read(row)
@@ -124,13 +64,14 @@ def import_catalogue(store: Store, table: Path, watch: RowProgress = iter) -> Im
 
 
 class _Importer:
-    def __init__(self, store: Store, table: Path) -> None:
+    def __init__(self, store: Store, table: Path, pictures: CataloguePictures) -> None:
         self.store, self.table, self.outcome = store, table, Imported()
-        self.pictures, self.embedding = CataloguePictures(table), embedding_of(store)
-        self.corrected: set[int] = set()  # marks whose owner or details changed, which deliveries show
+        self.pictures, self.embedding = pictures, embedding_of(store)
+        self.corrected: set[int] = set()  # marks whose description changed, which deliveries show
         self.owners: dict[str, tuple[str, int]] = {}
         with store.read() as session:
             self.known = catalogue.imported_sources(session)
+            self.crops = {mark_id: set(crops) for mark_id, crops in catalogue.crops_by_mark(session).items()}
 
     def read(self, row: TableRow) -> list[_Entry]:
         try:
@@ -141,19 +82,15 @@ class _Importer:
 
     def _entry(self, row: TableRow) -> _Entry:
         label, owner = catalogue.tidied(row.cells["label"], "label"), self._owner(row)
-        details = {
-            name: cell
-            for name, cell in row.cells.items()
-            if cell and name not in (*REQUIRED_COLUMNS, *OPTIONAL_COLUMNS)
-        }
+        described = description_in(row) | ({"owner": owner} if owner else {})
         path = self.pictures.find(row.cells["file"])
         try:
             source = sha256(path)
-            crop = None if (label, source) in self.known else decode(path, at_least=KEPT_SIDE).pixels
+            crop = None if (label, source) in self.known else read_crop(PageFile(path))
         except (OSError, FoliolineError) as error:
             raise BadInput(str(error)) from error
-        picture = None if crop is None else keep(self.store, shrunk(crop, KEPT_SIDE), self.embedding)
-        return _Entry(label, owner, details, source, picture)
+        picture = None if crop is None else keep(self.store, crop, self.embedding)
+        return _Entry(label, row.number, described, source, picture)
 
     def _owner(self, row: TableRow) -> str:
         if not row.cells["owner"]:
@@ -167,12 +104,23 @@ class _Importer:
     def write(self, entries: list[_Entry]) -> None:
         with self.store.write() as session:
             for entry in entries:
-                before = catalogue.mark_labelled(session, entry.label)
-                described = before and (before.owner_id, before.details)
-                mark = catalogue.put_mark(session, entry.label, entry.owner, entry.details)
-                if described and described != (mark.owner_id, mark.details):
-                    self.corrected.add(mark.id)
-                if entry.picture and catalogue.add_reference(session, mark.id, entry.source, entry.picture):
-                    self.outcome.added += 1
-                else:
-                    self.outcome.unchanged += 1
+                try:
+                    self._write(session, entry)
+                except BadInput as error:
+                    self.outcome.problems.append(f"{self.table.name}, row {entry.number}: {error}")
+
+    def _write(self, session: Session, entry: _Entry) -> None:
+        known = catalogue.mark_labelled(session, entry.label)
+        old = catalogue.description_of(session, known or Mark(label=entry.label))
+        new = catalogue.checked(old | entry.described | {"details": old["details"] | entry.described["details"]})
+        if old["owner"] not in (None, new["owner"]) and "authority" not in entry.described:
+            new["authority"] = catalogue.authority_of(session, new["owner"])
+        mark = known or catalogue.put_mark(session, entry.label, None, {})
+        if new != old:
+            catalogue.describe(session, mark, new)
+            self.corrected |= {mark.id} if known else set()
+        fresh = entry.picture if entry.picture and entry.picture.crop not in self.crops.get(mark.id, ()) else None
+        if fresh and catalogue.add_reference(session, mark.id, entry.source, fresh):
+            self.outcome.added += 1
+        else:
+            self.outcome.unchanged += 1

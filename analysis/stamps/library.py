@@ -2,22 +2,24 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 from ...core.images import Pixels
 from ...core.results.stamps import Candidate, Identification, StampVerdict
 from ...models.stamps import matching
 from ...models.stamps.embedding import Embedding, from_bytes, to_bytes
-from ...models.stamps.ink import lifted, packed, unpacked
-from ...models.stamps.matching import Gallery, StampPrint
+from ...models.stamps.gallery import Gallery, GalleryPicture, StampPrint
+from ...models.stamps.ink import SeparatedCrop, closer, packed, unpacked
 from ...store import counters
 from ...store.decisions import standing
+from ...store.derived import Derived
 from ...store.stamps import catalogue
 from ...store.stamps.decisions import ADAPTATION
 from ...store.stamps.tables import Reference, StampPicture
 from ...store.store import Store
 
+SEPARATED_CROPS = 64  # kept in memory, at up to half a megabyte each: a book has the same few stamps again and again
 REBUILT_AT_ONCE = 200  # references; each lot is committed, so an interrupted rebuild goes on where it stopped
 
 
@@ -28,11 +30,6 @@ def embedding_of(store: Store) -> Embedding:
     if adapted and adapted.value.get("base") == Embedding().version:
         return Embedding(store.derived.path(adapted.value["weights"]))
     return Embedding()
-
-
-def print_of(crop: Pixels, embedding: Embedding) -> StampPrint:
-    ink = lifted(crop)
-    return StampPrint(ink, embedding([ink])[0])
 
 
 def keep(store: Store, crop: Pixels, embedding: Embedding) -> StampPicture:
@@ -46,22 +43,31 @@ def rebuilt(store: Store, row: StampPicture, embedding: Embedding) -> StampPictu
 
 
 def _picture(key: str, crop: Pixels, embedding: Embedding) -> StampPicture:
-    made = print_of(crop, embedding)
+    made = StampPrint.of(crop, embedding)
     return StampPicture(crop=key, ink=packed(made.ink), embedding=to_bytes(made.embedding), version=embedding.version)
 
 
-def stored_print(row: StampPicture) -> StampPrint:
-    return StampPrint(unpacked(row.ink), from_bytes([row.embedding])[0])
+def stored_print(store: Store, row: StampPicture) -> StampPrint:
+    return StampPrint(unpacked(row.ink), partial(_separated, store.derived, row.crop), from_bytes([row.embedding])[0])
+
+
+@lru_cache(SEPARATED_CROPS)
+def _separated(derived: Derived, key: str) -> SeparatedCrop:
+    return closer(derived.pixels(key))
 
 
 def gallery_of(store: Store, table: type[StampPicture], rows: Sequence[tuple[int, int | None, bytes]]) -> Gallery:
-    """From rows of id, mark and embedding. The ink stays in the database until a row is shortlisted."""
+    """From rows of id, mark and embedding. The rest of a row stays in the database until it is shortlisted."""
 
-    def inks(ids: Iterable[int]) -> dict[int, Pixels]:
+    def pictures(ids: Iterable[int]) -> dict[int, GalleryPicture]:
         with store.read() as session:
-            return {row_id: unpacked(ink) for row_id, ink in catalogue.inks(session, table, ids).items()}
+            found = catalogue.inks_and_crops(session, table, ids)
+        return {
+            row: GalleryPicture(unpacked(ink), partial(_separated, store.derived, crop)) for row, ink, crop in found
+        }
 
-    return Gallery([r[0] for r in rows], [r[1] or 0 for r in rows], from_bytes([r[2] for r in rows]), inks)
+    embeddings = from_bytes([row[2] for row in rows])
+    return Gallery([row[0] for row in rows], [row[1] or 0 for row in rows], embeddings, pictures, embedding_of(store))
 
 
 @dataclass(frozen=True)

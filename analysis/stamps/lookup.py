@@ -8,9 +8,11 @@ from typing import Any
 from ...core.geometry import Box
 from ...core.images import PageFile, Picture, Pixels, shrunk
 from ...core.results.stamps import FoundStamp, Identification
+from ...models.stamps.crops import without_filled_corners
 from ...models.stamps.finding import PAGE_SIDE, find_stamps
+from ...models.stamps.gallery import StampPrint
 from ...store.store import Store
-from .library import library_of, print_of
+from .library import library_of
 
 KEPT_SIDE = 384  # pixels; a crop is kept no larger, which is enough to read it on a screen
 SHARP_SIDE = 128  # pixels; a stamp smaller than this in the reduced page is cut from a finer decoding
@@ -34,7 +36,8 @@ class CutStamp:
 def stamps_on(store: Store, page: PageFile, pointed_at: Iterable[Box] = ()) -> list[CutStamp]:
     """Find the stamps on a page, add those that people have pointed at, and cut each out to be identified."""
     picture = page.decode(at_least=PAGE_SIDE)
-    confidences = dict.fromkeys(pointed_at) | {found.box: found.confidence for found in _found_on(store, picture)}
+    boxed = filter(lambda box: box.area, (box.clipped(picture.width, picture.height) for box in pointed_at))
+    confidences = dict.fromkeys(boxed) | {found.box: found.confidence for found in _found_on(store, picture)}
     crops = cut_out(page, picture, list(confidences))
     return [CutStamp(store, *stamp, crop) for stamp, crop in zip(confidences.items(), crops, strict=True)]
 
@@ -42,7 +45,12 @@ def stamps_on(store: Store, page: PageFile, pointed_at: Iterable[Box] = ()) -> l
 def identify(store: Store, crop: Pixels) -> Identification:
     """The catalogue's candidates for a picture of one stamp."""
     library = library_of(store)
-    return library.identify(print_of(shrunk(crop, KEPT_SIDE), library.embedding))
+    return library.identify(StampPrint.of(crop, library.embedding))
+
+
+def read_crop(file: PageFile) -> Pixels:
+    """A picture of one stamp that somebody has cut out."""
+    return shrunk(without_filled_corners(file.decode(at_least=KEPT_SIDE).pixels), KEPT_SIDE)
 
 
 def find(store: Store, page: PageFile) -> list[dict[str, Any]]:

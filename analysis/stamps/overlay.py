@@ -7,13 +7,13 @@ import numpy as np
 
 from ...core.errors import NotFound
 from ...core.images import Pixels, Shades
-from ...models.stamps.crops import CROP_SIDE
-from ...models.stamps.ink import INK_SIDE, closer, standard_pose
+from ...models.stamps.gallery import StampPrint
+from ...models.stamps.ink import INK_SIDE, SeparatedCrop, zoom
 from ...models.stamps.matching import best_pose
 from ...store.stamps.impressions import get_impression
 from ...store.stamps.tables import Reference
 from ...store.store import Store
-from .library import embedding_of, print_of
+from .library import embedding_of
 
 OVERLAY_SIDE = 384  # pixels
 # Orange and blue stay apart for colour-blind eyes, and multiply to nearly black.
@@ -38,32 +38,17 @@ def overlay(store: Store, impression: int | Pixels, reference_id: int) -> Overla
         if isinstance(impression, int):
             impression = store.derived.pixels(get_impression(session, impression).crop)
     embedding, crops = embedding_of(store), (impression, store.derived.pixels(reference.crop))
-    pose = best_pose(*(print_of(crop, embedding) for crop in crops))
-    (own, own_ink), (other, other_ink) = _framed(crops[0], pose), _framed(crops[1], np.eye(3))
+    query, known = (StampPrint.of(crop, embedding) for crop in crops)
+    own, own_ink = _framed(query.separated(), best_pose(query, known))
+    other, other_ink = _framed(known.separated(), np.eye(3))
     both = (1 - own_ink[..., None] * (1 - IMPRESSION_INK)) * (1 - other_ink[..., None] * (1 - REFERENCE_INK))
     return Overlay(own, other, (255 * both).astype(np.uint8))
 
 
-def _framed(crop: Pixels, pose: np.ndarray) -> tuple[Pixels, Shades]:
+def _framed(stamp: SeparatedCrop, pose: np.ndarray) -> tuple[Pixels, Shades]:
     """The crop and its ink, in the standard square moved by the pose."""
-    crop, ink, area = closer(crop)
-    to_standard = np.vstack([standard_pose(area), (0, 0, 1)])
-    frame = (
-        _zoom(OVERLAY_SIDE / INK_SIDE, (1, 1), (OVERLAY_SIDE, OVERLAY_SIDE))
-        @ pose
-        @ _zoom(1, (INK_SIDE, INK_SIDE), (1, 1))
-        @ to_standard
-    )
-    from_crop = frame @ _zoom(CROP_SIDE / max(crop.shape[:2]), crop.shape[1::-1], (CROP_SIDE, CROP_SIDE))
-    picture = cv2.warpAffine(
-        crop, from_crop[:2], (OVERLAY_SIDE, OVERLAY_SIDE), flags=cv2.INTER_CUBIC, borderValue=(255, 255, 255)
-    )
-    return np.asarray(picture), np.clip(
-        cv2.warpAffine(ink, frame[:2], (OVERLAY_SIDE, OVERLAY_SIDE), flags=cv2.INTER_CUBIC), 0, 1
-    )
-
-
-def _zoom(scale: float, size: tuple[int, ...], new_size: tuple[int, ...]) -> np.ndarray:
-    """The map that scales a picture and puts its middle on another's. A size of 1 × 1 has its middle at 0."""
-    shift = (np.array(new_size) - 1) / 2 - scale * (np.array(size) - 1) / 2
-    return np.array([[scale, 0, shift[0]], [0, scale, shift[1]], [0, 0, 1]])
+    size = OVERLAY_SIDE, OVERLAY_SIDE
+    frame = zoom(OVERLAY_SIDE / INK_SIDE, (1, 1), size) @ pose
+    from_crop, from_ink = (frame @ stamp.crop_to_standard)[:2], (frame @ stamp.to_standard)[:2]
+    picture = cv2.warpAffine(stamp.crop, from_crop, size, flags=cv2.INTER_CUBIC, borderValue=(255, 255, 255))
+    return np.asarray(picture), np.clip(cv2.warpAffine(stamp.ink, from_ink, size, flags=cv2.INTER_CUBIC), 0, 1)

@@ -3,28 +3,30 @@
 Each function is one decision. `seen` is the impression's `decision` as the person saw it, or None not to check.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from itertools import compress
 from time import sleep
 
 from sqlmodel import Session
 
-from ...core.errors import BadInput, Conflict, NotFound
+from ...core.errors import BadInput, NotFound
 from ...core.geometry import Box
 from ...core.images import PageFile, Picture, Pixels
+from ...core.results.stamps import MarkKind
 from ...models.stamps.embedding import from_bytes
 from ...models.stamps.finding import PAGE_SIDE
 from ...models.stamps.matching import related
 from ...store import progress, undoing
 from ...store.page_pictures import page_sources
 from ...store.stamps import catalogue, decisions, impressions
-from ...store.stamps.tables import Impression, Mark, State
+from ...store.stamps.tables import UNSETTLED, Impression, Mark, State
 from ...store.store import Store
 from ...store.tables import Page
 from .library import embedding_of, keep, rebuilt
 from .lookup import crop_of, cut_out
 
 SMALLEST_BOX = 8  # pixels along each side
+SAME_BOX = 0.6  # overlap from which a person's box is no better than the finder's
 COMPARED_AT_ONCE = 2000  # embeddings, of 1 kB each
 BOOKS_AT_ONCE = 300  # queued in one transaction, at 0.8 ms each on SQLite
 PAUSE_SECONDS = 0.12  # between those: a writer that waits for SQLite tries again every 0.1 s
@@ -32,20 +34,41 @@ PAUSE_SECONDS = 0.12  # between those: a writer that waits for SQLite tries agai
 type Seen = Mapping[int, int | None]  # impressions by id, each with its `seen`
 
 
-def confirm(store: Store, chosen: Seen, mark_id: int, *, who: str) -> None:
-    """These impressions, one or a whole group, are of this mark. They become further references for it."""
+def confirm(store: Store, chosen: Seen, mark_id: int, *, who: str, apart: Collection[int] = ()) -> None:
+    """These impressions, one or a whole group, are of this mark. They become further references for it.
+
+    `apart` are look-alikes that the person saw and left out. The matcher does not give them that mark either.
+    """
     with store.write() as session:
-        _settle(session, chosen, State.CONFIRMED, who, mark_id=catalogue.find_mark(session, mark_id).id)
+        _confirm(session, chosen, apart, catalogue.find_mark(session, mark_id).id, who, naming=False)
 
 
-def name(store: Store, chosen: Seen, label: str, owner: str | None = None, *, who: str) -> Mark:
+def name(
+    store: Store,
+    chosen: Seen,
+    label: str,
+    owner: str | None = None,
+    *,
+    who: str,
+    kind: MarkKind | None = None,
+    apart: Collection[int] = (),
+) -> Mark:
     """These impressions are of a stamp that the catalogue lacks: add it under this label."""
     with store.write() as session:
-        if catalogue.mark_labelled(session, label):
-            raise Conflict(f"The catalogue has a stamp labelled {label!r}. Confirm that one, or choose another label.")
-        mark = catalogue.put_mark(session, label, owner, {})
-        _settle(session, chosen, State.CONFIRMED, who, mark_id=mark.id)
+        catalogue.refuse_taken(session, label)
+        mark = catalogue.put_mark(session, label, None, {})
+        named = catalogue.checked(catalogue.description_of(session, mark) | {"owner": owner, "kind": kind})
+        catalogue.describe(session, mark, named | {"authority": catalogue.authority_of(session, named["owner"])})
+        _confirm(session, chosen, apart, mark.id, who, naming=True)
     return mark
+
+
+def _confirm(session: Session, chosen: Seen, apart: Collection[int], mark_id: int, who: str, *, naming: bool) -> None:
+    left_out = [other for other in apart if other not in chosen and session.get(Impression, other) is not None]
+    locked = decisions.locked(session, [*chosen, *left_out])
+    _settle(session, chosen, State.CONFIRMED, who, mark_id=mark_id, naming=naming)
+    for other in {one.subject: one for one in locked if one.state in UNSETTLED}.values():
+        decisions.settle(session, other, State.PENDING, rejected=[*other.rejected, mark_id], who=who, seen=None)
 
 
 def reject(store: Store, impression_id: int, *mark_ids: int, who: str, seen: int | None = None) -> None:
@@ -77,7 +100,10 @@ def undo(store: Store, impression_id: int, *, who: str, seen: int | None = None)
 
 
 def add_box(store: Store, page_id: int, box: Box, *, who: str) -> Impression:
-    """There is a stamp here that the finder missed. The box is in pixels of the full page."""
+    """There is a stamp here that the finder missed. The box is in pixels of the full page.
+
+    A stamp is never there twice: a box round one that was found gives that one, or replaces it if it fits badly.
+    """
     with store.read() as session:
         if not (page := session.get(Page, page_id)):
             raise NotFound("That page is gone. Reload the book.")
@@ -85,23 +111,17 @@ def add_box(store: Store, page_id: int, box: Box, *, who: str) -> Impression:
     boxed = impressions.new_impression(page, box, keep(store, crop, embedding_of(store)), None)
     with store.write() as session:
         progress.lock(session, page.batch_id)
-        same = next((i for i in impressions.on_page(session, page_id) if i.subject == boxed.subject), None)
-        if same and same.state != State.DISMISSED:
-            return same
-        session.add(boxed := same or boxed)
+        on_page = impressions.on_page(session, page_id)
+        there = [one for one in on_page if one.state != State.DISMISSED and impressions.is_round(box, one.box)]
+        there = sorted(there, key=lambda one: -one.box.overlap(box))[:1]
+        for one in there:
+            if one.state == State.CONFIRMED or one.box.overlap(box) >= SAME_BOX:
+                return one
+            _settle(session, {one.id: None}, State.DISMISSED, who)
+        session.add(boxed := next((one for one in on_page if one.subject == boxed.subject), boxed))
         session.flush()
         _settle(session, {boxed.id: None}, State.PENDING, who)
     return boxed
-
-
-def remove_mark(store: Store, which: int | str) -> None:
-    """Take a stamp out of the catalogue, by id or label."""
-    with store.write() as session:
-        mark = catalogue.find_mark(session, which)
-        if impressions.list_impressions(session, state=State.CONFIRMED, mark_id=mark.id, most=1):
-            raise Conflict(f"People have confirmed {mark.label!r} in books. Reopen those impressions first.")
-        catalogue.drop_mark(session, mark.id)
-    match_all_again(store)
 
 
 def match_all_again(store: Store) -> None:
@@ -138,13 +158,21 @@ def _access_copy(page: Page, copy: PageFile | None) -> Picture:
 
 
 def _settle(
-    session: Session, chosen: Seen, state: State, who: str, *, mark_id: int | None = None, rejected: Sequence[int] = ()
+    session: Session,
+    chosen: Seen,
+    state: State,
+    who: str,
+    *,
+    mark_id: int | None = None,
+    rejected: Sequence[int] = (),
+    naming: bool = False,
 ) -> None:
     """Say the same of all these impressions."""
     if not chosen:
         raise BadInput("Choose at least one impression.")
     for one in {impression.subject: impression for impression in decisions.locked(session, chosen)}.values():
-        decisions.settle(session, one, state, mark_id=mark_id, rejected=rejected, who=who, seen=chosen[one.id])
+        seen = chosen[one.id]
+        decisions.settle(session, one, state, mark_id=mark_id, rejected=rejected, naming=naming, who=who, seen=seen)
 
 
 def match_lookalikes(store: Store, *, besides: int) -> None:

@@ -1,7 +1,7 @@
-"""Matching with one reference per stamp, by folds: each query is scored by a calibration that never saw its stamp.
+"""Matching with one reference per stamp, by folds: the weights for a query's design are fitted without its stamp.
 
-The networks have seen no real stamp at all. Then the Japanese stamps, which have one picture each, and all queries
-turned by any angle.
+Of the networks, only the proofreader has seen real stamps: half of them. Then the Japanese stamps, which have one
+picture each, and all queries turned by any angle.
 """
 
 import json
@@ -13,12 +13,12 @@ import numpy as np
 
 from bench.common import DATA
 from folioline.core.images import decode
-from folioline.core.results.stamps import CANDIDATES
 from folioline.core.settings.stamps import StampSettings
+from folioline.models.stamps.crops import without_filled_corners
 from folioline.models.stamps.distortion import distorted_copy
 from folioline.models.stamps.embedding import Embedding, from_bytes
-from folioline.models.stamps.ink import lifted
-from folioline.models.stamps.matching import Gallery, StampPrint, group
+from folioline.models.stamps.gallery import Gallery, StampPrint
+from folioline.models.stamps.matching import group, rank, shipped_calibration
 from folioline.models.stamps.measuring import Outcome, figures
 from training.stamps.calibration import calibrate, specimens, trials
 
@@ -26,27 +26,21 @@ FOLDS = 5
 COPIES = 8
 
 
-def outcomes(made, calibration_for):
-    found = []
-    for present, absent in zip(made[::2], made[1::2], strict=True):
-        scores, strangers = (calibration_for(present.query).scores(trial.evidence) for trial in (present, absent))
-        places = np.flatnonzero(present.right[np.argsort(-scores)[:CANDIDATES]]) + 1
-        accepted = (float(best.max()) >= StampSettings().accept for best in (scores, strangers))
-        found.append(Outcome(present.query.identity, int(places[0]) if len(places) else None, *accepted))
+def outcomes(references, queries, calibration_for):
+    """Each query with its stamp in the gallery, and without."""
+    gallery, found = Gallery.of([one.print for one in references], range(len(references))), []
+    for query in queries:
+        own = [place for place, one in enumerate(references) if one.family == query.family]
+        present, absent = (rank(query.print, gallery, without, calibration_for(query)) for without in ([], own))
+        place = next((n for n, match in enumerate(present, 1) if match.mark in own), None)
+        accepted = (matches[0].score >= StampSettings().accept for matches in (present, absent))
+        found.append(Outcome(query.identity, place, *accepted))
     return found
 
 
-def reliability(made, calibration_for):
-    """How often the first candidate is right, by its score."""
-    scores = [calibration_for(trial.query).scores(trial.evidence) for trial in made]
-    best, right = np.array([(s.max(), t.right[s.argmax()]) for s, t in zip(scores, made, strict=True)]).T
-    bands = {f"{a}-{b}": (a <= best) & (best < b) for a, b in ((0, 0.1), (0.1, 0.5), (0.5, 0.9), (0.9, 1.01))}
-    return {name: {"queries": int(band.sum()), "right": round(right[band].mean(), 3)} for name, band in bands.items()}
-
-
 def altered(specimen, change):
-    ink = lifted(change(decode(specimen.file).pixels))
-    return replace(specimen, print=StampPrint(ink, Embedding()([ink])[0]))
+    crop = without_filled_corners(change(decode(specimen.file).pixels))
+    return replace(specimen, print=StampPrint.of(crop, Embedding()))
 
 
 def turned(rng, crop):
@@ -60,7 +54,7 @@ def turned(rng, crop):
 
 def grouping(queries):
     """All queries as unknowns, with the shipped calibration: how many groups a person must name, and how pure."""
-    nothing = Gallery([], [], from_bytes([]), dict)
+    nothing = Gallery([], [], from_bytes([]), dict, Embedding())
     groups = group({n: query.print for n, query in enumerate(queries)}, nothing, StampSettings().accept)
     return {
         "impressions": len(queries),
@@ -81,18 +75,19 @@ def main():
     fitted = [calibrate([trial for trial in made if fold[trial.query.family] != k]) for k in range(FOLDS)]
 
     def calibration_for(query):
-        return fitted[fold[query.family]]
+        own = fitted[fold[query.family]]
+        return replace(shipped_calibration(), weights=own.weights, bias=own.bias)
 
-    show("all", outcomes(made, calibration_for))
+    found = outcomes(references, queries, calibration_for)
+    show("all", found)
     for subset in sorted({query.subset for query in queries}):
-        show(subset, outcomes([trial for trial in made if trial.query.subset == subset], calibration_for))
-    print(json.dumps({"reliability": reliability(made, calibration_for)}))
+        show(subset, [one for one, query in zip(found, queries, strict=True) if query.subset == subset])
     print(json.dumps({"grouping": grouping(queries)}))
     japanese = [one for one in references if one.subset.startswith("japanese")] * COPIES
     copies = [altered(one, lambda crop: distorted_copy(rng, crop)) for one in japanese]
-    show("japanese, distorted copies", outcomes(trials(references, copies), calibration_for))
+    show("japanese, distorted copies", outcomes(references, copies, calibration_for))
     copies = [altered(one, lambda crop: turned(rng, crop)) for one in queries]
-    show("all, turned by any angle", outcomes(trials(references, copies), calibration_for))
+    show("all, turned by any angle", outcomes(references, copies, calibration_for))
 
 
 if __name__ == "__main__":

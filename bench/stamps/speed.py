@@ -29,7 +29,7 @@ from folioline.migrations import migrate
 from folioline.models import runtime
 from folioline.models.stamps.embedding import Embedding, to_bytes
 from folioline.models.stamps.finding import PAGE_SIDE, find_stamps
-from folioline.models.stamps.ink import INK_SIDE, packed, standard_pose
+from folioline.models.stamps.ink import INK_SIDE, packed, standard_pose, zoom
 from folioline.models.stamps.measuring import Outcome, figures
 from folioline.store import counters
 from folioline.store.stamps.catalogue import CATALOGUE
@@ -56,20 +56,28 @@ def synthetic_inks():
     for seed in range(10**6, 10**6 + SYNTHETIC_FACES):
         design = cv2.resize(face(seed), None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
         area = cv2.fillConvexPoly(np.zeros(design.shape, np.float32), cv2.convexHull(cv2.findNonZero(design)), 1)
-        made.append(cv2.warpAffine(design, standard_pose(area), (INK_SIDE, INK_SIDE)) // 17 * 17)
+        made.append(
+            cv2.warpAffine(
+                design, (zoom(1, (1, 1), (INK_SIDE, INK_SIDE)) @ standard_pose(area))[:2], (INK_SIDE, INK_SIDE)
+            )
+            // 17
+            * 17
+        )
         yield made[-1]
     while True:
         left, right = rng.sample(made, 2)
         yield np.hstack([left[:, : INK_SIDE // 2], right[:, INK_SIDE // 2 :]])
 
 
-def enrol(store, first_id, inks):
+def enrol(store, first_id, inks, crops=None):
+    """Synthetic references share one crop, which is only read to find that its lettering is another."""
+    crops = crops or [store.derived.put_image(np.dstack([255 - inks[0]] * 3))] * len(inks)
     embedding, ids = Embedding(), range(first_id, first_id + len(inks))
-    common = {"crop": "", "source": "", "version": embedding.version}
+    common = {"source": "", "version": embedding.version}
     blank = Mark(label="").model_dump()
     rows = [
-        {"mark_id": mark, "ink": packed(ink), "embedding": to_bytes(numbers), **common}
-        for mark, ink, numbers in zip(ids, inks, embedding(inks), strict=True)
+        {"mark_id": mark, "crop": crop, "ink": packed(ink), "embedding": to_bytes(numbers), **common}
+        for mark, crop, ink, numbers in zip(ids, crops, inks, embedding(inks), strict=True)
     ]
     with store.write() as session:
         session.connection().execute(insert(Mark), [{**blank, "id": mark, "label": str(mark)} for mark in ids])
@@ -117,7 +125,8 @@ def main():
         store = Store(load_settings(Path(home)))
         migrate(store)
         print(json.dumps(clean_pages(store.settings.stamps.find)), flush=True)
-        enrol(store, 1, [reference.print.ink for reference in references])
+        crops = [store.derived.put_image(decode(reference.file).pixels) for reference in references]
+        enrol(store, 1, [reference.print.ink for reference in references], crops)
         count, more = len(references), synthetic_inks()
         for size in map(int, sys.argv[1:] or (20_000, 200_000)):
             while inks := list(islice(more, min(4096, size - count))):

@@ -1,7 +1,9 @@
 """What stamp finding and matching give."""
 
+import math
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import Protocol
 
 from ..geometry import Box
 
@@ -12,6 +14,41 @@ class StampVerdict(StrEnum):
     ACCEPTED = "accepted"  # the first candidate is taken without asking
     DOUBTFUL = "doubtful"  # a person should choose
     UNKNOWN = "unknown"  # not in the catalogue
+
+
+class MarkKind(StrEnum):
+    """Why a mark was put into books, in the order in which that usually happens to one."""
+
+    CENSOR = "censor"
+    LEGAL_DEPOSIT = "legal deposit"
+    POSTAL = "postal"
+    BOOKSELLER = "bookseller"
+    ACCESSION = "accession"
+    OWNERSHIP = "ownership"
+    WITHDRAWAL = "withdrawal"
+    OTHER = "other"
+
+
+class DatedMark(Protocol):
+    @property
+    def kind(self) -> MarkKind | None: ...
+    @property
+    def used_from(self) -> int | None: ...
+    @property
+    def used_until(self) -> int | None: ...
+    @property
+    def own_library(self) -> bool: ...
+
+
+def history_order(mark: DatedMark) -> tuple[float, bool, int]:
+    """By the years of use. Undated marks follow by kind, and the holding library's own come last among them."""
+    return mark.used_from or mark.used_until or math.inf, mark.own_library, [*MarkKind, None].index(mark.kind)
+
+
+def years_of_use(used_from: int | None, used_until: int | None) -> str:
+    if used_from and used_until:
+        return str(used_from) if used_from == used_until else f"{used_from}–{used_until}"
+    return f"from {used_from}" if used_from else f"until {used_until}" if used_until else ""
 
 
 @dataclass(frozen=True)
@@ -54,6 +91,9 @@ class StampInBook:
     label: str | None
     owner: str | None
     authority: str | None  # the owner's identifier in an authority file
+    kind: MarkKind | None
+    used_from: int | None  # years
+    used_until: int | None
 
     @property
     def best(self) -> Candidate | None:

@@ -17,6 +17,10 @@ class StampSettings(Section):
     ask: float = Field(
         default=0.1, ge=0, le=1, description="The score below which a stamp is called not in the catalogue."
     )
+    own_names: tuple[str, ...] = Field(
+        default=(),
+        description="Owners that are this library itself, besides `delivery.institution`. They are no former owners.",
+    )
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:

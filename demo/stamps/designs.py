@@ -100,14 +100,17 @@ class Engraver:
         return random.Random(f"{self.seed} {self.pieces} {self.pieces == self.changed}")
 
     def text(self, letters: int) -> Pixels:
+        return _set(self.wording(letters), self.font)
+
+    def wording(self, letters: int) -> str:
         rng, text = self._writer(), ""
         if self.words:
-            return _set(self.words[(self.pieces - 1) % len(self.words)], self.font)
+            return self.words[(self.pieces - 1) % len(self.words)]
         while len(text) < letters:
             invented = "".join(rng.choices(LETTERS, k=rng.randint(1, 8))) + rng.choice(("", "", "."))
             text += (rng.choice(WORDS.split()) if letters > 8 and rng.random() < 0.5 else invented) + " "
         text = text[:letters].strip()
-        return _set(text.title() if self.rng.random() < 0.15 else text, self.font)
+        return text.title() if self.rng.random() < 0.15 else text
 
     def _character(self, width: int, height: int, stroke: int) -> Pixels:
         rng = self._writer()

@@ -15,23 +15,18 @@ FRAME_DEPTH = 0.09  # within the outline, as a share of the greatest depth; ink 
 INTERIOR_DEPTH = 0.17  # in the same measure; ink from here on counts in full
 LOCAL_WINDOW = 5.0  # pixels; the deviation of the window in which inks are compared locally, about a letter or two
 LEAST_CLARITY = 0.45  # below this a smudge is excused no further, or smudges would match each other
-LEAST_BREADTH = 6.0  # pixels; the ink's deviation across its length, which is 7 for a seal four times as high as wide
-ROUNDING_DISCORD = 5.0  # squared shades; disagreement below this is rounding
 STROKE_SLACK = np.ones((3, 3), np.uint8)  # a stroke may be a pixel out of place or thicker
 
 
 def evidence(ink: Pixels, references: Sequence[Pixels], poses: Array) -> Array:
-    """For each reference: agreement, contradiction, the clarity of the less clear of the two, and discord."""
+    """For each reference: agreement, contradiction, and the clarity of the less clear of the two."""
     own, within, clarity = strokes(ink, INK_SIDE, STROKE_BLUR), _interior(ink), _clarity(ink)
     rows = []
     for other in laid_over(references, poses):
         theirs = strokes(other, INK_SIDE, STROKE_BLUR)
         agreement = _agreement(own, theirs, np.minimum(within, _interior(other)))
-        rows.append((agreement, _contradiction(ink, other), min(clarity, _clarity(other)), _discord(own, theirs)))
-    found = np.array(rows)
-    if not _legible(ink):
-        found[:, -1] = np.inf  # any word might differ
-    return found
+        rows.append((agreement, _contradiction(ink, other), min(clarity, _clarity(other))))
+    return np.array(rows)
 
 
 def _clarity(ink: Pixels) -> float:
@@ -64,19 +59,6 @@ def _contradiction(left: Pixels, right: Pixels) -> float:
     return float(np.sqrt(max(_local((surplus / np.float32(255)) ** 2).max() for surplus in surpluses)))
 
 
-def _discord(left: Array, right: Array) -> float:
-    """How many times worse the strokes disagree at their worst than on average. Wear is spread; another word is not."""
-    disagreement = np.sqrt(_local(left * left) * _local(right * right)) - _local(left * right)
-    return float(disagreement.max() / (disagreement.mean() + ROUNDING_DISCORD))
-
-
 def _local(image: Array) -> Array:
     coarse = cv2.resize(image, None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA)
     return np.asarray(cv2.GaussianBlur(coarse, (0, 0), LOCAL_WINDOW / 4))
-
-
-def _legible(ink: Pixels) -> bool:
-    """False for one long line of type: its letters are then a few pixels high, and all such lines look alike."""
-    moments = cv2.moments(ink)
-    spread = np.array([[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]) / (moments["m00"] + 1)
-    return bool(np.linalg.eigvalsh(spread)[0] >= LEAST_BREADTH**2)

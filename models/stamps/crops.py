@@ -10,6 +10,7 @@ CROP_SIDE = 112  # pixels; the letters of a ring stamp are then about ten high
 OPPONENTS = np.array([[-0.3, -0.5, -0.2], [1, -1, 0], [0.5, 0.5, -1]], np.float32)
 LOGARITHMS = np.log((np.arange(256, dtype=np.float32) + 24) / 279)  # the offset keeps the noise in blacks down
 LEAST_SPREAD = np.array([0.02, 0.015, 0.02], np.float32)  # about a JPEG's noise, which must not be blown up
+FILLING_SHADES = 1  # of 255; paper varies more than this
 
 PAGE_PIXELS = 520_000  # about 860 × 600, where the smallest seals are 14 pixels wide
 STRIDE = 8  # pixels per cell of the proposer's maps
@@ -21,6 +22,29 @@ def resized(pixels: Pixels, longer_side: int) -> Pixels:
     scale = longer_side / max(pixels.shape[:2])
     size = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
     return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC))
+
+
+def without_filled_corners(crop: Pixels) -> Pixels:
+    """A picture that an editor has turned, as it was before. The plain filling's edge looks like a frame."""
+    height, width = crop.shape[:2]
+    corners = [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)]
+    if min(height, width) < 24 or np.ptp([crop[y, x] for x, y in corners], axis=0).max() > FILLING_SHADES:
+        return crop
+    filling, within = np.zeros((height + 2, width + 2), np.uint8), (FILLING_SHADES,) * 3
+    for corner in corners:
+        flags = cv2.FLOODFILL_MASK_ONLY | cv2.FLOODFILL_FIXED_RANGE | 4
+        cv2.floodFill(np.array(crop), filling, corner, 0, within, within, flags)
+    if (picture := cv2.findNonZero(1 - filling[1:-1, 1:-1])) is None:
+        return crop
+    middle, size, degrees = rectangle = cv2.minAreaRect(picture)
+    outline = cv2.boxPoints(rectangle)
+    gap = np.abs([*outline.min(0), *(outline.max(0) - (width, height))]).max()
+    if gap > 3 + 0.02 * max(height, width) or min(size) < 12 or size[0] * size[1] > 0.95 * height * width:
+        return crop
+    inner = round(size[0]) - 4, round(size[1]) - 4
+    turn = cv2.getRotationMatrix2D(middle, degrees, 1)
+    turn[:, 2] += (np.array(inner) - 1) / 2 - middle
+    return np.asarray(cv2.warpAffine(crop, turn, inner, flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REPLICATE))
 
 
 def centred(layers: Shades) -> Shades:

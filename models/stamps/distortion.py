@@ -17,7 +17,8 @@ def cutout(crop: Pixels) -> Shades:
     """How much of each colour the stamp takes from its paper."""
     light = resized(crop, CROP_SIDE).astype(np.float32)
     top, left = (CROP_SIDE - light.shape[0]) // 2, (CROP_SIDE - light.shape[1]) // 2
-    ink, area = (layer[top : top + light.shape[0], left : left + light.shape[1]] for layer in separated(crop))
+    stamp = separated(crop)
+    ink, area = (layer[top : top + light.shape[0], left : left + light.shape[1]] for layer in (stamp.ink, stamp.area))
     near_ink = np.clip(4 * cv2.dilate(ink, np.ones((3, 3))) - 0.3, 0, 1) * np.clip(3 * area, 0, 1)
     paper = np.median(light[light[..., 1] >= np.percentile(light[..., 1], 65)], axis=0) + 1
     return np.asarray(np.clip(1 - light / paper, 0, 1) * near_ink[..., None], np.float32)

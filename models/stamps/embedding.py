@@ -19,6 +19,7 @@ EMBEDDING_FEATURES = 16  # at each bearing
 HARMONICS = 16  # an embedding is harmonics × features complex numbers, of length 1 together
 ANGLES = 64  # at which two embeddings are compared
 INKS_AT_ONCE = 64
+REFERENCES_AT_ONCE = 512
 
 _radii, _bearings = np.meshgrid(
     np.linspace(2, 0.5 * INK_SIDE, RINGS), np.arange(BEARINGS) * 2 * np.pi / BEARINGS, indexing="ij"
@@ -55,6 +56,16 @@ def at_every_angle(references: Array, query: Array) -> Array:
     """Cosines, angles × references. The references are harmonics × count × features, so one pass reads them once."""
     products = (references @ query.conj()[..., None])[..., 0]
     return np.asarray(TURNS.T @ np.concatenate([products.real, products.imag]))
+
+
+def nearness(references: Array, queries: Array) -> Array:
+    """The cosine at the best angle, queries × references. It goes by lots that stay in the processor's cache."""
+    by_harmonic, near = queries.conj().transpose(1, 0, 2), np.empty((len(queries), references.shape[1]), np.float32)
+    for start in range(0, references.shape[1], REFERENCES_AT_ONCE):
+        lot = slice(start, start + REFERENCES_AT_ONCE)
+        products = (by_harmonic @ references[:, lot].mT).reshape(HARMONICS, -1)
+        near[:, lot] = (TURNS.T @ np.concatenate([products.real, products.imag])).max(0).reshape(len(queries), -1)
+    return near
 
 
 def to_bytes(embedding: Array) -> bytes:

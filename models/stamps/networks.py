@@ -138,3 +138,23 @@ class StampDescriber(nn.Module):
         tokens = self.backbone(pixels)
         middle = tokens[:, 1:].unflatten(1, (self.patches, self.patches))[:, 1:-1, 1:-1]
         return torch.cat([tokens[:, 0], middle.mean((1, 2))], 1)
+
+
+class Proofreader(nn.Module):
+    """Two close-ups (2 × pairs × height × width × 3) to the logit, for each 8 pixels, that their lettering differs.
+
+    Both pass through the same first layers, and are joined in ways that do not tell which came first.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.strokes = nn.Sequential(layer(3, 16, 4, 2), layer(16, 32, 3, 2))
+        self.compare = nn.Sequential(layer(96, 32, 1), layer(32, 32), layer(32, 48, stride=2), layer(48, 48))
+        self.around = layer(48, 48, dilation=2)  # how well the neighbouring letters agree says what to expect here
+        self.head = nn.Conv2d(48, 1, 1)
+
+    def forward(self, close_ups: Tensor) -> Tensor:
+        left, right = self.strokes(close_ups.flatten(0, 1).permute(0, 3, 1, 2).float() / 64).chunk(2)
+        compared = self.compare(torch.cat([left + right, (left - right).abs(), left * right], 1))
+        logits: Tensor = self.head(compared + self.around(compared))[:, 0].float()
+        return logits + UNTRAINED_LOGIT

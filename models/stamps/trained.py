@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 SEPARATOR = Path(__file__).with_name("separator.safetensors")
 EMBEDDER = Path(__file__).with_name("embedder.safetensors")
 PROPOSER = Path(__file__).with_name("proposer.safetensors")
+PROOFREADER = Path(__file__).with_name("proofreader.safetensors")
 JUDGE = Path(__file__).with_name("judge.safetensors")
 ANY_SIZE = 64  # stands for each size that varies while a network is exported
 
@@ -48,6 +49,16 @@ def proposer(weights: Path) -> runtime.Network:
         return Proposer()
 
     return _loaded("proposer", untrained, weights, (1, -1, -1, 3), np.uint8)
+
+
+@cache
+def proofreader() -> runtime.Network:
+    def untrained() -> torch.nn.Module:
+        from .networks import Proofreader
+
+        return Proofreader()
+
+    return _loaded("proofreader", untrained, PROOFREADER, (2, 1, -1, -1, 3))
 
 
 def _loaded(

@@ -7,9 +7,10 @@ from sqlmodel import Session, select
 from ...core.errors import Conflict
 from ...core.geometry import Box
 from .. import progress
-from ..decisions import DecisionChange, DecisionKind, decide, standing_in_batch
+from ..decisions import DecisionChange, DecisionKind, decide, standing, standing_in_batch
 from ..tables import Decision, Page
 from . import catalogue
+from .catalogue_changes import CATALOGUE_KINDS, MARK_KIND
 from .impressions import batches_matched_to, get_impressions, list_impressions, new_impression, subject_prefix
 from .tables import Impression, Mark, StampPicture, State
 
@@ -34,13 +35,14 @@ def settle(
     *,
     mark_id: int | None = None,
     rejected: Iterable[int] = (),
+    naming: bool = False,
     who: str,
     seen: int | None,
 ) -> None:
     """Decide on a locked impression. The value is enough to make it and its mark again, should an undo remove them."""
-    mark = mark_id and session.get_one(Mark, mark_id).model_dump(include={"label", "owner_id", "details"})
+    mark = mark_id and catalogue.description_of(session, session.get_one(Mark, mark_id))
     said = {"box": impression.box, "state": state, "mark_id": mark_id, "rejected": sorted(set(rejected))}
-    value = {**said, "crop": impression.crop, "mark": mark}
+    value = {**said, "crop": impression.crop, "mark": mark, "naming": naming}
     subject, verdict = impression.subject, {name: getattr(impression, name) for name in VERDICT}
     decide(session, KIND, subject, value, who=who, seen=seen, batch_id=impression.batch_id, before=verdict)
 
@@ -66,9 +68,11 @@ def _follow(session: Session, change: DecisionChange) -> None:
     if mark_id and catalogue.reference_count(session, mark_id) < MOST_REFERENCES:
         catalogue.add_reference(session, mark_id, change.subject, twins[0], seeks=True)
     former = change.replaced.value["mark_id"] if change.replaced else None
-    for other in {*withdrawn, former} - {mark_id}:
-        if other:
-            _do_without(session, other, lost_reference=other in withdrawn)
+    for other in set(withdrawn) - {mark_id}:  # what was matched on the strength of a confirmation must stand without it
+        for batch_id in batches_matched_to(session, other):
+            progress.redo(session, batch_id, "match")
+    if former and former != mark_id and _takes_a_name_back(change):
+        _drop_if_bare(session, former)
 
 
 def _is_there(session: Session, mark_id: int | None) -> bool:
@@ -80,28 +84,33 @@ def _mark_of(session: Session, said: Decision) -> int | None:
     if mark_id and not _is_there(session, mark_id):
         if not (mark := said.value.get("mark")) or catalogue.mark_labelled(session, mark["label"]):
             raise Conflict("The stamp that was confirmed here has left the catalogue since. Decide again.")
-        session.add(Mark(id=mark_id, **mark))
-        session.flush()
+        catalogue.restore_mark(session, mark_id, mark)
     return mark_id
 
 
 def _drawn_again(session: Session, said: Decision) -> list[Impression]:
-    """Without ink and embedding, which the next match makes from the crop."""
     pages = session.exec(select(Page).where(Page.batch_id == said.batch_id))
     page = next((page for page in pages if said.subject.startswith(subject_prefix(page))), None)
     if not (page and said.value.get("crop")):
         raise Conflict("That impression is gone: its page was scanned again or removed.")
-    picture = StampPicture(crop=said.value["crop"], ink=b"", embedding=b"", version="")
+    picture = StampPicture.of_crop(said.value["crop"])
     session.add(drawn := new_impression(page, Box(*said.value["box"]), picture, None))
     return [drawn]
 
 
-def _do_without(session: Session, mark_id: int, *, lost_reference: bool) -> None:
-    """What was matched on the strength of a confirmation must stand without it. A mark with nothing left goes."""
-    for batch_id in batches_matched_to(session, mark_id) if lost_reference else []:
-        progress.redo(session, batch_id, "match")
+def _takes_a_name_back(change: DecisionChange) -> bool:
+    """By an undo or by reopening. To say that the impression is something else leaves the stamp in the catalogue."""
+    said = change.standing.value if change.standing else None
+    reopened = not said or (said["state"] == State.PENDING and not said["rejected"])
+    return bool(change.replaced and change.replaced.value.get("naming", True) and (reopened or change.before))
+
+
+def _drop_if_bare(session: Session, mark_id: int) -> None:
+    """A mark goes if nothing is left of it, and no curator has worked on it."""
     still_confirmed = list_impressions(session, state=State.CONFIRMED, mark_id=mark_id, most=1)
-    if not still_confirmed and not catalogue.reference_count(session, mark_id):
+    if not (
+        still_confirmed or catalogue.reference_count(session, mark_id) or standing(session, MARK_KIND, str(mark_id))
+    ):
         catalogue.drop_mark(session, mark_id)
 
 
@@ -113,10 +122,10 @@ def apply(decision: Decision, impression: Impression) -> Impression:
 
 def decided_on(session: Session, page: Page) -> list[Decision]:
     """The standing decisions about this scan of the page, except confirmations of marks that have since gone."""
-    standing = standing_in_batch(session, KIND, page.batch_id)
-    here = [decision for subject, decision in standing.items() if subject.startswith(subject_prefix(page))]
+    in_batch = standing_in_batch(session, KIND, page.batch_id)
+    here = [decision for subject, decision in in_batch.items() if subject.startswith(subject_prefix(page))]
     marks = catalogue.labels(session, [decision.value["mark_id"] or 0 for decision in here])
     return [decision for decision in here if decision.value["mark_id"] in (None, *marks)]
 
 
-KINDS = {KIND: DecisionKind(_follow, steps=("match",)), ADAPTATION[0]: DecisionKind()}
+KINDS = {KIND: DecisionKind(_follow, steps=("match",)), ADAPTATION[0]: DecisionKind(), **CATALOGUE_KINDS}

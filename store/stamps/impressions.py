@@ -10,12 +10,23 @@ from sqlmodel.sql.expression import Select
 
 from ...core.errors import NotFound
 from ...core.geometry import Box
-from ...core.results.stamps import Candidate, Identification, StampInBook
+from ...core.results.stamps import Candidate, Identification, MarkKind, StampInBook
 from .. import progress
 from ..tables import Batch, Page
-from .tables import UNSETTLED, Impression, Mark, Owner, StampPicture, StampSearch, State
+from .tables import (
+    AWAITING_REVIEW,
+    PICTURE_COLUMNS,
+    UNSETTLED,
+    Impression,
+    Mark,
+    Owner,
+    StampPicture,
+    StampSearch,
+    State,
+)
 
 SAME_STAMP = 0.3  # overlap from which two boxes on a page are taken for one stamp
+WITHIN_A_BOX = 0.8  # the share of a found stamp from which a box that a person drew is round it
 
 
 class Placed(NamedTuple):
@@ -41,6 +52,9 @@ class Placed(NamedTuple):
             label=mark.label if mark else None,
             owner=self.owner.name if self.owner else None,
             authority=mark.details.get("authority") if mark else None,
+            kind=MarkKind(mark.kind) if mark and mark.kind else None,
+            used_from=mark.used_from if mark else None,
+            used_until=mark.used_until if mark else None,
         )
 
 
@@ -88,12 +102,20 @@ def on_page(session: Session, page_id: int) -> list[Impression]:
     return list(session.exec(select(Impression).where(Impression.page_id == page_id).order_by(col(Impression.id))))
 
 
+def is_round(boxed: Box, found: Box) -> bool:
+    """Whether the box that a person drew, perhaps loosely, means the stamp that was found."""
+    return boxed.overlap(found) >= SAME_STAMP or boxed.intersection(found).area >= WITHIN_A_BOX * found.area
+
+
 def replace_on_page(session: Session, page: Page, found: Sequence[Impression], version: str) -> None:
     """Store a page's impressions. Those that people have decided on stay, and keep their place against new boxes."""
     progress.lock(session, page.batch_id)
-    kept, again = [], {impression.subject for impression in found}
+    kept, again = [], {impression.subject: impression for impression in found}
     for old in on_page(session, page.id):
-        if old.subject in again or (old.decision and old.subject.startswith(subject_prefix(page))):
+        of_this_scan = old.subject.startswith(subject_prefix(page))
+        if old.subject in again and not of_this_scan:  # its decision has been carried over to a rescan
+            old.sqlmodel_update(again[old.subject].model_dump(include={*Box._fields, *PICTURE_COLUMNS}))
+        if old.subject in again or (old.decision and of_this_scan):
             kept.append(old)
         else:
             session.delete(old)
@@ -147,6 +169,13 @@ def batches_matched_to(session: Session, mark_id: int) -> list[int]:
     best = col(Impression.candidates)[0, "mark_id"].as_integer()
     doubtful = select(Impression.batch_id).where(Impression.state == State.DOUBTFUL, best == mark_id)
     return sorted({*session.exec(accepted), *session.exec(doubtful)})
+
+
+def batches_offered(session: Session, mark_id: int) -> list[int]:
+    """Those with an impression that awaits review and has this mark as its best or second candidate."""
+    best, second = (col(Impression.candidates)[place, "mark_id"].as_integer() for place in (0, 1))
+    waiting = select(Impression.batch_id).where(col(Impression.state).in_(AWAITING_REVIEW))
+    return sorted(set(session.exec(waiting.where(or_(best == mark_id, second == mark_id)))))
 
 
 def _placed(*conditions: ColumnElement[bool] | bool) -> Select[Impression, Page, Batch, Mark, Owner]:

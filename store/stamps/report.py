@@ -22,6 +22,7 @@ def fields(stamp: StampInBook) -> dict[str, Any]:
         "accepted": stamp.label,
         "verdict": stamp.state,
         "owner": stamp.owner,
+        "kind": stamp.kind,
         "group": stamp.group_id,
     }
 

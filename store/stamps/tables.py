@@ -8,11 +8,13 @@ from sqlalchemy import JSON, Index, UniqueConstraint
 from sqlmodel import AutoString, Field, SQLModel
 
 from ...core.geometry import Box
+from ...core.results.stamps import MarkKind
 from ..tables import NEVER_REUSE_IDS, Row, now
 
 
 class Owner(Row, table=True):
     name: str = Field(unique=True)
+    search_key: str = ""
 
 
 class Mark(Row, table=True):
@@ -22,6 +24,11 @@ class Mark(Row, table=True):
 
     label: str = Field(unique=True)
     owner_id: int | None = Field(default=None, foreign_key="owner.id", index=True)
+    search_key: str = ""
+    kind: MarkKind | None = Field(default=None, sa_type=AutoString)  # None where nobody has said
+    used_from: int | None = None  # years
+    used_until: int | None = None
+    notes: str = ""
     details: dict[str, str] = Field(default_factory=dict, sa_type=JSON)  # the catalogue's further columns
     created_at: dt.datetime = Field(default_factory=now)
 
@@ -33,6 +40,14 @@ class StampPicture(Row):
     ink: bytes
     embedding: bytes
     version: str  # of the models that made the ink and the embedding
+
+    @staticmethod
+    def of_crop(crop: str) -> StampPicture:
+        """Without ink and embedding, which are made from the crop when they are next needed."""
+        return StampPicture(crop=crop, ink=b"", embedding=b"", version="")
+
+
+PICTURE_COLUMNS = ("crop", "ink", "embedding", "version")
 
 
 class Reference(StampPicture, table=True):

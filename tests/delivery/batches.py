@@ -105,7 +105,8 @@ class Results:
             impression = impressions.new_impression(page, box, imprint, 0.9)
             impression.state = State(state)
             if label:
-                impression.mark_id = catalogue.put_mark(session, label, owner, {"authority": "(DE-588)0000"}).id
+                mark = catalogue.put_mark(session, label, owner, {"authority": "(DE-588)0000"})
+                impression.mark_id, mark.kind = mark.id, "ownership"
             session.add(impression)
 
 

@@ -18,7 +18,7 @@ from folioline.exports.stamps import stamp_sheet
 from folioline.store import progress
 from folioline.store.batches import pages_of
 from folioline.store.decisions import standing
-from folioline.store.stamps import catalogue, impressions, report
+from folioline.store.stamps import catalogue, curation, impressions, report
 from folioline.store.stamps.tables import State
 from folioline.workers.steps import match, stamps
 from tests.support import batch_named, drop, on_both_databases, process, take_in, work_off
@@ -37,7 +37,7 @@ def book(store, tmp_path):
     return make
 
 
-def at(stamp, degrees=0, colour=RED, x=600):
+def at(stamp, degrees=30, colour=RED, x=600):
     return PlacedStamp(stamp, x, 1020, 170, degrees, colour)
 
 
@@ -120,8 +120,8 @@ def test_naming_reaches_lookalikes_only_and_can_be_taken_back(store, book):
     assert batch_named(store, "other").state == "done"
     work_off(store)
     assert carried(store, second) == [(1, "Reading Society", "accepted")]
-    with pytest.raises(Conflict):
-        review.remove_mark(store, "Reading Society")
+    with pytest.raises(Conflict), store.write() as session:
+        curation.remove_mark(session, "Reading Society", who="ann")
 
     review.reopen(store, {impression.id: 1}, who="ann")
     work_off(store)
@@ -175,15 +175,31 @@ def test_decisions_outlive_reprocessing(store, tmp_path, book):
         assert standing(session, "stamp", kept.subject).who == "ann"
 
 
-def test_a_rescan_starts_afresh_but_keeps_what_was_taught(store, tmp_path, book):
-    batch = book("one", [at(UNKNOWN)], [])
-    review.name(store, {found(store, batch)[0].id: 0}, "Reading Society", who="ann")
-    Image.fromarray(draw_page((at(UNKNOWN, 60, x=200),))[0]).save(tmp_path / "rescan.jpg")
+def rescan(store, tmp_path, *placed):
+    Image.fromarray(draw_page(placed)[0]).save(tmp_path / "rescan.jpg", quality=80)
     drop(store, "books", "one", [tmp_path / "rescan.jpg"])
     take_in(store)
     work_off(store)
-    assert carried(store, batch) == [(1, "Reading Society", "accepted")]
-    assert found(store, batch)[0].x < 300
+
+
+def test_a_confirmation_goes_with_its_stamp_to_a_rescan_and_can_still_be_undone(store, tmp_path, book):
+    batch = book("one", [at(UNKNOWN)], [])
+    (first,) = found(store, batch)
+    review.name(store, {first.id: 0}, "Reading Society", who="ann")
+    rescan(store, tmp_path, at(UNKNOWN, 31, x=590))
+    search_again(store, batch)
+    assert carried(store, batch) == [(1, "Reading Society", "confirmed")]
+    assert found(store, batch)[0].x < first.x
+    review.undo(store, found(store, batch)[0].id, who="ann")
+    assert entries(store) == {}
+
+
+def test_a_confirmation_whose_stamp_is_not_on_the_rescan_leaves_no_reference(store, tmp_path, book):
+    enrol(store, tmp_path, HARBOUR)
+    batch = book("one", [at(HARBOUR)], [])
+    review.confirm(store, {found(store, batch)[0].id: 0}, entries(store)[HARBOUR.label].id, who="ann")
+    rescan(store, tmp_path, at(PINE))
+    assert (carried(store, batch), entries(store)[HARBOUR.label].references) == ([(1, None, "unknown")], 1)
 
 
 def test_a_missed_stamp_can_be_boxed_after_the_masters_have_gone(store, tmp_path, book):
@@ -225,7 +241,7 @@ def test_other_writers_get_their_turn_while_books_are_queued_to_be_matched_again
 
     monkeypatch.setattr(review, "BOOKS_AT_ONCE", 1)
     monkeypatch.setattr(review, "sleep", write_meanwhile)
-    review.remove_mark(store, HARBOUR.label)
+    enrol(store, tmp_path, ABBEY)
     assert between == [["working", "done"]]
     work_off(store)
-    assert [carried(store, one) for one in books] == [[(1, None, "unknown")]] * 2
+    assert [carried(store, one) for one in books] == [[(1, HARBOUR.label, "accepted")]] * 2

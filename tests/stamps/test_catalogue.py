@@ -7,12 +7,12 @@ import xlsxwriter
 from PIL import Image
 from sqlmodel import select
 
-from folioline.analysis.stamps import lookup, review
+from folioline.analysis.stamps import lookup
 from folioline.analysis.stamps.importing import import_catalogue
 from folioline.core.errors import BadInput, NotFound
 from folioline.demo.stamps.book import ABBEY, GIFT, HARBOUR, PINE, draw_crop, write_catalogue
 from folioline.store import counters
-from folioline.store.stamps import catalogue
+from folioline.store.stamps import catalogue, curation
 from folioline.store.stamps.tables import Mark, Owner, Reference
 from tests.support import on_both_databases
 
@@ -136,10 +136,11 @@ def test_the_catalogue_outlives_its_picture_files_and_a_change_of_model(store, p
 def test_a_removed_stamp_is_no_longer_a_candidate(store, tmp_path):
     import_catalogue(store, write_catalogue(tmp_path / "stamps", (HARBOUR, ABBEY)))
     assert lookup.identify(store, draw_crop(HARBOUR, 50)).accepted == HARBOUR.label
-    review.remove_mark(store, HARBOUR.label)
+    with store.write() as session:
+        curation.remove_mark(session, HARBOUR.label, who="ann")
     assert [candidate.label for candidate in lookup.identify(store, draw_crop(HARBOUR, 50)).candidates] == [ABBEY.label]
-    with pytest.raises(NotFound):
-        review.remove_mark(store, HARBOUR.label)
+    with pytest.raises(NotFound), store.write() as session:
+        curation.remove_mark(session, HARBOUR.label, who="ann")
 
 
 def test_the_authority_column_is_known_in_any_letter_case(store, pictures):

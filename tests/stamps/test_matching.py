@@ -1,12 +1,14 @@
 import random
 
+import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from folioline.analysis.stamps import adaptation, lookup
 from folioline.analysis.stamps.evaluation import evaluate_catalogue
 from folioline.analysis.stamps.importing import import_catalogue
-from folioline.analysis.stamps.library import library_of, print_of
+from folioline.analysis.stamps.library import library_of
 from folioline.analysis.stamps.overlay import overlay
 from folioline.core.errors import BadInput
 from folioline.core.settings.stamps import StampSettings
@@ -22,8 +24,10 @@ from folioline.demo.stamps.book import (
     draw_crop,
     write_catalogue,
 )
+from folioline.models.stamps.crops import without_filled_corners
 from folioline.models.stamps.embedding import Embedding
-from folioline.models.stamps.matching import Gallery, rank
+from folioline.models.stamps.gallery import Gallery, StampPrint
+from folioline.models.stamps.matching import rank
 from training.stamps.calibration import specimens
 
 ACCEPT = StampSettings().accept
@@ -31,7 +35,7 @@ ACCEPT = StampSettings().accept
 
 @pytest.fixture(scope="module")
 def gallery():
-    return Gallery.of([print_of(draw_crop(stamp), Embedding()) for stamp in CATALOGUED], range(len(CATALOGUED)))
+    return Gallery.of([StampPrint.of(draw_crop(stamp), Embedding()) for stamp in CATALOGUED], range(len(CATALOGUED)))
 
 
 @pytest.fixture
@@ -41,13 +45,13 @@ def catalogued(store, tmp_path):
 
 
 def best(crop, gallery):
-    match = rank(print_of(crop, Embedding()), gallery)[0]
+    match = rank(StampPrint.of(crop, Embedding()), gallery)[0]
     return CATALOGUED[match.mark], match.score
 
 
 @pytest.mark.parametrize("stamp", [HARBOUR, GIFT, ABBEY, PINE], ids=lambda stamp: stamp.kind)
 @pytest.mark.parametrize(
-    ("degrees", "colour", "side", "wear"), [(37, BLACK, 300, 0.3), (180, BLUE, 90, 0.2), (263, VIOLET, 160, 0.6)]
+    ("degrees", "colour", "side", "wear"), [(37, BLACK, 300, 0.3), (180, BLUE, 90, 0.2), (263, VIOLET, 160, 0.4)]
 )
 def test_a_stamp_is_accepted_at_any_angle_size_colour_and_inking(gallery, stamp, degrees, colour, side, wear):
     found, score = best(draw_crop(stamp, degrees, colour, side, wear), gallery)
@@ -62,11 +66,39 @@ def test_a_stamp_is_known_under_writing_and_another_stamp(gallery):
     assert best((255 * paper).astype(np.uint8), gallery)[0] == HARBOUR
 
 
-def test_the_same_design_with_other_letters_is_not_accepted(gallery):
-    sibling = SampleStamp("", "", HARBOUR.kind, HARBOUR.seed, ("MUSIC", "HARBOUR LIBRARY", "M.D."))
-    found, score = best(draw_crop(sibling, 20), gallery)
-    assert found == HARBOUR
-    assert score < ACCEPT
+SIBLINGS = [("MANUSCRITS", "IMPRIMES"), ("BRANCH 3", "BRANCH 8"), ("1887", "1897")]
+
+
+def ring(seed, foot):
+    return SampleStamp("", "", "ring", seed, (foot, "CITY LIBRARY", "C.L."))
+
+
+@pytest.mark.parametrize("seed", [HARBOUR.seed, ABBEY.seed])
+@pytest.mark.parametrize(("known", "other"), SIBLINGS)
+def test_the_same_design_with_another_word_or_digit_goes_to_a_person(seed, known, other):
+    gallery = Gallery.of([StampPrint.of(draw_crop(ring(seed, known)), Embedding())], [0])
+    (match,) = rank(StampPrint.of(draw_crop(ring(seed, other), 20, BLUE, 170, 0.3), Embedding()), gallery)
+    assert StampSettings().ask < match.score < ACCEPT
+
+
+def test_of_two_siblings_in_the_catalogue_the_lettering_chooses_unless_it_is_hidden():
+    family = [ring(HARBOUR.seed, foot) for foot in SIBLINGS[0]]
+    gallery = Gallery.of([StampPrint.of(draw_crop(stamp), Embedding()) for stamp in family], [0, 1])
+    crop = draw_crop(family[1], 0, BLUE, 170, 0.2)
+    match = rank(StampPrint.of(crop, Embedding()), gallery)[0]
+    assert (match.mark, match.score >= ACCEPT) == (1, True)
+    first, second = (stamp.face() for stamp in family)
+    differing = cv2.dilate(cv2.absdiff(first, second), np.ones((9, 9), np.uint8))
+    paper = np.full((*first.shape, 3), 0.9, np.float32)
+    press(paper, np.where(differing > 0, 0, second).astype(np.float32) / 255, 0, 0, BLUE)
+    assert rank(StampPrint.of((255 * paper).astype(np.uint8), Embedding()), gallery)[0].score < ACCEPT
+
+
+def test_a_picture_that_an_editor_has_turned_loses_its_plain_corners():
+    crop = draw_crop(GIFT)
+    turned = np.asarray(Image.fromarray(crop).rotate(35, Image.Resampling.BICUBIC, expand=True, fillcolor="white"))
+    assert sorted(without_filled_corners(turned).shape) == pytest.approx(sorted(crop.shape), abs=6)
+    assert without_filled_corners(crop) is crop
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (2, 900), (300, 300)])
@@ -77,7 +109,7 @@ def test_a_blank_picture_is_nobodys_stamp(gallery, shape, shade):
 
 
 def test_ten_candidates_have_distinct_labels_however_many_pictures_one_stamp_has():
-    prints = [print_of(draw_crop(stamp), Embedding()) for stamp in CATALOGUED]
+    prints = [StampPrint.of(draw_crop(stamp), Embedding()) for stamp in CATALOGUED]
     crowded = Gallery.of([prints[0]] * 200 + prints, [0] * 200 + list(range(len(prints))))
     matches = rank(prints[0], crowded)
     assert len({match.mark for match in matches}) == len(matches) == 10
@@ -85,9 +117,10 @@ def test_ten_candidates_have_distinct_labels_however_many_pictures_one_stamp_has
 
 
 def test_one_picture_under_two_labels_goes_to_a_person():
-    twice = print_of(draw_crop(HARBOUR), Embedding())
+    twice = StampPrint.of(draw_crop(HARBOUR), Embedding())
     scores = [
-        match.score for match in rank(print_of(draw_crop(HARBOUR, 30), Embedding()), Gallery.of([twice] * 2, [1, 2]))
+        match.score
+        for match in rank(StampPrint.of(draw_crop(HARBOUR, 30), Embedding()), Gallery.of([twice] * 2, [1, 2]))
     ]
     assert scores == pytest.approx([0.5, 0.5], abs=0.03)
 

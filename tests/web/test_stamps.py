@@ -130,3 +130,42 @@ def test_a_whole_page_is_searched_for_its_stamps(store, client, tmp_path):
     assert (found["verdict"], found["candidates"][0]["label"]) == ("accepted", ABBEY.label)
     assert Box(*found["box"]).overlap(draw_page((placed,))[1][0]) > 0.5
     assert look_up() == []
+
+
+@pytest.mark.parametrize(("action", "body"), [("reject", {"mark_id": 1}), ("dismiss", {})])
+def test_a_named_stamp_stays_when_its_impression_is_ruled_out_and_that_can_be_undone(client, book, action, body):
+    book("herbal", 1)
+    decide(client, 1, "name", label="Abbey", owner="The abbey", kind="ownership")
+    decide(client, 1, action, seen=1, **body).raise_for_status()
+    assert client.get("/api/stamps/marks/1").json()["mark"]["owner"] == "The abbey"
+    assert "/api/stamps/impressions/1/undo" in client.get("/stamps/impressions/1").text
+    decide(client, 1, "undo", seen=2).raise_for_status()
+    assert (states(client), len(client.get("/api/stamps/marks/1").json()["references"])) == (["confirmed"], 1)
+
+
+def test_a_lookalike_that_was_left_out_is_not_given_the_name_by_the_matcher(store, client, book):
+    book("herbal", 1, 2, 3)
+    decide(client, 1, "name", label="Abbey", also={2: 0}, shown=[2, 3]).raise_for_status()
+    with store.read() as session:
+        assert [one.rejected for one in impressions.get_impressions(session, [1, 2, 3])] == [[], [], [1]]
+    decide(client, 1, "undo", seen=1).raise_for_status()
+    assert states(client) == ["unknown"] * 3
+
+
+def test_a_box_over_a_found_stamp_counts_once_and_can_be_taken_back(client, book):
+    book("herbal", 1)
+
+    def on_page():
+        return [one["id"] for one in client.get("/api/pages/1/stamps").json()]
+
+    assert client.post("/api/pages/1/stamps", json={"box": [45, 495, 100, 100]}).json()["id"] == 1
+    loose = client.post("/api/pages/1/stamps", json={"box": [0, 450, 250, 250]}).json()
+    assert on_page() == [loose["id"]] != [1]
+    decide(client, loose["id"], "undo", seen=1).raise_for_status()
+    assert on_page() == [1]
+
+
+def test_every_page_of_a_pdf_is_searched(client, tmp_path):
+    first, second = (Image.fromarray(draw_page(on)[0]) for on in ((), (PlacedStamp(ABBEY, 600, 1020, 170, 40, RED),)))
+    first.save(file := tmp_path / "book.pdf", save_all=True, append_images=[second], quality=90)
+    assert [found["page"] for found in client.post("/api/stamps/lookup", content=file.read_bytes()).json()] == [2]

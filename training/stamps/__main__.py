@@ -3,4 +3,11 @@
 from ..schedule import run
 from . import recipes
 
-run({"stamp-matcher": recipes.matcher, "stamp-calibration": recipes.calibration, "stamp-finder": recipes.finder})
+run(
+    {
+        "stamp-matcher": recipes.matcher,
+        "stamp-lettering": recipes.lettering,
+        "stamp-calibration": recipes.calibration,
+        "stamp-finder": recipes.finder,
+    }
+)

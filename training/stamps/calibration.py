@@ -13,10 +13,11 @@ from folioline.core.images import decode
 from folioline.core.tables import read_table
 from folioline.models.runtime import Array
 from folioline.models.stamps.embedding import Embedding
-from folioline.models.stamps.ink import lifted
-from folioline.models.stamps.matching import Calibration, Gallery, StampPrint, aligned, weighed
+from folioline.models.stamps.gallery import Gallery, StampPrint
+from folioline.models.stamps.matching import Calibration, finalists
 
 WEIGHT_DECAY = 0.1  # on the weights of standardised evidence
+LETTERING_FOLLOWS = 0.5  # logits; the nearest strangers are siblings, and the test of the lettering stops most of those
 # The data's identities are model-labelled, and give each of these seals two names. Model-labelled too.
 SECOND_NAMES = {"cn-single-0205": "cn-0273", "cn-single-0880": "cn-0991", "cn-single-0882": "cn-0100"}
 
@@ -40,19 +41,19 @@ class MatchTrial:
     absent: bool  # its own family was left out of the gallery
 
 
-def specimens(folder: Path, second_names: dict[str, str] = SECOND_NAMES) -> tuple[list[Specimen], list[Specimen]]:
+def specimens(folder: Path, most: int | None = None) -> tuple[list[Specimen], list[Specimen]]:
     """The first crop of each stamp in crops.csv, and all the others."""
     rows = [
         r.cells for r in read_table(folder / "crops.csv", dict.fromkeys(("file", "identity", "family", "subset"), ()))
     ]
-    inks = [lifted(decode(folder / "crops" / row["file"]).pixels) for row in rows]
     references: dict[str, Specimen] = {}
     queries = []
-    for row, ink, embedding in zip(rows, inks, Embedding()(inks), strict=True):
-        family = row["family"] or second_names.get(row["identity"], row["identity"])
-        one = Specimen(
-            folder / "crops" / row["file"], row["identity"], family, row["subset"], StampPrint(ink, embedding)
+    for row in rows[:most]:
+        family, file = (
+            row["family"] or SECOND_NAMES.get(row["identity"], row["identity"]),
+            folder / "crops" / row["file"],
         )
+        one = Specimen(file, row["identity"], family, row["subset"], StampPrint.of(decode(file).pixels, Embedding()))
         if references.setdefault(one.identity, one) is not one:
             queries.append(one)
     return list(references.values()), queries
@@ -64,16 +65,16 @@ def trials(references: Sequence[Specimen], queries: Sequence[Specimen]) -> list[
     families, made = np.array([reference.family for reference in references]), []
     for query in queries:
         for left_out in ([], np.flatnonzero(families == query.family).tolist()):
-            if found := aligned(query.print, gallery, left_out):
+            if found := finalists(query.print, gallery, left_out):
                 right = families[found.marks] == query.family
-                made.append(MatchTrial(query, weighed(query.print, found), right, bool(left_out)))
+                made.append(MatchTrial(query, found.evidence, right, bool(left_out)))
     return made
 
 
 def calibrate(made: Sequence[MatchTrial]) -> Calibration:
     """The likeliest weights, when a query is one of its finalists or none. Half the queries are strangers."""
     evidence, right = (
-        np.stack([t.evidence[:, :-1] for t in made]),
+        np.stack([t.evidence for t in made]),
         np.stack([[*t.right, not t.right.any()] for t in made]),
     )
     mean, deviation = evidence.mean((0, 1)), evidence.std((0, 1))
@@ -87,4 +88,11 @@ def calibrate(made: Sequence[MatchTrial]) -> Calibration:
 
     fitted = minimize(loss, np.zeros(1 + len(mean))).x
     weights = fitted[1:] / deviation
-    return Calibration(tuple(weights.round(3).tolist()), round(float(fitted[0] - weights @ mean), 3))
+    return Calibration(
+        tuple(weights.round(3).tolist()), round(float(fitted[0] - weights @ mean + LETTERING_FOLLOWS), 3)
+    )
+
+
+def kept_from_the_proofreader(queries: Sequence[Specimen]) -> set[str]:
+    """Every second family that has several impressions. Lettering is measured on those."""
+    return set(sorted({query.family for query in queries})[1::2])

@@ -2,22 +2,24 @@
 
 import json
 from dataclasses import asdict
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 import torch
 
 from folioline.models.stamps.embedder_training import train_embedder
 from folioline.models.stamps.matching import CALIBRATION
-from folioline.models.stamps.networks import Embedder, Proposer, Separator, save
-from folioline.models.stamps.trained import EMBEDDER, JUDGE, PROPOSER, SEPARATOR
+from folioline.models.stamps.networks import Embedder, Proofreader, Proposer, Separator, save
+from folioline.models.stamps.trained import EMBEDDER, JUDGE, PROOFREADER, PROPOSER, SEPARATOR
 
 from ..schedule import Schedule
 from .calibration import calibrate, specimens, trials
 from .collection import Collection, collection
 from .embedder import invented_stamps
 from .judge import described, examples, fit_judge
+from .lettering import SAME, real_pairs, synthetic_pairs, with_lettering
 from .material import labelled_pages
+from .proofreader import real_lessons, synthetic_families, train_proofreader
 from .proposer import ProposerLessons, pretrained_proposer, train_proposer
 from .separator import train_separator
 
@@ -28,10 +30,16 @@ FIRST_RATE = 2e-3
 SECOND_STEPS = 1800
 SECOND_RATE = 8e-4
 FAMILIES = 1500  # of invented stamps
+PROOFREADER_FIRST_STEPS = 4500
+PROOFREADER_SECOND_STEPS = 2000
+WORN_FAMILIES = 1400  # on real paper
+CLEAR_FAMILIES = 700
+CALIBRATION_FAMILIES = 200
+TRIAL_CROPS = 12
 
 
 def matcher(schedule: Schedule) -> None:
-    """The separator and the embedder, on invented stamps alone, and then the calibration."""
+    """The separator and the embedder, on invented stamps alone, and then all that builds on them."""
     torch.manual_seed(0)
     pages, separator, embedder = labelled_pages(schedule.data / "stamps"), Separator(), Embedder()
     train_separator(separator, pages, schedule.steps(SEPARATOR_STEPS))
@@ -39,12 +47,32 @@ def matcher(schedule: Schedule) -> None:
     stamps = invented_stamps(pages, schedule.samples(FAMILIES, 4))
     train_embedder(embedder, stamps, schedule.steps(EMBEDDER_STEPS))
     save(embedder, schedule.target(EMBEDDER))
+    lettering(schedule)
+
+
+def lettering(schedule: Schedule) -> None:
+    """The proofreader, and then the calibration. Its second round dwells on single characters of clear impressions."""
+    torch.manual_seed(0)
+    pages, network = labelled_pages(schedule.data / "stamps")[::2], Proofreader()
+    references, queries = specimens(schedule.data / "stamps", schedule.samples(10**6, TRIAL_CROPS))
+    real = list(real_lessons(references, queries))
+    worn = list(synthetic_families(pages, range(100_000, 100_000 + schedule.samples(WORN_FAMILIES, 2))))
+    clear = list(synthetic_families([], range(110_000, 110_000 + schedule.samples(CLEAR_FAMILIES, 2))))
+    train_proofreader(network, worn, real, schedule.steps(PROOFREADER_FIRST_STEPS), 5e-3)
+    train_proofreader(network, worn + 3 * clear, real, schedule.steps(PROOFREADER_SECOND_STEPS), 3e-3)
+    save(network, schedule.target(PROOFREADER))
     calibration(schedule)
 
 
 def calibration(schedule: Schedule) -> None:
-    references, queries = specimens(schedule.data / "stamps")
-    fitted = calibrate(trials(references, queries[: schedule.samples(len(queries), 10)]))
+    references, queries = specimens(schedule.data / "stamps", schedule.samples(10**6, TRIAL_CROPS))
+    firsts, pages = {one.identity: one.print for one in references}, labelled_pages(schedule.data / "stamps")[::6]
+    pairs = chain(
+        synthetic_pairs(pages, range(200_000, 200_000 + schedule.samples(CALIBRATION_FAMILIES, 2))),
+        (pair for pair in real_pairs(references, queries, 1) if not pair[0].endswith(SAME)),
+        ((f"real, {SAME}", firsts[query.identity], query.print) for query in queries),
+    )
+    fitted = with_lettering(calibrate(trials(references, queries)), pairs)
     schedule.target(CALIBRATION).write_text(json.dumps(asdict(fitted)) + "\n")
 
 

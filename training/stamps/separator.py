@@ -11,12 +11,14 @@ from folioline.core.geometry import Box
 from folioline.core.images import Pixels, Shades
 from folioline.core.stamp_printing import any_angle, ink_colour, inked, mottle, posed, press, scanned, scribble
 from folioline.models.stamps.crops import CROP_SIDE, centred, contrasts
+from folioline.models.stamps.distortion import PAPERS
 from folioline.models.stamps.fitting import fit, quickly
 from folioline.models.stamps.networks import Separator
 
 from .material import FACES, LabelledPage, bare_paper, face
 
 CROPS_PER_STEP = 16
+NEIGHBOUR_FACES = 100  # only an edge of one shows, so a few will do
 TINTS = ((1, 1, 1),) * 6 + ((1, 0.95, 0.85), (0.85, 0.7, 0.45), (0.7, 0.63, 0.55), (0.95, 0.75, 0.4))
 
 
@@ -26,22 +28,26 @@ def impression(rng: random.Random, pages: list[LabelledPage], design: Pixels) ->
     cv2.fillConvexPoly(area, cv2.convexHull(cv2.findNonZero(design)), 255)
     layers = np.dstack([inked(rng, design, rng.random()), design / np.float32(255), area / np.float32(255)])
     layers = _cut(rng, posed(layers, 150, any_angle(rng), rng.gauss(1, 0.025)))
-    paper = _paper(rng, pages, layers.shape[1], layers.shape[0])
+    return on_paper(rng, pages, layers[..., 0]), layers[..., 1:]
+
+
+def on_paper(rng: random.Random, pages: list[LabelledPage], cover: Shades, coarsest: float = 1.6) -> Pixels:
+    """The scan of ink on real paper. Red seals are small, so they may come twice as coarse."""
+    paper = _paper(rng, pages, cover.shape[1], cover.shape[0])
     colour, strength = ink_colour(rng), rng.choice((rng.uniform(0.25, 0.7), rng.uniform(0.6, 1), 1))
     reddish = colour[0] > 2 * colour[2]
-    press(
-        paper,
-        strength * layers[..., 0],
-        0,
-        0,
-        colour,
-        opaque=reddish and (float(paper.mean()) < 0.3 or rng.random() < 0.2),
-    )
+    press(paper, strength * cover, 0, 0, colour, opaque=reddish and (float(paper.mean()) < 0.3 or rng.random() < 0.2))
     if rng.random() < 0.15:
         _neighbour(rng, paper)
     if rng.random() < 0.25:
         scribble(rng, paper)
-    return scanned(rng, paper, rng.choice((1, 1, rng.uniform(1, 3.3 if reddish else 1.6)))), layers[..., 1:]
+    return scanned(rng, paper, rng.choice((1, 1, rng.uniform(1, coarsest * (2 if reddish else 1)))))
+
+
+def on_bare_paper(rng: random.Random, cover: Shades) -> Pixels:
+    paper = np.full((*cover.shape, 3), rng.choice(PAPERS), np.float32)
+    press(paper, rng.uniform(0.7, 1) * cover, 0, 0, ink_colour(rng))
+    return scanned(rng, paper, microfilm=0)
 
 
 def _cut(rng: random.Random, layers: Shades) -> Shades:
@@ -71,8 +77,9 @@ def _paper(rng: random.Random, pages: list[LabelledPage], width: int, height: in
 
 def _neighbour(rng: random.Random, paper: Shades) -> None:
     """Another stamp that overlaps this one from one side."""
-    cover = posed(inked(rng, face(rng.randrange(FACES)), 0.5), rng.uniform(60, 120), any_angle(rng))
-    bearing, distance = rng.uniform(0, 2 * np.pi), rng.uniform(55, 95)
+    side = max(paper.shape[:2])
+    cover = posed(inked(rng, face(rng.randrange(NEIGHBOUR_FACES)), 0.5), side * rng.uniform(0.55, 1.05), any_angle(rng))
+    bearing, distance = rng.uniform(0, 2 * np.pi), side * rng.uniform(0.5, 0.85)
     left = (paper.shape[1] - cover.shape[1]) / 2 + distance * np.cos(bearing)
     top = (paper.shape[0] - cover.shape[0]) / 2 + distance * np.sin(bearing)
     press(paper, cover * rng.uniform(0.4, 1), round(left), round(top), ink_colour(rng))

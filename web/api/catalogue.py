@@ -6,15 +6,19 @@ from dataclasses import dataclass
 from fastapi import APIRouter, Response
 from sqlmodel import Session
 
-from ...core.results.stamps import Candidate
+from ...core.results.stamps import Candidate, MarkKind, years_of_use
+from ...store.decisions import standing
 from ...store.stamps import catalogue, impressions
+from ...store.stamps.catalogue_changes import MARK_KIND
 from ...store.stamps.tables import Mark, Owner, Reference
 from ..access import TheStore
+from . import stamp_curation
 from .batches import BatchView, batch_view
 from .common import PAGE_SIZE, After, AfterName, Id, Limit, Line, Listing, fetch, listing
 from .images import PICTURE, Tag, address, kept_file
 
 router = APIRouter(prefix="/stamps", tags=["Stamp catalogue"])
+router.include_router(stamp_curation.router)
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,11 @@ class MarkView:
     owner_id: int | None
     owner: str | None
     details: dict[str, str]
+    kind: MarkKind | None
+    used_from: int | None
+    used_until: int | None
+    in_use: str  # those years in words
+    notes: str
     picture: str | None
     books: int
 
@@ -39,6 +48,8 @@ class MarkView:
 class MarkDetail:
     mark: MarkView
     references: list[str]  # the addresses of its pictures
+    reference_ids: list[int]
+    version: int  # to pass as `seen` when changing it
 
 
 @dataclass(frozen=True)
@@ -75,14 +86,23 @@ def _picture(reference_id: int, crop: str) -> str:
 
 def _mark_view(entry: catalogue.CatalogueEntry) -> MarkView:
     picture = _picture(entry.reference_id, entry.crop) if entry.reference_id and entry.crop else None
-    return MarkView(entry.id, entry.label, entry.owner_id, entry.owner, entry.details, picture, entry.books)
+    named = (
+        entry.id,
+        entry.label,
+        entry.owner_id,
+        entry.owner,
+        entry.details,
+        MarkKind(entry.kind) if entry.kind else None,
+    )
+    years = entry.used_from, entry.used_until, years_of_use(entry.used_from, entry.used_until)
+    return MarkView(*named, *years, entry.notes, picture, entry.books)
 
 
 @router.get("/owners")
-def list_owners(store: TheStore, after: AfterName = "", limit: Limit = PAGE_SIZE) -> Listing[OwnerView]:
-    """Owners by name."""
+def list_owners(store: TheStore, after: AfterName = "", limit: Limit = PAGE_SIZE, q: Line = "") -> Listing[OwnerView]:
+    """Owners by name: all, or those with `q` in it."""
     with store.read() as session:
-        owners = catalogue.list_owners(session, after=after, most=limit + 1)
+        owners = catalogue.list_owners(session, text=q, after=after, most=limit + 1)
     return listing([OwnerView(owner.id, owner.name, marks) for owner, marks in owners], limit, lambda o: o.name)
 
 
@@ -101,9 +121,9 @@ def get_mark(store: TheStore, mark_id: Id) -> MarkDetail:
     """A mark with all its reference pictures."""
     with store.read() as session:
         [entry] = catalogue.list_marks(session, mark_id=fetch(session, Mark, mark_id).id)
-        return MarkDetail(
-            _mark_view(entry), [_picture(r.id, r.crop) for r in catalogue.references_of(session, mark_id)]
-        )
+        references, said = catalogue.references_of(session, mark_id), standing(session, MARK_KIND, str(mark_id))
+    pictures, ids = [_picture(one.id, one.crop) for one in references], [one.id for one in references]
+    return MarkDetail(_mark_view(entry), pictures, ids, said.version if said else 0)
 
 
 @router.get("/marks/{mark_id}/books")

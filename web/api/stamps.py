@@ -1,16 +1,17 @@
 """The stamps found on pages, and what a person says about them."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Response
 from pydantic import Field
 
 from ...analysis.stamps import review
 from ...core.geometry import Box
-from ...core.results.stamps import Candidate
+from ...core.results.stamps import Candidate, MarkKind
 from ...store.decisions import standing
 from ...store.stamps import catalogue, decisions, impressions
+from ...store.stamps.history import MarkInBook, book_history
 from ...store.stamps.tables import AWAITING_REVIEW, Impression, State
 from ...store.store import Store
 from ...store.tables import Batch, Page
@@ -18,6 +19,7 @@ from ..access import Reviewer, TheStore
 from .catalogue import CandidateView, candidate_views
 from .common import PAGE_SIZE, After, Body, Deciding, Id, Limit, Line, Listing, Signature, fetch, listing, signature
 from .images import PICTURE, PageView, Tag, address, kept_file, page_view
+from .stamp_curation import EMPTY_IS_NONE
 
 router = APIRouter(tags=["Stamps"])
 
@@ -38,6 +40,7 @@ class ImpressionView:
     best: Candidate | None
     group_id: int | None
     version: int
+    boxed: bool  # a person drew its box
 
 
 @dataclass(frozen=True)
@@ -60,13 +63,20 @@ class ForGroup(Deciding):
         return {impression_id: self.seen} | self.also
 
 
-class Confirmation(ForGroup):
+class ForLookalikes(ForGroup):
+    shown: list[Id] = Field(
+        [], max_length=MOST_AT_ONCE, description="The look-alikes offered. Those not in `also` are not of this mark."
+    )
+
+
+class Confirmation(ForLookalikes):
     mark: Id | Line = Field(description="A mark's id as a number, or its label as a string.")
 
 
-class Naming(ForGroup):
+class Naming(ForLookalikes):
     label: Line
     owner: Line | None = None
+    kind: Annotated[MarkKind | None, EMPTY_IS_NONE] = None
 
 
 class Rejection(Deciding):
@@ -92,6 +102,7 @@ def _view(placed: impressions.Placed) -> ImpressionView:
         best=stamp.best,
         group_id=stamp.group_id,
         version=placed.impression.decision,
+        boxed=stamp.confidence is None,
     )
 
 
@@ -149,14 +160,22 @@ def confirm_impression(store: TheStore, impression_id: Id, given: Confirmation, 
     """It is this mark. It becomes a further reference, and books with others like it are matched again."""
     with store.read() as session:
         mark = catalogue.find_mark(session, given.mark)
-    review.confirm(store, given.chosen(impression_id), mark.id, who=person.name)
+    review.confirm(store, given.chosen(impression_id), mark.id, who=person.name, apart=given.shown)
     return Settled(list(given.chosen(impression_id)))
 
 
 @router.post("/stamps/impressions/{impression_id}/name")
 def name_impression(store: TheStore, impression_id: Id, given: Naming, person: Reviewer) -> Settled:
     """It is a stamp that the catalogue lacks: add it under this label."""
-    review.name(store, given.chosen(impression_id), given.label, given.owner, who=person.name)
+    review.name(
+        store,
+        given.chosen(impression_id),
+        given.label,
+        given.owner,
+        who=person.name,
+        kind=given.kind,
+        apart=given.shown,
+    )
     return Settled(list(given.chosen(impression_id)))
 
 
@@ -193,6 +212,13 @@ def stamps_of_book(store: TheStore, batch_id: Id) -> list[ImpressionView]:
     """Which stamps a book carries, in page order."""
     with store.read() as session:
         return [_view(placed) for placed in impressions.stamps_of(session, fetch(session, Batch, batch_id).id)]
+
+
+@router.get("/batches/{batch_id}/stamp-history")
+def history_of_book(store: TheStore, batch_id: Id) -> list[MarkInBook]:
+    """The marks that a book carries, by their years of use. Undated ones follow."""
+    with store.read() as session:
+        return book_history(session, store.settings, fetch(session, Batch, batch_id).id)
 
 
 @router.get("/pages/{page_id}/stamps")

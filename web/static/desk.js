@@ -21,7 +21,7 @@ export const isShortcut = (event) =>
 function bodyOf(control) {
   const body = JSON.parse(control.dataset.body ?? "{}");
   for (const source of [control, document.getElementById(control.dataset.with)]) {
-    for (const field of source?.querySelectorAll("input[name]:not([type=checkbox]:not(:checked))") ?? []) {
+    for (const field of source?.querySelectorAll(":is(input, select, textarea)[name]:not([type=checkbox]:not(:checked))") ?? []) {
       const [name, part] = field.name.split(".");
       body[name] = part ? { ...body[name], [part]: field.value } : field.value;
     }

@@ -4,6 +4,7 @@ from sqlmodel import Session
 
 from ...analysis.stamps.library import library_of
 from ...analysis.stamps.line import match_batch
+from ...analysis.stamps.rescans import forget_lost_impressions
 from ...analysis.stamps.review import match_lookalikes
 from ...store import counters, progress
 from ...store.stamps import impressions
@@ -12,6 +13,7 @@ from ...store.tables import Batch
 
 
 def run(store: Store, batch: Batch) -> Save:
+    forget_lost_impressions(store, batch)
     match_lookalikes(store, besides=batch.id)
     library = library_of(store)
     matched = match_batch(library, batch)
