@@ -157,7 +157,7 @@ def _overlap(files: Sequence[File], seen: ListedFile) -> Overlap:
         if (file := by_name.get(name)) and stat.is_of(file):
             spare += file.role == FileRole.SPARE
             untouched += file.role != FileRole.SPARE
-        elif dated.get(stat[:2], "") is None:  # it has not been hashed yet
+        elif dated.get(stat[:2], "") is None or (file and not file.sha256 and file.size == stat.size):  # not hashed yet
             known += 1
         elif stat.size in sizes and name in seen.whole:
             doubtful[stat[:2] in dated].append(name)

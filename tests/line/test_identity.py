@@ -217,6 +217,18 @@ def test_a_share_that_comes_back_with_new_times_changes_nothing(line, finished, 
     assert (line.ask(jobs_done)["preview"], inbox_up(line)) == (5, 1)
 
 
+@pytest.mark.parametrize("seen_gone", [True, False])
+def test_a_batch_that_comes_back_with_new_times_before_it_was_hashed_is_the_same(line, scan, tmp_path, seen_gone):
+    scan("b/1.tif"), scan("b/2.tif"), scan("b/3.tif")
+    take_in(line.store)
+    (line.path / "b").rename(tmp_path / "away")
+    if seen_gone:
+        line.wait()
+    shutil.copytree(tmp_path / "away", line.path / "b", copy_function=shutil.copy)
+    line.wait()
+    assert (line.batches, line.state(), line.status.problems) == (["b"], "done", [])
+
+
 @pytest.mark.parametrize("linked", [False, True])
 def test_an_unmounted_share_is_an_alarm_and_not_an_empty_inbox(line, scan, monkeypatch, tmp_path, linked):
     scan("b/1.tif")
