@@ -17,6 +17,7 @@ from folioline.exports.stamp_catalogue import write_catalogue_archive
 from folioline.store import undoing
 from folioline.store.stamps import catalogue, curation
 from folioline.store.stamps.history import book_history
+from folioline.store.stamps.impressions import stamps_of
 from folioline.store.stamps.tables import Impression, Mark
 from tests.delivery.batches import Results, analyse, arrive, configure, state_of
 from tests.support import on_both_databases
@@ -130,7 +131,9 @@ def test_only_a_former_owners_mark_is_former_ownership_and_the_history_is_in_ord
         ("Deposit", "The prefecture", {"kind": "legal deposit", "used_from": 1750}),
         ("Dealer", "A dealer", {"kind": "bookseller"}),
     ]
-    for impression, (label, owner, description) in enumerate(marks, 1):
+    with store.read() as session:
+        in_page_order = [placed.impression.id for placed in stamps_of(session, batch.id)]
+    for impression, (label, owner, description) in zip(in_page_order, marks, strict=True):
         review.name(store, {impression: 0}, label, owner, who="ann")
         curate(store, curation.describe_mark, label, description)
     configure(store, 'stamps.own_names = ["BIBLIOTHEQUE DU PORT"]', skip=["deliver"])

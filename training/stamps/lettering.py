@@ -24,8 +24,7 @@ from .separator import on_bare_paper, on_paper
 from .siblings import exchanged, family, lettered_patch
 
 SAME = "the same stamp"  # ends the name of a trial whose pairs are right
-REAL_PAIR_WEIGHT = 2.0  # of a real pair of one stamp in the fit, against 1 for a pair of siblings
-SYNTHETIC_PAIR_WEIGHT = 0.3  # of a synthetic pair of one stamp; those are clear, and the test is to be strict with them
+REAL_PAIR_WEIGHT = 2.0  # of a real pair of one stamp in the fit, against 1 for any other pair
 PASSED_SHARE = 0.9  # of real pairs of one stamp whose design matches. Less stops more siblings, and asks more often
 LETTERING_SHARPNESS = 4.0  # the fit is flattened by changes that cannot be seen; this lets a clear one decide a family
 
@@ -81,7 +80,7 @@ def fit_lettering(calibration: Calibration, names: Sequence[str], rows: Array) -
     real = same & [name.startswith("real") for name in names]
     standard, counts = (
         (rows - rows.mean(0)) / rows.std(0),
-        np.where(real, REAL_PAIR_WEIGHT, np.where(same, SYNTHETIC_PAIR_WEIGHT, 1)),
+        np.where(real, REAL_PAIR_WEIGHT, 1),
     )
 
     def loss(numbers: Array) -> float:
