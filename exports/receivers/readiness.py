@@ -22,8 +22,10 @@ def _of_settings(store: Store, line: str) -> Iterator[str]:
     if not (receiver := settings.line(line).receiver):
         return
     lacking = list(settings_lacking(receiver, settings.delivery))
+    bundle_lines = {name: one.receiver for name, one in settings.lines.items() if one.kind == "newspapers"}
+    only_receiver = line in bundle_lines and set(bundle_lines.values()) == {receiver}  # else a title may go elsewhere
     for code, title in settings.titles.items():
-        if line in title.lines:
+        if only_receiver or line in title.lines:
             record = CatalogueRecord.merged(title)
             lacking += [f"{need} under [titles.{code}]" for need in title_lacking(receiver, record)]
     if lacking:

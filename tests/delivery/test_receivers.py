@@ -11,11 +11,12 @@ import pytest
 from lxml import etree
 from PIL import Image
 
-from folioline.core.errors import BadSettings
+from folioline.core.errors import BadSettings, Undescribed
 from folioline.core.geometry import Box
 from folioline.core.settings import load_settings
 from folioline.exports import describing
 from folioline.exports.package import Flaw, Happening
+from folioline.exports.receivers.readiness import check_receiver
 from folioline.exports.validation import problems_of
 from folioline.store import outcomes
 from tests.delivery.batches import ALL_FORMATS, Results, analyse, configure, correct, deliver, reading_of
@@ -94,6 +95,13 @@ def test_what_the_receiver_lacks_holds_the_delivery_by_name_until_it_is_given(st
     with store.write() as session:
         outcomes.retry(session, batch.id)
     assert [folder.parent.name for folder in deliver(store)] == ["all.titles", "papers", "papers"]
+
+
+def test_doctor_names_what_a_title_lacks_before_any_bundle_comes(store):
+    configure(store, f'[titles.news]\nname = "News"\n{LIBRARY}', receiver="dfg")
+    assert check_receiver(store, "books") == "dfg"
+    with pytest.raises(Undescribed, match=r"identifiers\.zdb.* under \[titles\.news\]"):
+        check_receiver(store, "papers")
 
 
 @pytest.mark.parametrize("line", [{"receiver": "dfg", "formats": ["pdf"]}, {"receiver": "goobi-workflow"}], ids=str)
