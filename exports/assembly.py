@@ -91,8 +91,8 @@ class Assembler:
                 contents.add(group, leaf.number, leaf.stem + path.suffix, chunks_of(path))
 
     def _add_master(self, package: Package, leaf: Leaf, contents: Contents) -> None:
-        # The file's other pages belong to other issues, and Kitodo wants a file for each page.
-        apart = leaf.master.pages > 1 and (package.issues or package.receiver == "kitodo")
+        # The file's other pages belong to other issues. These two take each file for one page, even half an opening.
+        apart = (leaf.master.pages > 1 and package.issues) or package.receiver in ("kitodo", "goobi-workflow")
         first = contents.first_of_master.setdefault(leaf.master, leaf.number)
         contents.master_of[leaf.number] = leaf.number if apart else first
         if apart:

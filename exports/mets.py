@@ -82,8 +82,9 @@ def _add_issue(newspaper: Element, package: Package, issue: PackedIssue, number:
     label = f"{package.title}, {issue.label}"
     division = _add_described(dated_division(newspaper, issue.date), "issue", label, number, issue.identity)
     yield division, issue.leaves
+    kind = "additional" if package.receiver else "supplement"  # the DFG Viewer's list has only the first
     for name, leaves in issue.named_supplements:
-        yield add(division, "div", TYPE="additional", LABEL=name), leaves
+        yield add(division, "div", TYPE=kind, LABEL=name), leaves
 
 
 def _add_described(parent: Element, kind: str, label: str, number: int, identity: Identity | None) -> Element:

@@ -150,7 +150,7 @@ def _add_host(mods: Element, record: CatalogueRecord, library: DeliverySettings)
 def _add_notes(mods: Element, package: Package, issue: PackedIssue | None, illegible: Collection[int]) -> None:
     if withheld := [str(leaf) for leaf in illegible if not issue or leaf in issue.leaves]:
         note = f"The text of these pages was not legible and is withheld: {', '.join(withheld)}."
-        add(mods, "note", note, type="reproduction")
+        add(mods, "note", note, type="reproduction" if package.receiver else "ocr")  # MODS's own list lacks the second
     stamps = (stamp for leaf in package.leaves_of(issue) for stamp in leaf.stamps if stamp.confirmed)
     for owner in dict.fromkeys(stamp.owner or stamp.label for stamp in stamps if stamp.of_former_owner):
         add(mods, "note", f"Stamp: {owner}", type="ownership")

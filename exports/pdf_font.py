@@ -12,8 +12,8 @@ from .pdf_file import Name, ObjectReference, PdfFile
 FONT_NAME = Name("FoliolineBlank")
 EM = 1000  # font units, as are the three below
 ADVANCE = 500
-ASCENT = 800
-DESCENT = -200
+ASCENT = 980
+DESCENT = -250  # with the ascent, more than an em, so that a hit is marked nearly as high as its word
 MOST_PER_SECTION = 100  # mappings, by the CMap specification
 CMAP = """/CIDInit /ProcSet findresource begin 12 dict begin begincmap
 /CIDSystemInfo << /Registry (Adobe) /Ordering (UCS) /Supplement 0 >> def

@@ -17,7 +17,7 @@ BELOW_MIDDLE = (ASCENT + DESCENT) / 2 / EM  # where the baseline is, in font siz
 # These five were chosen by how many lines Poppler finds whole, in bench/delivery/formats.py.
 SIZE_IN_BOX = 0.65  # font size over a word's height: boxes of close lines overlap, and readers would mix the lines
 LEAST_GAP = 0.2  # between words, in font sizes
-MOST_GAP = 0.5  # a wider one, in justified print, is taken for the end of a column
+MOST_GAP = 0.9  # a wider one, in justified print, is taken for the end of a column
 MOST_WIDENED = 1.0  # font sizes by which a word grows to narrow such a gap
 MOST_LEVELLED = 0.45  # how far a line's ends are moved to the level of its middle, in its heights
 UPRIGHT_COLUMN = 1.8  # a box this much higher than wide, with several characters, is written downwards

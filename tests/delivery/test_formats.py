@@ -103,8 +103,8 @@ def test_an_issue_is_described_and_placed_in_the_calendar(store):
     first, second = (etree.parse(folder / "mets.xml") for folder in deliver(store))
     logical = "//mets:structMap[@TYPE='LOGICAL']//mets:div/@TYPE"
     assert find(first, logical) == ["newspaper", "year", "month", "day", "issue"]
-    assert find(second, logical) == ["newspaper", "year", "month", "issue", "additional"]
-    assert find(second, "//mets:smLink[@xlink:from=//mets:div[@TYPE='additional']/@ID]/@xlink:to") == ["PHYS_0003"]
+    assert find(second, logical) == ["newspaper", "year", "month", "issue", "supplement"]
+    assert find(second, "//mets:smLink[@xlink:from=//mets:div[@TYPE='supplement']/@ID]/@xlink:to") == ["PHYS_0003"]
     said = "//mods:relatedItem//mods:title|//mods:dateIssued|//mods:number|//mods:language/*|//dv:owner"
     expected = {"Gazette", "1946-09-02", "1", "ger", "de-Latf", "Latf", "Example Library"}
     assert {element.text for element in find(first, said)} == expected

@@ -186,6 +186,22 @@ def test_kitodo_reads_its_own_metadata_and_a_file_of_one_type_for_each_page(stor
     assert find(etree.parse(issue / "meta.xml"), "//kitodo:metadata[@name='DateIssued']/text()") == ["1946-12-31"]
 
 
+@pytest.mark.parametrize("receiver", ["dfg", "goobi-viewer", "goobi-workflow", "kitodo"])
+def test_the_halves_of_an_opening_are_two_pages_to_every_receiver(store, receiver, monkeypatch):
+    def with_an_opening(package, *others, with_record=describing._with_record):
+        first, _, *rest = package.leaves
+        return with_record(replace(package, leaves=(first, replace(first, number=2), *rest)), *others)
+
+    monkeypatch.setattr(describing, "_with_record", with_an_opening)
+    line = f'[lines.papers]\nkind = "newspapers"\nreceiver = "{receiver}"\n'
+    (store.settings.home / "folioline.toml").write_text(LIBRARY + line)
+    store.settings = load_settings(store.settings.home)
+    bundle(store)
+    folder = deliver(store)[-1]
+    assert problems_of(folder) == []
+    assert len(list((folder / "masters").iterdir())) == (3 if receiver in ("goobi-workflow", "kitodo") else 2)
+
+
 def test_editions_supplements_numbers_faults_and_direction_are_in_every_format(store, schemas, monkeypatch):
     def as_analysed(package, *others, with_record=describing._with_record):
         flaws = (Flaw("cut_off", "anna", "the binding is tight"), Flaw("blurred"))
