@@ -166,7 +166,7 @@ def test_kitodo_reads_its_own_metadata_and_a_file_of_one_type_for_each_page(stor
     configure(store, f'{LIBRARY}kitodo_names = {{ title = "titleInfoTitle", year = "" }}', receiver="kitodo")
     folder = store.settings.inbox("books") / "mixed"
     folder.mkdir(parents=True)
-    for name in ("tiff_g4_multipage.tif", "jpeg_progressive.jpg"):
+    for name in ("tiff_g4_multipage.tif", "jpeg_exif_orientation1.jpg"):
         shutil.copy(data / "formats" / name, folder)
     (folder / "batch.toml").write_text(BOOK)
     analyse(store, Results())
