@@ -15,6 +15,7 @@ from .pixels import grey, resized
 FIRST_KANA = "\u3001"
 CELL_PIXELS = 40  # to which the width of a column's ink is scaled
 PITCHES = np.arange(0.95, 1.5, 0.005)  # from one character to the next, in that width
+SMALL_KANA_SHRINK = 0.8  # in Mincho type they are nearly as large as the others
 EVEN_MERIT = 0.9  # of the reading as it lay, from which the row is preferred: it has all the punctuation
 
 
@@ -73,15 +74,15 @@ def _cell(pixels: Pixels, is_ink: np.ndarray, paper: int) -> Pixels:
     glyph = pixels[top : top + height, left : left + width][:side, :side]
     across, down = (left + width / 2) / CELL_PIXELS, (top + height / 2) / len(pixels)
     wide, high = width / CELL_PIXELS, height / CELL_PIXELS
-    is_dash = wide < 0.25 and high > 0.6 and abs(across - 0.5) < 0.15
+    is_dash = wide < 0.25 and high > 0.6
     is_bracket = high < 0.45 and wide > 0.5 and (abs(down - 0.5) > 0.17 or high > 0.24 > is_ink.mean() * 3)
     x, y = 0.5, 0.5
     if is_dash or is_bracket:
         glyph, x, y = np.rot90(glyph), down, 1 - across
-    elif max(wide, high) < 0.42 and across > 0.62:  # a stop or a comma
+    elif max(wide, high) < 0.42 and abs(across - 0.5) > 0.12:  # a stop or a comma
         x, y = 0.22, 0.82
-    elif max(wide, high) < 0.8 and across > 0.55:  # a small kana
-        y = 0.93 - high / 2
+    elif max(wide, high) < 0.8 and across > 0.53:  # a small kana
+        glyph, y = resized(glyph, SMALL_KANA_SHRINK * width, SMALL_KANA_SHRINK * height), 0.93 - 0.4 * high
     top, left = (
         int(np.clip(share * side - size / 2, 0, side - size)) for share, size in zip((y, x), glyph.shape, strict=True)
     )

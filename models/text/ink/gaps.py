@@ -6,6 +6,7 @@ import numpy as np
 from .blots import Blots, Flags, Numbers, Places
 
 # The page is laid on a grid, in x-heights.
+THIN_STROKE = 0.45
 CELL_WIDTH = 0.25
 CELL_HEIGHT = 0.5
 NARROW_GUTTER_CELLS = 3
@@ -36,14 +37,17 @@ def are_spaces(words: Blots, firsts: Places, seconds: Places, rules: Blots, x_he
     rows = (y / (CELL_HEIGHT * x_height)).astype(np.intp)
     lefts, rights = ((edge / (CELL_WIDTH * x_height)).astype(np.intp) for edge in (start, np.maximum(start, end)))
 
-    def cells_with(flags: Flags, shift: int = 0) -> Numbers:
-        """How many in each gap."""
+    def cells_with(flags: Flags, shift: int = 0, reach: int = 0) -> Numbers:
+        """How many in each gap, or so many rows away from it, or within so many cells of it."""
         sums, row = flags.cumsum(1, dtype=np.int16), (rows + shift).clip(0, len(flags) - 1)
-        return np.asarray(sums[row, rights] - sums[row, lefts], np.float64)
+        return np.asarray(
+            sums[row, (rights + reach).clip(max=flags.shape[1] - 1)] - sums[row, (lefts - reach).clip(0)], np.float64
+        )
 
     lines = _lines_beside(filled, NARROW_GUTTER_CELLS)
-    usual = float(np.median(gap)) if len(gap) else 0.0
-    is_gutter = cells_with(_carried_on(lines >= LONG_GUTTER_LINES, lines >= 2)) > 0
+    is_broad = np.minimum(words.width[firsts], words.width[seconds]) > THIN_STROKE * x_height
+    usual = float(np.median(gap[is_broad & (gap < WIDEST_SPACE)])) if (is_broad & (gap < WIDEST_SPACE)).any() else 0.0
+    is_gutter = cells_with(_carried_on(lines >= LONG_GUTTER_LINES, lines >= 2), reach=1) > 0
     is_gutter |= (gap > GUTTER_OVER_SPACE * usual) & (cells_with(lines >= GUTTER_LINES) > 0)
     is_gutter &= (size < HEADLINE_SIZE * x_height) | (gap > HEADLINE_SPACE)
     is_wide = gap > max(WIDE_GUTTER, min(1.5 * GUTTER_OVER_SPACE * usual, WIDEST_SPACE))
@@ -74,7 +78,9 @@ def _filled(words: Blots, x_height: float) -> np.ndarray:
     edges = (left + 0.5).astype(np.intp), top.astype(np.intp), (right + 0.5).astype(np.intp), bottom.astype(np.intp) + 1
     corners = np.zeros((edges[3].max() + 2, edges[2].max() + 2), np.float32)
     for column, row, sign in ((0, 1, 1), (2, 1, -1), (0, 3, -1), (2, 3, 1)):
-        np.add.at(corners, (edges[row], edges[column]), (sign * (words.width > 0.45 * x_height)).astype(np.float32))
+        np.add.at(
+            corners, (edges[row], edges[column]), (sign * (words.width > THIN_STROKE * x_height)).astype(np.float32)
+        )
     return np.asarray(cv2.integral(corners)[1:, 1:] > 0.5).view(np.uint8)
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..regions import Region
 from .blots import Blots, Flags, Numbers, Places, grouped, quantiles
-from .gaps import are_spaces
+from .gaps import THIN_STROKE, are_spaces
 from .survey import Survey
 
 # In x-heights of the page's running text.
@@ -84,7 +84,10 @@ def _are_rule_ends(blots: Blots, page: Survey) -> Flags:
 def _rows(letters: Blots, marks: Blots, page: Survey) -> Places:
     """The line of each letter."""
     x_height = page.x_height
-    word_of = grouped(len(letters), *letters.letter_pairs(x_height / 2))
+    a, b = letters.letter_pairs(x_height / 2)
+    # A thin stroke may be a crumb of the faint rule in a narrow gutter, so it is tested as a word of its own.
+    are_broad = np.minimum(letters.width[a], letters.width[b]) > THIN_STROKE * x_height
+    word_of = grouped(len(letters), a[are_broad], b[are_broad])
     dashes = marks[(marks.width > 0.8 * x_height) & (marks.width < 5 * x_height) & (marks.width > 2.2 * marks.height)]
     dashes.size[:] = 1.2 * x_height
     words = Blots.together([letters.merged(word_of), dashes])
