@@ -4,6 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from ...core.geometry import Box
 from ...core.images import Pixels
 from ...core.languages import Tag
@@ -17,7 +19,7 @@ from .ink.unread import share_of_print, unread_print
 from .language import words_in
 from .lattice import Lattice
 from .layout import Frame, reading_order
-from .orientation import Scan, along, scan, word_region
+from .orientation import PAGE_LINES, Scan, along, scan, word_region
 from .page_numbers import with_page_number
 from .regions import Region
 from .spacing import closed_up
@@ -26,10 +28,11 @@ from .tables import table_rows
 type Read = tuple[Recognition, Region]
 
 DOUBTFUL_CONFIDENCE = 0.8  # below it a crop gets a second look: about one sign in eight
-SPECK_CONFIDENCE = 0.25  # below it a short line is taken for dirt
+SPECK_CONFIDENCE = 0.25  # below it a short or nearly empty line is taken for dirt
 SPECK_LENGTH = 5.0  # line heights
 UNEVEN_LINE_CONFIDENCE = 0.35  # the same for a line whose ink does not look like print
 LONE_LETTER_CONFIDENCE = 0.6  # and for one or two such letters
+MARGIN_REACH = 2.5  # line heights beside the text, beyond which they are crumbs of the leaf's edge
 RECOVERED_CONFIDENCE = 0.5  # below it, print that is looked at again still counts as unread
 LOST_WORDS_LENGTH = 3.0  # line heights without a word, from which that stretch is checked for ink
 FEWEST_TELLING_WORDS = 20  # on a page, before they decide its language
@@ -145,20 +148,30 @@ def _is_dirt(line: Recognition, region: Region) -> bool:
     confidence = _word_confidence(line)
     if region.score <= MAY_BE_PRINT:
         return confidence < UNEVEN_LINE_CONFIDENCE or not any(map(str.isalnum, line.text))
-    return not line.text or (region.length < SPECK_LENGTH * region.height and confidence < SPECK_CONFIDENCE)
+    is_sparse = len(line.text) < region.length / region.height / 2
+    is_short = region.length < SPECK_LENGTH * region.height
+    return not line.text or ((is_short or is_sparse) and confidence < SPECK_CONFIDENCE)
 
 
 def _without_strays(placed: Sequence[Placed], angle: float) -> list[Placed]:
     """One or two letters on their own are easily seen in a speck. In a table they are kept, however doubtful."""
-    strays = {
+    lone = [
         place
         for place, (line, region) in enumerate(placed)
-        if region.score <= MAY_BE_PRINT
-        and line.confidence < LONE_LETTER_CONFIDENCE
-        and sum(map(str.isalnum, line.text)) < 3
-    }
+        if region.score <= MAY_BE_PRINT and sum(map(str.isalnum, line.text)) < 3
+    ]
+    if not lone:
+        return list(placed)
+    frame = Frame.of([region for _, region in placed], angle)
+    text = frame[[place for place in range(len(placed)) if place not in lone]]
+    is_astray = np.zeros(len(placed), bool)
+    if len(text.left) >= PAGE_LINES:  # far out in the margin, where a page number does not stand
+        reach = MARGIN_REACH * np.median(text.height)
+        is_astray = (frame.right < text.left.min() - reach) | (frame.left > text.right.max() + reach)
+        is_astray &= abs(frame.middle - text.middle.min()) > reach
+    strays = {place for place in lone if is_astray[place] or placed[place][0].confidence < LONE_LETTER_CONFIDENCE}
     if strays:
-        rows = table_rows(Frame.of([region for _, region in placed], angle), [line.text for line, _ in placed])
+        rows = table_rows(frame, [line.text for line, _ in placed])
         strays -= {place for row in rows if len(row) > 1 for place in row}
     return [pair for place, pair in enumerate(placed) if place not in strays]
 

@@ -145,19 +145,19 @@ def reading_order(
         np.ones(len(blocks), bool),
     )
     order = [place for place in _sorted(_precedence(outlines), outlines) if blocks[place][0] < len(rows)]
-    ranks = _ranks(outlines[order], np.array([len(blocks[place]) for place in order]))
+    lengths, tops = np.array([(len(blocks[place]), frame.middle[blocks[place][0]]) for place in order]).T
+    ranks = _ranks(outlines[order], lengths, tops)
     ordered = [blocks[order[place]] for place in ranks.argsort(kind="stable")]
     return [[place for row in block for place in rows[row]] for block in ordered]
 
 
-def _ranks(blocks: Frame, lengths: Places) -> Numbers:
+def _ranks(blocks: Frame, lengths: Numbers, tops: Numbers) -> Numbers:
     """Below 0 for the running head, from left to right; 1 for notes in the left margin; 0 for the rest."""
     ranks, is_body = np.zeros(len(lengths), np.float32), lengths >= BODY_LINES
     if not is_body.any():
         return ranks
     height, widths = blocks.height[0], blocks.right - blocks.left
     is_body &= widths > widths[is_body].max() / 3
-    tops = blocks.middle - (lengths - 1) / 2 * height
     ranks[(blocks.right < blocks.left[is_body].min()) & (tops > tops[is_body].min() - height)] = 1
     in_head = tops < tops.min() + height
     # Headlines at the top of two columns stand in one row too, but have no page number beside them.

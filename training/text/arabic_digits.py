@@ -19,7 +19,7 @@ from folioline.models.text.print.wear import SAMPLE_HEIGHT, LineWear
 
 from ..schedule import Schedule
 
-STEPS = 400
+STEPS = 600
 LINES = 5000
 HELD_OUT_LINES = 200
 PEAK_RATE = 3e-3
@@ -35,7 +35,7 @@ def make(schedule: Schedule) -> None:
     held_out, lines = lines[:HELD_OUT_LINES], lines[HELD_OUT_LINES:]
     torch.manual_seed(0)
     generator, steps = np.random.default_rng(0), schedule.steps(STEPS)
-    learner = Learner(PrintNetwork.load(SHIPPED_WEIGHTS).train(), generator, LineWear(generator, 0.7))
+    learner = Learner(PrintNetwork.load(SHIPPED_WEIGHTS).train(), generator, LineWear(generator, 0.5))
     for step in range(steps):
         learner.step(lambda: draw.choice(lines), PEAK_RATE * min((step + 1) / 20, 1 - step / steps))
     print(f"errors in the numbers of other drawn lines: {error_rate(learner.network, held_out):.4f}")
@@ -55,13 +55,13 @@ def _line(draw: random.Random, words: list[str], font: ImageFont.FreeTypeFont, c
     parts, numbers = [draw.choice(words)], list[str]()
     for _ in range(draw.randint(1, 6)):
         number, kind = str(draw.randrange(1, 10 ** draw.randint(1, 4))), draw.random()
-        if kind < 0.35:
+        if kind < 0.5:
             numbers.insert(0, number)
         word = (
             "".join(digits[int(digit)] for digit in number)
-            if kind < 0.35
+            if kind < 0.5
             else number
-            if kind < 0.4
+            if kind < 0.55
             else draw.choice(words)
         )
         parts.append(word + draw.choices(["", ".", "،", ":"], [20, 1, 1, 0.5])[0])

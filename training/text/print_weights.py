@@ -24,7 +24,7 @@ from .scanned_lines import scanned_lines
 
 type Lines = Sequence[TrainingLine]
 
-STEPS = 10_000
+STEPS = 8500
 DRAWN_LINES = 60_000
 DRAWN_FIGURES = 16_000
 ALL_LINES = 1_000_000  # of each source

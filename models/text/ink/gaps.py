@@ -28,39 +28,54 @@ HEADLINE_SPACE = 1.1  # a space in a headline may happen to lie over a gutter
 HEADLINE_SIZE = 2.1  # x-heights
 
 
-def are_spaces(words: Blots, firsts: Places, seconds: Places, rules: Blots, x_height: float) -> Flags:
-    """Whether each pair of words, which stand in one row, belongs to one line."""
-    size = (words.size[firsts] + words.size[seconds]) / 2
-    start, end = words.right[firsts], words.left[seconds]
-    y, gap = (words.y[firsts] + words.y[seconds]) / 2, (end - start) / size
-    filled = _filled(words, x_height)
-    rows = (y / (CELL_HEIGHT * x_height)).astype(np.intp)
-    lefts, rights = ((edge / (CELL_WIDTH * x_height)).astype(np.intp) for edge in (start, np.maximum(start, end)))
+class Gaps:
+    """The bare paper between a page's words."""
 
-    def cells_with(flags: Flags, shift: int = 0, reach: int = 0) -> Numbers:
-        """How many in each gap, or so many rows away from it, or within so many cells of it."""
-        sums, row = flags.cumsum(1, dtype=np.int16), (rows + shift).clip(0, len(flags) - 1)
-        return np.asarray(
-            sums[row, (rights + reach).clip(max=flags.shape[1] - 1)] - sums[row, (lefts - reach).clip(0)], np.float64
+    def __init__(self, words: Blots, rules: Blots, x_height: float) -> None:
+        self._words, self._rules, self._x_height = words, rules, x_height
+        filled = _filled(words, x_height)
+        lines = _lines_beside(filled, NARROW_GUTTER_CELLS)
+        maps = (
+            _carried_on(lines >= LONG_GUTTER_LINES, lines >= 2),
+            lines >= GUTTER_LINES,
+            _lines_beside(filled, WIDE_GUTTER_CELLS) >= WIDE_GUTTER_LINES,
+            cv2.dilate(filled, np.ones((3, 5), np.uint8)) > 0,
         )
+        # As running sums along each row, so that the cells in a gap are counted by one subtraction.
+        self._long, self._short, self._wide, self._print = (cells.cumsum(1, dtype=np.int16) for cells in maps)
+        a, b = words.neighbours(x_height / 2)
+        gaps = self._gaps(a, b)[(np.minimum(words.width[a], words.width[b]) > THIN_STROKE * x_height)]
+        spaces = gaps[(gaps > 0) & (gaps < WIDEST_SPACE)]
+        self._usual = float(np.median(spaces)) if len(spaces) else 0.0
 
-    lines = _lines_beside(filled, NARROW_GUTTER_CELLS)
-    is_broad = np.minimum(words.width[firsts], words.width[seconds]) > THIN_STROKE * x_height
-    usual = float(np.median(gap[is_broad & (gap < WIDEST_SPACE)])) if (is_broad & (gap < WIDEST_SPACE)).any() else 0.0
-    is_gutter = cells_with(_carried_on(lines >= LONG_GUTTER_LINES, lines >= 2), reach=1) > 0
-    is_gutter |= (gap > GUTTER_OVER_SPACE * usual) & (cells_with(lines >= GUTTER_LINES) > 0)
-    is_gutter &= (size < HEADLINE_SIZE * x_height) | (gap > HEADLINE_SPACE)
-    is_wide = gap > max(WIDE_GUTTER, min(1.5 * GUTTER_OVER_SPACE * usual, WIDEST_SPACE))
-    is_gutter |= is_wide & (cells_with(_lines_beside(filled, WIDE_GUTTER_CELLS) >= WIDE_GUTTER_LINES) > 0)
-    covered = np.asarray(cv2.dilate(filled, np.ones((3, 5), np.uint8)) > 0)
-    sides = sum(cells_with(covered, shift) > 0.5 * (rights - lefts) for shift in (-5, 5))
-    is_near = gap < np.array([WIDEST_SPACE, WIDEST_SPACE_BY_A_LINE, WIDEST_SPACE_BETWEEN_LINES])[sides]
-    # The box of a long rule that leans takes in the ends of some lines, so a gap must be wide or clear as well.
-    is_ruled, slack = np.zeros(len(gap), bool), 0.3 * x_height
-    for left, top, right, bottom in rules.table[:4].T.tolist():
-        is_across = (start < right + slack) & (end > left - slack) & (y > top) & (y < bottom)
-        is_ruled |= is_across & ((right - left < x_height) | (gap > 1))
-    return np.asarray(is_near & ~is_gutter & ~is_ruled)
+    def _gaps(self, firsts: Places, seconds: Places) -> Numbers:
+        words = self._words
+        return np.asarray(2 * (words.left[seconds] - words.right[firsts]) / (words.size[firsts] + words.size[seconds]))
+
+    def are_spaces(self, firsts: Places, seconds: Places) -> Flags:
+        """Whether each pair of words, which stand in one row, belongs to one line."""
+        words, x_height, gap = self._words, self._x_height, self._gaps(firsts, seconds)
+        start, end, y = words.right[firsts], words.left[seconds], (words.y[firsts] + words.y[seconds]) / 2
+        rows = (y / (CELL_HEIGHT * x_height)).astype(np.intp)
+        lefts, rights = ((edge / (CELL_WIDTH * x_height)).astype(np.intp) for edge in (start, np.maximum(start, end)))
+
+        def cells_in(sums: np.ndarray, shift: int = 0, reach: int = 0) -> Numbers:
+            """How many in each gap, or so many rows away from it, or within so many cells of it."""
+            row, last = (rows + shift).clip(0, len(sums) - 1), sums.shape[1] - 1
+            return np.asarray(sums[row, (rights + reach).clip(max=last)] - sums[row, (lefts - reach).clip(0, last)])
+
+        is_gutter = cells_in(self._long, reach=1) > 0
+        is_gutter |= (gap > GUTTER_OVER_SPACE * self._usual) & (cells_in(self._short) > 0)
+        is_gutter &= (words.size[firsts] + words.size[seconds] < 2 * HEADLINE_SIZE * x_height) | (gap > HEADLINE_SPACE)
+        is_wide = gap > np.clip(1.5 * GUTTER_OVER_SPACE * self._usual, WIDE_GUTTER, WIDEST_SPACE)
+        is_gutter |= is_wide & (cells_in(self._wide) > 0)
+        # The box of a long rule that leans takes in the ends of some lines, so there the gap must be wide as well.
+        for left, top, right, bottom in self._rules.table[:4].T.tolist():
+            is_across = (start < right + 0.3 * x_height) & (end > left - 0.3 * x_height) & (y > top) & (y < bottom)
+            is_gutter |= is_across & ((right - left < x_height) | (gap > 1))
+        sides = sum(cells_in(self._print, shift) > 0.5 * (rights - lefts) for shift in (-5, 5))
+        widest = np.array([WIDEST_SPACE, WIDEST_SPACE_BY_A_LINE, WIDEST_SPACE_BETWEEN_LINES])[sides]
+        return np.asarray((gap < widest) & ~is_gutter)
 
 
 def _carried_on(gutters: Flags, bare: Flags) -> Flags:

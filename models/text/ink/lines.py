@@ -6,22 +6,24 @@ import numpy as np
 
 from ..regions import Region
 from .blots import Blots, Flags, Numbers, Places, grouped, quantiles
-from .gaps import THIN_STROKE, are_spaces
+from .gaps import THIN_STROKE, Gaps
 from .survey import Survey
 
 # In x-heights of the page's running text.
 SMALLEST_LETTER = 0.45
 SMALLEST_MARK = 0.15  # the side of a square with the ink of a full stop
-SMALLEST_LONE_LETTER = 0.7
+SMALLEST_SURE_PRINT = 0.72  # the dots of a halftone stand in rows too
+SMALLEST_LONE_LETTER = 0.85
 LARGEST_LETTER = 40
 SHORTEST_DIVIDER = 36
 PAGE_SIDE = 40  # at least; anything smaller is a cutting, whose letters may touch its edge
+SMALLEST_PICTURE = 8
 RULE_END = 25
 RULE_BREAK = 10  # where a rule has printed badly
 
 # In the size of a line's own letters.
 WORD_SIZE_RATIO = 2.1
-WORD_DRIFT = 0.42  # from the middle of one word to that of the next
+WORD_DRIFTS = (0.42, 0.55)  # from the middle of one word to that of the next
 MARK_GAP = 0.9  # before a stop, a hyphen or a quotation mark at the line's end
 END_MARGIN = 0.3
 SIDEWAYS_SPACE = 1.0
@@ -29,6 +31,8 @@ SIDEWAYS_SPACE = 1.0
 SURELY_PRINT = 1.0  # the score of a line that has enough letters, even enough, to be nothing else
 MAY_BE_PRINT = 0.4
 TALLEST_IN_PITCHES = 1.3  # of a line's band, against the distance to the next
+MOST_THIN_STROKES = 0.3  # of all letters. With more, the print is so faint that its letters fall apart
+PICTURE_INK = 0.2  # of its box, at least. A frame or a scan's black border has less
 LONG_LINE_LETTERS = 15
 MOST_CRUMBS = 4  # blots in what may be only a part of another line
 BEND_STEPS = 9
@@ -86,17 +90,27 @@ def _rows(letters: Blots, marks: Blots, page: Survey) -> Places:
     x_height = page.x_height
     a, b = letters.letter_pairs(x_height / 2)
     # A thin stroke may be a crumb of the faint rule in a narrow gutter, so it is tested as a word of its own.
-    are_broad = np.minimum(letters.width[a], letters.width[b]) > THIN_STROKE * x_height
-    word_of = grouped(len(letters), a[are_broad], b[are_broad])
+    is_thin = letters.width <= THIN_STROKE * x_height
+    is_thin &= is_thin.mean() < MOST_THIN_STROKES
+    word_of = grouped(len(letters), *np.array([a, b])[:, ~(is_thin[a] | is_thin[b])])
     dashes = marks[(marks.width > 0.8 * x_height) & (marks.width < 5 * x_height) & (marks.width > 2.2 * marks.height)]
     dashes.size[:] = 1.2 * x_height
     words = Blots.together([letters.merged(word_of), dashes])
-    a, b = words.neighbours(x_height / 2)
-    smaller, larger = np.minimum(words.size[a], words.size[b]), np.maximum(words.size[a], words.size[b])
-    fits = (larger < WORD_SIZE_RATIO * smaller) & (abs(words.y[a] - words.y[b]) < WORD_DRIFT * smaller)
-    a, b = a[fits], b[fits]
-    joined = are_spaces(words, a, b, page.upright_rules, x_height)
-    return _renumbered(grouped(len(words), a[joined], b[joined])[word_of])
+    row_of, gaps = np.arange(len(words)), Gaps(words, page.upright_rules, x_height)
+    for drift in WORD_DRIFTS:  # the second round joins whole pieces, whose middle and size are surer than a word's
+        pieces = words.merged(row_of)
+        a, b = pieces.neighbours(x_height / 2)
+        smaller, larger = np.minimum(pieces.size[a], pieces.size[b]), np.maximum(pieces.size[a], pieces.size[b])
+        fits = (larger < WORD_SIZE_RATIO * smaller) & (abs(pieces.y[a] - pieces.y[b]) < drift * smaller)
+        ends = np.cumsum(np.bincount(row_of))
+        firsts, lasts = (
+            np.lexsort((words.left, row_of))[np.append(0, ends[:-1])],
+            np.lexsort((words.right, row_of))[ends - 1],
+        )
+        a, b = a[fits], b[fits]
+        joined = gaps.are_spaces(lasts[a], firsts[b])
+        row_of = grouped(len(pieces), a[joined], b[joined])[row_of]
+    return _renumbered(row_of[word_of])
 
 
 def _renumbered(groups: Places) -> Places:
@@ -144,10 +158,13 @@ def _lines(letters: Blots, rows: Places, marks: Blots, page: Survey) -> list[Reg
     is_kept = ~(_are_parts(lines, counts, curves, heights) & (counts <= MOST_CRUMBS)) & (
         (counts > 2) | (lines.size > SMALLEST_LONE_LETTER * page.x_height)
     )
-    is_kept &= (counts > 2) | ~_are_blemishes(lines, page)
+    in_picture = _are_in_pictures(lines, page)
+    is_kept &= (counts > 2) | ~(in_picture | _are_blemishes(lines, page))
     loose = Blots.together([marks, letters[~is_kept[rows]]])
     lefts, rights = _ends(lines, curves, heights, loose, is_kept)
-    is_print = _are_print(letters, rows, lines, middle)
+    is_print = (
+        _are_print(letters, rows, lines, middle) & ~in_picture & (lines.size > SMALLEST_SURE_PRINT * page.x_height)
+    )
     steps = lefts[:, None] + (rights - lefts)[:, None] * np.linspace(0, 1, BEND_STEPS)
     paths = _height_at(curves, lines, np.arange(len(lines))[:, None], steps)
     return [
@@ -214,6 +231,16 @@ def _are_parts(lines: Blots, counts: Places, curves: Numbers, heights: Numbers) 
     is_part = np.zeros(len(lines), bool)
     is_part[part[abs(lines.y[part] - _height_at(curves, lines, host, lines.x[part])) < 0.55 * heights[host]]] = True
     return is_part
+
+
+def _are_in_pictures(lines: Blots, page: Survey) -> Flags:
+    """A photograph or a woodcut is mostly one large, dense blot. What lies in its box is read, but not missed."""
+    blots = page.blots
+    pictures = blots[(np.minimum(blots.width, blots.height) > SMALLEST_PICTURE * page.x_height)]
+    pictures = pictures[pictures.area > PICTURE_INK * pictures.width * pictures.height]
+    left, top, right, bottom = pictures.table[:4, :, None]
+    is_within = (lines.x > left) & (lines.x < right) & (lines.y > top) & (lines.y < bottom)
+    return np.asarray((is_within & (lines.height < (bottom - top) / 2)).any(0))
 
 
 def _are_blemishes(lines: Blots, page: Survey) -> Flags:
