@@ -50,6 +50,11 @@ def precedes(one: str, other: str) -> bool:
     return one[: len(other)] < other[: len(one)]
 
 
+def steps_between(earlier: str, later: str) -> int:
+    """In days, months or years, as both are given."""
+    return _ordinal(later) - _ordinal(earlier)
+
+
 def typed_date(text: str) -> str:
     """From 1962-11-22, 22.11.1962, 19621122, 22 Nov 1962, 11/1962, 1962 and the like."""
     shown = f"“{text.strip()[:30]}”"
@@ -95,7 +100,7 @@ class Rhythm:
     @classmethod
     def of(cls, dates: Sequence[str | None], weekdays: Sequence[int] = ()) -> Self:
         """From the dates of issues in their order. Weekdays that are stated prevail."""
-        steps = [_ordinal(b) - _ordinal(a) for a, b in pairwise(dates) if a and b and a != b and len(a) == len(b)]
+        steps = [steps_between(a, b) for a, b in pairwise(dates) if a and b and a != b and len(a) == len(b)]
         step = min(steps, key=lambda step: (-steps.count(step), step), default=0)
         is_regular = step > 0 and steps.count(step) >= max(2, _REGULAR_SHARE * len(steps))
         days = [day.weekday() for date in set(dates) if date and (day := day_of(date))]

@@ -60,3 +60,9 @@ class BundlePictures:
             return None
         pixels = self.view(index, HEADING_SIZE)
         return None if pixels is None else read_heading(engine, pixels)
+
+    def close_heading(self, index: int) -> Heading | None:
+        """By PP-OCR, which reads covers and very small type better. None where it cannot be had."""
+        engine = second_engine_for(self.settings, self.language)
+        pixels = self.view(index, HEADING_SIZE) if engine else None
+        return None if engine is None or pixels is None else read_heading(engine, pixels)

@@ -35,6 +35,8 @@ def _memory(groups: tuple[list[bytes], list[bytes]]) -> Memory:
 
 def split_bundle(bundle: SeenBundle, splitter: Splitter, memory: Memory) -> Split:
     pictures, facts, settings = bundle.pictures, bundle.facts, bundle.pictures.settings.pages
-    read = pictures.heading if settings.read_doubtful else None
-    known = BundleEvidence(bundle.pages, pictures.view, read, facts.issues, facts.title, bundle.decided, memory)
+    read, closely = (pictures.heading, pictures.close_heading) if settings.read_doubtful else (None, None)
+    title = pictures.settings.title(facts.title, bundle.line)
+    names = title.names if title else [facts.title] if facts.title else []
+    known = BundleEvidence(bundle.pages, pictures.view, read, facts.issues, names, bundle.decided, memory, closely)
     return split(known, splitter, settings.least_confidence)

@@ -2,7 +2,8 @@
 
     python -m bench.newspapers.speed [recipe|scale]
 
-Ours is the whole of `split` on a bundle, with decoding and the reading of doubtful pages, after a warm-up.
+Ours is the whole of `split` on a bundle, with decoding, reading and checking, after a warm-up. Classifying is the
+page network alone, with its decoding.
 """
 
 import json
@@ -18,10 +19,12 @@ from PIL import Image
 from bench.common import DATA, cpu_timed
 from folioline.analysis.newspapers.folders import split_folder
 from folioline.analysis.newspapers.pictures import BundlePictures
-from folioline.core.images import PageFile
+from folioline.core.images import PageFile, decode
 from folioline.core.settings import load_settings
 from folioline.migrations import migrate
 from folioline.models import runtime
+from folioline.models.newspapers.evidence import evidence_of
+from folioline.models.newspapers.views import DECODE_SIZE
 from folioline.store.store import Store
 
 MASTERS = sorted((DATA / "masters").glob("*.jp2"))
@@ -45,6 +48,10 @@ def norways_recipe():
     return classify
 
 
+def classify_pages(files):
+    return [evidence_of(decode(file, at_least=DECODE_SIZE).pixels) for file in files]
+
+
 def bundle(folder, files):
     folder.mkdir()
     for number, file in enumerate(files):
@@ -56,7 +63,7 @@ def small_bundles(scratch):
     """The first four issues of each title that has them."""
     titles = [sorted(title.iterdir()) for title in sorted((DATA / "newspapers").iterdir()) if title.is_dir()]
     runs = [[page for issue in issues[:4] for page in sorted(issue.iterdir())] for issues in titles if len(issues) > 3]
-    return [bundle(scratch / f"small{place}", run) for place, run in enumerate(runs)]
+    return [bundle(scratch / run[0].parts[-3], run) for run in runs]
 
 
 def as_tiffs(scratch):
@@ -72,23 +79,25 @@ def as_tiffs(scratch):
 def beside_recipe(store, scratch):
     classify = norways_recipe()
     kinds = {
-        "640 px JPEG": small_bundles(scratch),
+        **{f"{folder.name}, 640 px": [folder] for folder in small_bundles(scratch)},
         "JPEG 2000 masters": [bundle(scratch / "jp2", MASTERS * 4)],
         "TIFF masters": [bundle(scratch / "tiff", as_tiffs(scratch) * 4)],
     }
-    first = kinds["640 px JPEG"][0] / "00000.jpg"
+    first = min((scratch / "viper").iterdir())
     classify(first)
     BundlePictures.of_files(store.settings, None, [PageFile(first)]).heading(0)
+    BundlePictures.of_files(store.settings, None, [PageFile(first)]).close_heading(0)
     for kind, bundles in kinds.items():
         ours, theirs, pages = 0, [], 0
         for folder in bundles:
             files = sorted(folder.iterdir())
             ours, pages = ours + cpu_timed(split_folder, store, folder)[0], pages + len(files)
-            theirs += [cpu_timed(classify, file)[0] for file in files[: 1 if len(bundles) > 1 else len(MASTERS)]]
+            theirs += [cpu_timed(classify, file)[0] for file in files[: 1 if "640" in kind else len(MASTERS)]]
         ours, theirs = ours / pages, np.mean(theirs)
         yield {
             "input": kind,
             "pages": pages,
+            "classifying_ms": round(1000 * cpu_timed(classify_pages, files[:6])[0] / 6),
             "ms": round(1000 * ours),
             "recipe_ms": round(1000 * theirs),
             "times": round(theirs / ours, 1),

@@ -12,8 +12,9 @@ from functools import cache
 from pathlib import Path
 
 from bench.common import DATA
+from bench.newspapers import faults
+from bench.newspapers.faults import SETTINGS, close_heading, heading
 from folioline.analysis.newspapers.pictures import BundlePictures
-from folioline.core.settings import load_settings
 from folioline.models import runtime
 from folioline.models.newspapers.memory import Memory
 from folioline.models.newspapers.splitting import BundleEvidence, split
@@ -24,13 +25,7 @@ from folioline.models.newspapers.weighing import shipped
 from training.newspapers.combination import Trainer, synthetic_titles
 from training.newspapers.synthetic.materials import Materials
 
-SETTINGS = load_settings()
 LONG = 5  # issues
-
-
-@cache
-def heading(file):
-    return BundlePictures.of_files(SETTINGS, None, [file]).heading(0)
 
 
 def splitting(splitter_of, reading=True, memory_of=lambda _: Memory()):
@@ -40,18 +35,18 @@ def splitting(splitter_of, reading=True, memory_of=lambda _: Memory()):
         bundle = BundleEvidence(
             run.pages, BundlePictures.of_files(SETTINGS, None, files).view, read, count, memory=memory_of(run.title)
         )
+        bundle = replace(bundle, read_closely=(lambda index: close_heading(files[index])) if reading else None)
         return split(bundle, splitter_of(run.title), SETTINGS.pages.least_confidence)
 
     return run_one
 
 
 def faulty(run):
-    """The run with its second front, or the page before it, missing or doubled."""
+    """The run with its second front doubled, or the page before it doubled or missing."""
     first, second, *rest = run.issues
     yield "front_doubled", IssueRun(run.title, [first, [second[0], *second], *rest])
     yield "back_doubled", IssueRun(run.title, [[*first, first[-1]], second, *rest])
     yield "back_missing", IssueRun(run.title, [first[:-1], second, *rest])
-    yield "front_missing", IssueRun(run.title, [first, second[1:], *rest])
 
 
 def learning(titles, splitter_of):
@@ -81,9 +76,10 @@ def results(real, splitter_of):
         "whole_titles_left_out",
         measure([IssueRun(title.name, title.issues) for title in long], splitting(splitter_of)),
     )
-    faults = [fault for run in runs[::3] for fault in faulty(run)]
-    for kind in dict(faults):
-        yield f"{kind}_left_out", measure([run for name, run in faults if name == kind], splitting(splitter_of))
+    slips = [fault for run in runs[::3] for fault in faulty(run)]
+    for kind in dict(slips):
+        yield f"{kind}_left_out", measure([run for name, run in slips if name == kind], splitting(splitter_of))
+    yield "damaged_left_out", faults.figures(real, splitter_of)
     yield from learning(long, splitter_of).items()
 
 

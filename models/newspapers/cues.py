@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 
 from ..runtime import Array
-from .evidence import Evidence
+from .evidence import PLAIN_STEP, Evidence
 from .likeness import REACH, Likeness, compare
 
 type Cues = dict[str, Array]
@@ -29,6 +29,7 @@ class Looks:
     mastheads: Array  # the log-odds of a front, from the network
     summaries: Array  # less the bundle's mean, which is mostly paper and type
     likenesses: dict[str, Likeness]
+    styles: Array  # paper, type and ink, wherever on the page
 
     @classmethod
     def of(cls, pages: Sequence[Evidence]) -> Self:
@@ -41,7 +42,8 @@ class Looks:
         }
         for name, likeness in found.items():
             likenesses[f"rare_{name}"] = likeness.standing_out().mapped(lambda values: values.clip(-1, _FARTHEST) / 2)
-        return cls(np.array([page.kinds[0] for page in pages]), summaries - summaries.mean(0), likenesses)
+        styles = np.array([page.layout.mean((0, 1)) for page in pages]) * PLAIN_STEP
+        return cls(np.array([page.kinds[0] for page in pages]), summaries - summaries.mean(0), likenesses, styles)
 
 
 def first_cues(looks: Looks, classes: Array) -> Cues:

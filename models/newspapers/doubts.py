@@ -11,9 +11,8 @@ from .decoder import Decoded
 
 _DOUBT = 0.01  # the probability of being wrong from which a page is doubtful
 _LEAST_SUPPORT = 0.05  # the probability of the stated count, from the pages alone, under which it is questioned
-_ALIKE = 0.6  # on the scale of the cue "same_masthead", which inner pages hardly ever reach
+ALIKE_MASTHEADS = 0.6  # on the scale of the cue "same_masthead", which inner pages hardly ever reach
 _NAMED_PAGES = 8  # in a reason
-_MOSTLY_EVEN = 5  # a title has even issues if at most one in so many is odd
 
 
 @dataclass(frozen=True)
@@ -25,6 +24,13 @@ class Doubt:
         """`numbers` gives each decoded page's number in the bundle."""
         named = sorted(numbers[list(self.pages[:_NAMED_PAGES])].tolist())
         return self.reason + (f" Look at page{'s' * (len(named) > 1)} {', '.join(map(str, named))}." if named else "")
+
+
+def merged(doubts: Sequence[Doubt]) -> list[Doubt]:
+    """One for each reason."""
+    reasons = dict.fromkeys(doubt.reason for doubt in doubts)
+    pages = {reason: [page for doubt in doubts if doubt.reason == reason for page in doubt.pages] for reason in reasons}
+    return [Doubt(reason, list(dict.fromkeys(pages[reason]))) for reason in reasons]
 
 
 def doubtful_pages(decoded: Decoded) -> list[int]:
@@ -48,8 +54,6 @@ def find_doubts(
         yield Doubt(f"The split is {int(decoded.probability * 100)}% sure.", doubtful_pages(decoded))
     if not counted and (unchosen := [page for page in named if page not in decoded.fronts]):
         yield Doubt("A page bears the title's name, but was not taken for a front.", unchosen)
-    if not counted and (merged := _lost_fronts(decoded)):
-        yield Doubt("A long issue with an odd number of pages may be two, of which the second lacks its front.", merged)
     if strange := _strange_fronts(decoded, looks):
         yield Doubt("A front is unlike the one before it, and a page may be missing beside it.", strange)
 
@@ -59,15 +63,7 @@ def _strange_fronts(decoded: Decoded, looks: Looks) -> list[int]:
     fronts = np.array(decoded.fronts)
     odd = np.diff([*fronts, len(decoded.chances)]) % 2 == 1
     same = looks.likenesses["same_masthead"]
-    unlike = np.maximum(same.between(fronts[1:], fronts[:-1]), same.between(fronts[1:], 0 * fronts[1:])) < _ALIKE
+    unlike = (
+        np.maximum(same.between(fronts[1:], fronts[:-1]), same.between(fronts[1:], 0 * fronts[1:])) < ALIKE_MASTHEADS
+    )
     return [int(front) for front in fronts[1:][unlike & (odd[:-1] | odd[1:])]]
-
-
-def _lost_fronts(decoded: Decoded) -> list[int]:
-    """Two even issues whose second front is missing make one long odd issue, and nothing else shows it."""
-    lengths = np.diff([*decoded.fronts, len(decoded.chances)])
-    odd = np.flatnonzero(lengths % 2)
-    if len(odd) > max(1, len(lengths) // _MOSTLY_EVEN):
-        return []
-    longer = 1.25 * min(lengths[lengths % 2 == 0], default=2)
-    return [decoded.fronts[issue] for issue in odd if lengths[issue] > longer]

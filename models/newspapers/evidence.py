@@ -1,23 +1,24 @@
 """What one look at a page gives. It depends on that page alone."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import cv2
 import numpy as np
+from pydantic import TypeAdapter
 from safetensors.numpy import load, save
 
 from ...core.images import PageFile, Pixels
 from .. import runtime
 from ..runtime import Array
+from ..text.print.engine import Print
 from ..weights import fingerprint
-from .views import DECODE_SIZE, blank_views, resized, views
-
-if TYPE_CHECKING:
-    from torch import nn
+from .recipe import recipe
+from .running_heads import HEAD_PIXELS, RunningHead, read_running_head
+from .views import resized, views
 
 type Progress = Callable[[Sequence[PageFile]], Iterable[PageFile]]  # may show how far the pages have got
 
@@ -26,6 +27,7 @@ WEIGHTS = Path(__file__).with_name("mastheads.safetensors")
 SIGNATURE_STEP = 1 / 160  # what 1 stands for in a signature, which is kept as bytes
 PLAIN_STEP = 1 / 24  # and in the looks of the top and of the whole page
 
+_HEAD = TypeAdapter(RunningHead)
 _INK_SIZE = (320, 224)  # pixels: a line of small type still shows
 _INK_CONTRAST = 18  # grey levels below the paper round it; show-through and grain stay under this
 
@@ -38,13 +40,16 @@ class Evidence:
     layout: Array  # the look of the whole page, coarsely
     summary: Array  # what page classes are told from
     ink: Array  # the share of the page that is printed on
+    head: RunningHead = field(default_factory=RunningHead)  # empty where it was not read
 
     def to_bytes(self) -> bytes:
-        return save(asdict(self))
+        return save(vars(self) | {"head": np.frombuffer(_HEAD.dump_json(self.head), np.uint8)})
 
     @classmethod
     def from_bytes(cls, data: bytes) -> Self:
-        return cls(**load(data))
+        arrays = load(data)
+        head = _HEAD.validate_json(arrays.pop("head").tobytes()) if "head" in arrays else RunningHead()
+        return cls(**arrays, head=head)
 
 
 def version() -> str:
@@ -52,7 +57,12 @@ def version() -> str:
 
 
 def examine(page: PageFile) -> Evidence:
-    return evidence_of(page.decode(at_least=DECODE_SIZE).pixels)
+    return with_head(page.decode(at_least=HEAD_PIXELS).pixels)
+
+
+def with_head(pixels: Pixels) -> Evidence:
+    """The head is read by the shipped recogniser, whatever reads the line's text: figures look alike everywhere."""
+    return replace(evidence_of(pixels), head=read_running_head(pixels, _reader().lattices))
 
 
 def evidence_of(pixels: Pixels) -> Evidence:
@@ -77,11 +87,9 @@ def _ink_share(pixels: Pixels) -> float:
     return float((cv2.absdiff(grey, cv2.blur(grey, (9, 9))) > _INK_CONTRAST).mean())
 
 
+_reader = cache(Print)
+
+
 @cache
 def _network() -> runtime.Network:
-    def source() -> nn.Module:
-        from .network import PageNetwork
-
-        return PageNetwork(WEIGHTS)
-
-    return runtime.load(runtime.Recipe(f"pages-{version()}", source, blank_views, [v.shape for v in blank_views()]))
+    return runtime.load(recipe(WEIGHTS, version()))

@@ -33,14 +33,10 @@ def find_marks(pages: Sequence[Evidence], view: PageViewer) -> dict[int, PageMar
         elif page.kinds[1] > TARGET_ODDS or (_may_be_card(page) and _is_dark(view(index, max(_COMPARED_SIZE)))):
             marks[index] = "target"
 
-    recent = lru_cache(4)(view)  # a page is compared with up to four others
+    alike = same_print(pages, view)
 
-    @cache
     def same(one: int, other: int) -> bool:
-        if marks.get(one) == "blank" or _cosine(pages[one].layout, pages[other].layout) < _ALIKE_LAYOUT:
-            return False
-        first, second = (recent(index, max(_COMPARED_SIZE)) for index in (one, other))
-        return first is not None and second is not None and print_likeness(first, second) > _SAME_PRINT
+        return marks.get(one) != "blank" and alike(one, other)
 
     printed = [index for index in range(len(pages)) if marks.get(index) != "target"]
     for place, index in enumerate(printed):
@@ -49,6 +45,20 @@ def find_marks(pages: Sequence[Evidence], view: PageViewer) -> dict[int, PageMar
         elif place >= 3 and same(printed[place - 2], index) and same(printed[place - 3], printed[place - 1]):
             marks[printed[place - 1]] = marks[index] = "repeat"  # a whole opening was retaken
     return marks
+
+
+def same_print(pages: Sequence[Evidence], view: PageViewer) -> Callable[[int, int], bool]:
+    """Tells whether two of the pages are scans of the same."""
+    recent = lru_cache(4)(view)  # a page is compared with up to four others
+
+    @cache
+    def same(one: int, other: int) -> bool:
+        if _cosine(pages[one].layout, pages[other].layout) < _ALIKE_LAYOUT:
+            return False
+        first, second = (recent(index, max(_COMPARED_SIZE)) for index in (one, other))
+        return first is not None and second is not None and print_likeness(first, second) > _SAME_PRINT
+
+    return same
 
 
 def _may_be_card(page: Evidence) -> bool:

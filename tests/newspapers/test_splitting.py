@@ -8,16 +8,17 @@ from PIL import Image, ImageDraw, ImageFont
 from folioline.core.images import decode
 from folioline.demo import newspapers as samples
 from folioline.models.newspapers.dating.fronts import Heading, Masthead
-from folioline.models.newspapers.evidence import Evidence, evidence_of
+from folioline.models.newspapers.evidence import Evidence, with_head
 from folioline.models.newspapers.likeness import REACH, compare, masthead_likeness
 from folioline.models.newspapers.reading import weigh_heading
+from folioline.models.newspapers.running_heads import RunningHead
 from folioline.models.newspapers.splitting import BundleEvidence, split
 from folioline.models.newspapers.weighing import shipped
 
 
 def seen(image):
     pixels = np.asarray(image)
-    return pixels, evidence_of(pixels)
+    return pixels, with_head(pixels)
 
 
 def split_pages(pages, count=None, least_confidence=0.97, **known):
@@ -137,14 +138,14 @@ def test_a_heading_speaks_for_a_front_only_with_the_name_in_large_type_and_a_new
     lines, masthead, page_number, sign
 ):
     front = Heading((("harbour courier", 0.08),), Masthead(number=118), None)
-    assert np.sign(weigh_heading(Heading(lines, masthead, page_number), [front], None).odds) == sign
+    assert np.sign(weigh_heading(Heading(lines, masthead, page_number), [front], ()).odds) == sign
 
 
 def test_a_supplement_under_the_titles_own_name_is_left_to_a_person():
     front = Heading((("harbour courier", 0.08),), Masthead(), None)
     local = Heading((("harbour courier north isles", 0.04),), Masthead(supplement=True), None)
     other = Heading((("literary supplement", 0.04),), Masthead(supplement=True), None)
-    assert [weigh_heading(page, [front], None).named for page in (local, other)] == [True, False]
+    assert [weigh_heading(page, [front], ()).named for page in (local, other)] == [True, False]
 
 
 def test_likeness_in_a_long_bundle_is_that_of_the_pairs_near_each_other_and_of_the_first_page(pages):
@@ -165,3 +166,53 @@ def test_all_seventeen_issues_of_a_real_newsletter_are_split_as_one_bundle(data)
     issues = [sorted(issue.iterdir()) for issue in sorted((data / "newspapers/viper").iterdir())]
     found = split_pages([seen(decode(file).pixels) for issue in issues for file in issue])
     assert found.fronts == tuple(np.cumsum([1, *map(len, issues[:-1])]))
+
+
+def turned(page, quarters):
+    return seen(np.ascontiguousarray(np.rot90(page[0], quarters)))
+
+
+def without_heads(pages, **head):
+    return [(pixels, replace(evidence, head=RunningHead(**head))) for pixels, evidence in pages]
+
+
+def test_a_running_head_gives_its_page_number(pages):
+    assert [3 in [numeral.value for numeral in evidence.head.numerals] for _, evidence in pages[1:3]] == [False, True]
+
+
+@pytest.mark.parametrize("quarters", [1, 2])
+def test_a_turned_front_is_found_and_held(pages, quarters):
+    found = split_pages([*pages[:4], turned(pages[4], quarters), *pages[5:]])
+    assert (found.fronts, found.reasons[0]) == ((1, 5, 9), "A front is upside down or sideways. Look at page 5.")
+
+
+def test_an_issue_without_its_first_leaf_is_held_by_its_page_numbers_or_else_its_length(pages):
+    damaged = [*pages[:4], *pages[6:]]
+    assert any("page numbers" in reason for reason in split_pages(damaged).reasons)
+    assert any("may be two" in reason for reason in split_pages(without_heads(damaged)).reasons)
+
+
+def test_a_long_issue_is_held_only_if_the_next_number_is_missing(pages):
+    def reasons(following):
+        numbers = {0: 118, 6: following}
+        damaged = without_heads([*pages[:4], *pages[6:]])
+        return split_pages(damaged, read=lambda index: Heading((), Masthead(number=numbers.get(index)), None)).reasons
+
+    assert reasons(119) == ()
+    assert "the one that should follow it is missing" in reasons(120)[0]
+
+
+def test_a_running_date_that_changes_inside_an_issue_holds_it(pages):
+    merged = [*without_heads(pages[:4], date="1927-03-04"), *without_heads(pages[6:8], date="1927-03-11")]
+    assert any("date in the running heads changes" in reason for reason in split_pages(merged, 1).reasons)
+
+
+def test_an_issue_that_was_scanned_twice_is_held(pages):
+    found = split_pages([*pages[:8], *map(rescanned, pages[:4])], 3)
+    assert found.reasons == ("An issue was scanned twice. Look at pages 1, 9.",)
+
+
+@pytest.mark.parametrize("count", [3, None])
+def test_a_second_title_is_held(pages, data, count):
+    other = [seen(decode(file).pixels) for file in sorted((data / "newspapers/topaz-times/sample").iterdir())]
+    assert split_pages([*pages[:8], *other], count).needs_review

@@ -21,19 +21,22 @@ READING_SIZE = 1600  # pixels on the longer side, at which a broadsheet's dateli
 _TOP_BAND = (0.0, 0.28)
 _MIDDLE_BAND = (0.22, 0.5)
 _FOOT_BAND = (0.88, 1.0)  # covers are dated there
-_HEADING_BAND = (0.0, 0.36)
+_HEADING_BAND = (0.0, 0.4)
 # The smallest line that is sought, as a share of the page's height.
 _DATELINE_TYPE = 1 / 66
 _FINE_TYPE = 1 / 110
 _HEADING_TYPE = 1 / 36
 
 _MOST_LINES = 30  # that are read in a band
-_HEADING_LINES = 10  # that are read in a quick look
+_HEADING_LINES = 14  # that are read in a quick look
 _NAME_LINES = 3  # of those, the ones chosen for their size
 _MASTHEAD_DEPTH = 0.2  # of the height: above it, a date need not fill its line
 _OWN_LINE_SHARE = 0.4  # the share of a line that a date lower down must cover
 _WORDS_BESIDE_NUMBER = 24  # characters; a longer line is prose or an address, unless it has the date or the volume
 _CLEAR_LINE = 0.7  # the clarity from which a line may name an edition or a supplement
+_CLEAR_NAME = 0.88  # and from which it is taken for a title's name
+_NAME_TYPE = 1 / 40  # of the page's height
+_SHORTEST_NAME = 6  # characters
 _SURE_NUMBER = 0.7  # the least confidence in each digit of a number
 
 
@@ -60,6 +63,7 @@ class Heading:
     lines: tuple[tuple[str, float], ...]  # each with its height as a share of the page's, tallest first
     masthead: Masthead
     page_number: int | None
+    name: str | None = None  # its tallest line, if that is in display type and was read clearly
 
 
 def read_masthead(engine: Engine, page: Pixels) -> Masthead:
@@ -100,7 +104,11 @@ def read_heading(engine: Engine, page: Pixels) -> Heading:
     folios = (_page_number(line) for region, line in lines.items() if region.y < regions[0].y + region.height)
     sized = [(plain(line.greedy), region.height / band.page_height) for region, line in lines.items()]
     masthead = _masthead(_dateline(band, lines, reread=False), lines, lines)
-    return Heading(tuple(sorted(sized, key=lambda line: -line[1])), masthead, next(filter(None, folios), None))
+    large = (lines[region] for region in tallest[:1] if region.height > _NAME_TYPE * band.page_height)
+    name = next(
+        (line.greedy for line in large if line.clarity >= _CLEAR_NAME and len(line.greedy) >= _SHORTEST_NAME), None
+    )
+    return Heading(tuple(sorted(sized, key=lambda line: -line[1])), masthead, next(filter(None, folios), None), name)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,8 @@ _SAME_MONTH_PERCENT = 83  # one wrong letter in six
 _LONGEST_SPAN = 62  # days
 # Over a line's tokens: D is a day, M a month, S a season, Y a year; - means "through", and / is a slash or bracket.
 _PAIR = re.compile(r"(DMY?|MDY?|D)[-/](DM|MD|D)Y|MY?[-/]MY|S(?:[-/]S)?Y[-/][YDN]")
+_SINGLE = re.compile(r"DMY|MDY|MY")
+_MOST_TOKENS = 10  # in a running head
 
 
 @dataclass(frozen=True)
@@ -65,8 +67,7 @@ def date_pair(text: str) -> DatePair | None:
     """As in "March 3-9, 1975", "December/January 1999" or "20. Februar (4. März) 1900". `text` is plain."""
     if not re.search(r"\d{4}", text):
         return None
-    counted = {found.end() for pattern in (words.NUMBER, words.VOLUME) for found in pattern.finditer(text)}
-    tokens = [_token(found, counted) for found in _TOKEN.finditer(text) if found[0] not in _FILLERS]
+    tokens = _tokens(text)
     kinds = "".join(token.kind for token in tokens)
     if not (found := _PAIR.search(kinds)):
         return None
@@ -89,6 +90,17 @@ def date_pair(text: str) -> DatePair | None:
     return None
 
 
+def plain_date(text: str) -> str | None:
+    """The day or month in a line that was read well and is little else. It costs far less than the date grammar."""
+    if not re.search(r"\d{4}", text):
+        return None
+    tokens = _tokens(text)
+    if not (found := _SINGLE.search("".join(token.kind for token in tokens))) or len(tokens) > _MOST_TOKENS:
+        return None
+    parts = {token.kind: token.value for token in tokens[found.start() : found.end()]}
+    return f"{parts['Y']}-{parts['M']:02}" + (f"-{parts['D']:02}" if "D" in parts else "")
+
+
 def julian_lag(year: int) -> int:
     """By how many days the Julian calendar is behind, from March of that year."""
     return year // 100 - year // 400 - 2
@@ -100,6 +112,11 @@ def _completed(first: dict[str, int], second: dict[str, int], *, may_go_back: bo
     month, day = (second | first)["M"], first.get("D", 1)
     is_just_after = may_go_back and "D" in first and month - end.month == 1  # the Gregorian date comes first
     return dt.date(first.get("Y", end.year - (month > end.month and not is_just_after)), month, day), end
+
+
+def _tokens(text: str) -> list[_Token]:
+    counted = {found.end() for pattern in (words.NUMBER, words.VOLUME) for found in pattern.finditer(text)}
+    return [_token(found, counted) for found in _TOKEN.finditer(text) if found[0] not in _FILLERS]
 
 
 def _token(found: re.Match[str], counted: set[int]) -> _Token:

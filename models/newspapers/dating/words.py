@@ -28,7 +28,7 @@ ORDINALS = "st nd rd th d er ten te de den"
 BEFORE_DAY = "den le the de il am morning evening"
 
 NUMBER = re.compile(
-    r"(?:\b(?:number|nummer|numero|issue|heft|cislo|num|nro|nr|no|n)|№|#)[\s.:°º]*"
+    r"(?:\b(?:n[uo]?[mn][bp][eo]r|nummer|numero|issue|heft|cislo|num|nro|nr|no|n)|№|#)[\s.:°º]*"
     r"(\d{1,2}[ ,.']\d{3}|\d{1,6})(?!\d|[a-z]\b)"
 )
 VOLUME = re.compile(r"\b(?:volume|vol|jahrgang|jahrg|band|argang|ano|annee|tome)[\s.:]*\d+")
