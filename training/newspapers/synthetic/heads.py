@@ -141,7 +141,7 @@ class SyntheticMasthead:
         return line.bottom + 3
 
 
-class RunningHead:
+class SyntheticRunningHead:
     """What tops the inner pages. It may repeat the name and a logo, and so look much like a small masthead."""
 
     def __init__(self, filler: Filler, name: str, area: Box, random: Random) -> None:

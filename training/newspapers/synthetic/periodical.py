@@ -13,7 +13,7 @@ from folioline.core.geometry import Box
 from folioline.core.images import Pixels
 
 from .filler import Filler, Genre
-from .heads import RunningHead, SyntheticMasthead
+from .heads import SyntheticMasthead, SyntheticRunningHead
 from .materials import BLACK, HEIGHT, WHITE, WIDTH, Materials, fill, lettering, stamp, words
 
 _GENRES: tuple[Genre, ...] = (*get_args(Genre), "daily", "newsletter", "newsletter", "magazine")
@@ -35,7 +35,7 @@ class Periodical:
         self._area = Box(0, 0, WIDTH, HEIGHT).grown(-margin)
         self._name = (random.choice(("", "", "The ", "Der ", "La ")) + words(random, random.randint(1, 3))).title()
         self._mastheads = [SyntheticMasthead(self.filler, self._name, self._area, random)]
-        self._head = RunningHead(self.filler, self._name, self._area, random)
+        self._head = SyntheticRunningHead(self.filler, self._name, self._area, random)
         self._standing = {place: random.random() for place in (2, 3, 5, -1) if random.random() < 0.35}
         self._back = random.choice(("news", "news", "adverts", "poster" if self.filler.sparse else "adverts", "mailer"))
         if self._mastheads[0].cover and random.random() < 0.6:
