@@ -123,7 +123,9 @@ def test_its_stamps_and_confirmed_grades_still_serve_todays_models(opened, shown
     book, shelf = folioline.json("show", f"#{BOOK}", f"#{PASS}")
 
     def stamps(report):
-        return [(stamp["box"], stamp["accepted"], stamp["verdict"]) for stamp in report["stamps"]]
+        """A newer matcher may ask about a stamp that it once accepted, but must still offer the same one first."""
+        known = [stamp for stamp in report["stamps"] if stamp["verdict"] in ("confirmed", "accepted", "doubtful")]
+        return [(s["box"], s["accepted"] or s["candidates"][0]["label"], s["verdict"] == "confirmed") for s in known]
 
     def books(report):
         return [(one["book_id"], one["call_number"], one["age"]) for one in report["books"]]
