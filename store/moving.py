@@ -17,8 +17,9 @@ def move_to_line(session: Session, batch: Batch, line: Line, former: Line | None
     if "split" in batch.steps and "split" not in line.steps:
         for table in (StoredIssue, BundleSplit):
             session.exec(delete(table).where(col(table.batch_id) == batch.id))
-        batch.review = None
         again.append("deliver")
+    for step in (batch.doubts or {}).keys() - set(line.steps):
+        progress.ask_for_review(session, batch.id, None, step)
     batch.kind, batch.steps, batch.quiet = line.kind, line.steps, False
     ledger.drop(session, col(Job.batch_id) == batch.id, col(Job.step).not_in(batch.steps))
     ledger.move(session, batch)

@@ -36,6 +36,7 @@ kind = "scenes"
 inbox = "{inboxes}/scenes"
 """
 FILES_PER_BATCH = 20
+NAMING_FILES = re.compile(rb'"path": "(mets|preservation/premis)\.xml".*?\}', re.DOTALL)  # checksums that cover a name
 BATCH_ID = re.compile(r"_\d+(?=(-\d{4})?(/|$))")  # in the name of a delivery
 
 
@@ -77,7 +78,7 @@ def delivered(outbox):
         name, data = file.relative_to(outbox), file.read_bytes()
         if file.suffix in (".xml", ".json"):
             data = data.replace(name.parts[1].encode(), b"NAME")
-            data = re.sub(rb'"path": "mets\.xml".*?\}', b"", data, flags=re.DOTALL)  # its checksum covers that name
+            data = NAMING_FILES.sub(b"", data)
         assert without_ids(str(name)) not in hashes, f"{name} was delivered twice"
         hashes[without_ids(str(name))] = hashlib.sha256(data).hexdigest()
     return hashes

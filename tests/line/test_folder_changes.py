@@ -108,6 +108,8 @@ def test_a_batch_that_was_put_on_the_wrong_kind_of_line_is_delivered_once(depart
     book.rename(department.papers / "b")
     department.wait()
     assert department.delivered() == [[1, 2, 3], [4, 5, 6]]
+    with department.store.write() as session:
+        progress.ask_for_review(session, department.batch("b").id, "The split is in doubt.")
     (department.papers / "b").rename(book)
     department.wait()
     assert (department.delivered(), department.batches) == ([SIX], [("b", "done")])
