@@ -27,6 +27,8 @@ STATUS_CODES: dict[str, LoanStatus] = {
     "o": "available",
     "-": "",
 }
+# Digits in groups, as Sierra prints a barcode, or as a spreadsheet formats a number.
+FORMATTED_NUMBER = re.compile(r"(\d+(?: \d+)*|\d{1,3}(?:[,.']\d{3})+)(?:[.,]00?)?")
 COPY_NUMBER = re.compile(r"(?:c|cop|copy|ex)?\.? ?0*(\d+)", re.IGNORECASE)
 
 
@@ -62,7 +64,7 @@ class CatalogueExport:
 
     def add(self, item: ExportedItem) -> None:
         self.read += 1
-        number, barcode, location = _whole_number(item), tidy(item.barcode), tidy(item.location)
+        number, barcode, location = _whole_number(item), _barcode(item.barcode), tidy(item.location)
         if not any(map(str.isalnum, item.call_number)):
             self.left_out.setdefault("no call number", []).append(item.where)
         elif (barcode, number, location) in self._listed:
@@ -88,9 +90,15 @@ def tidy(text: str) -> str:
     return text and " ".join(unicodedata.normalize("NFC", text).replace("\0", "").split())
 
 
+def _barcode(written: str) -> str:
+    """As a scanner gives it."""
+    text = unicodedata.normalize("NFKC", tidy(written))
+    return re.sub(r"\D", "", found[1]) if (found := FORMATTED_NUMBER.fullmatch(text)) else text
+
+
 @lru_cache(1024)
 def _known_status(written: str) -> LoanStatus | None:
-    text = tidy(written).casefold()
+    text = unicodedata.normalize("NFKC", tidy(written)).casefold()
     if len(text) <= 1:
         return STATUS_CODES.get(text) if text else ""
     return next((status for status, words in STATUS_WORDS if re.search(words, text)), None)

@@ -30,6 +30,7 @@ UNSEEN_SPINE_SCORE = 1.2  # a book that the frame cuts has neighbours on one sid
 NEIGHBOUR_SCORE = 2.5  # on each side
 PER_SKIPPED_BOOK = 0.75  # what is left of that for each book that stands between them in only one of the passes
 UNSETTLED_SHARE = 0.6  # of it, for neighbours that look alike and are not yet settled
+KEPT_ORDER_SCORE = 6.0  # for two neighbours that have not changed places
 REACH = 3  # neighbours on each side
 LIKELY_SPINES = 3  # that are tried for a book with no reading and no known neighbour
 
@@ -48,6 +49,7 @@ def recognise(
         for place, book, rivals in list(seeds()):
             pairing.propose(place, book, rivals)
         pairing.grow()
+    pairing.untangle(settled)
     return pairing.books
 
 
@@ -104,6 +106,17 @@ class _Pairing:
             for step in range(1, REACH + 1):
                 for other in self._beside[book, side]:
                     self.propose((place[0], place[1] + side * step), other)
+
+    def untangle(self, settled: Collection[ShelfPlace]) -> None:
+        """Neighbours that are hard to tell apart are taken to have kept their order."""
+        for _ in range(REACH):
+            for place in sorted(self.books.keys() - set(settled)):
+                for near in ((place[0], place[1] + step) for step in range(1, REACH + 1)):
+                    own, other = self.books[place], self.books.get(near, 0)
+                    if near not in settled and other in self._beside[own, -1]:
+                        as_paired = self._likeness(place, own) + self._likeness(near, other)
+                        if self._likeness(place, other) + self._likeness(near, own) + KEPT_ORDER_SCORE > as_paired:
+                            self.books[place], self.books[near] = other, own
 
     def _score(self, place: ShelfPlace, book: int) -> float:
         seen, known = self._seen[place], self._known[book]

@@ -105,8 +105,8 @@ def _remember(shelf: Sequence[tuple[SeenBook, Book]], batch: Batch) -> None:
             before, after = ids[max(0, at - KEPT_NEIGHBOURS) : at][::-1], ids[at + 1 : at + 1 + KEPT_NEIGHBOURS]
             traits = replace(traits, before=tuple(before), after=tuple(after), misplaced=seen.sighting.misplaced)
             book.location, book.stretch = seen.sighting.location, stretch
-        if seen.sighting.sure and (book.sighting_id == seen.sighting.id or not book.number):
-            book.number = compact(seen.sighting.call_number)
+        if not book.known_by.sure or (seen.sighting.sure and book.sighting_id == seen.sighting.id):
+            book.number = compact(seen.sighting.call_number) or book.number
         book.traits, book.barcode = to_jsonable_python(traits), traits.barcode
 
 

@@ -34,10 +34,11 @@ def known_books(session: Session, batch: Batch, location: str, marks: Collection
         for part in batched(stretches, VALUES_PER_QUERY, strict=False)
         for book in session.exec(select(Book).where(col(Book.stretch).in_(part), or_(seen_elsewhen, decided_on)))
     ]
+    traits = {book.id: book.known_by for book in books}
     return KnownBooks(
-        {book.id: book.known_by for book in books},
+        traits,
         {book.id for book in books if book.location == location},
-        {book.id: book.number for book in books},
+        {book.id: book.number if traits[book.id].sure else "" for book in books},
         {subject: book_id for book_id, subjects in own for subject in subjects},
     )
 

@@ -64,7 +64,7 @@ class Book(Row, table=True):
     __table_args__ = (NEVER_REUSE_IDS,)
 
     line: str
-    number: str = Field(default="", index=True)  # its call number, compacted; empty until it has been read surely
+    number: str = Field(default="", index=True)  # its call number, compacted; until that is sure, the likeliest
     barcode: str = Field(default="", index=True)
     location: str = Field(default="", index=True)  # where it was last seen
     stretch: int = Field(default=0, index=True)  # shared by books that stand together: the first pass that saw them

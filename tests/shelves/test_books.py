@@ -51,7 +51,14 @@ def test_another_book_in_the_same_place_and_another_branchs_copy_are_other_books
 
 def test_identical_copies_keep_their_rows(store):
     shelf = [*SHELF[:2], *[SHELF[2]] * 5, *SHELF[3:]]
-    assert books(walk(store, "Aisle 1", shelf)) == books(walk(store, "Aisle 1", shelf))
+    shaded = [replace(each, spine=(each.spine[0] + 0.08 * (at % 2),)) for at, each in enumerate(shelf)]
+    other_way = [replace(each, spine=(each.spine[0] + 0.08 * (1 - at % 2),)) for at, each in enumerate(shelf)]
+    assert books(walk(store, "Aisle 1", shaded)) == books(walk(store, "Aisle 1", other_way))
+
+
+def test_a_shelf_with_no_sure_reading_is_known_again_under_another_name(store):
+    blurry = [label(number, 0.2, spine=each.spine) for number, each in zip(ROW, SHELF, strict=True)]
+    assert books(walk(store, "Monday", blurry)) == books(walk(store, "Tuesday", blurry))
 
 
 @on_both_databases

@@ -145,3 +145,9 @@ def test_unimarc_in_its_older_encoding_keeps_its_accents(tmp_path):
     fields = [field("100", a=f"{'':26}0103"), field("200", a="~et~e"), field("995", k="R MOR", f="1")]
     data = pymarc.Record(fields=fields).as_marc().replace(b"~", b"\xc2")
     assert [holding.title for holding in read_holdings(written(tmp_path, "a.iso", data))] == ["été"]
+
+
+@pytest.mark.parametrize("barcode", ["3 9871 00419", "3,987,100,419", "3987100419.0", "３９８７１００４１９"])
+def test_a_barcode_is_the_same_however_it_is_formatted(tmp_path, barcode):
+    table = written(tmp_path, "a.csv", f"Call number;Barcode\nQA1;{barcode}\n".encode())
+    assert read_holdings(table) == [Holding("QA1", "3987100419")]
