@@ -12,7 +12,7 @@ from ...core.images import Pixels
 from ...core.results.shelves import Label
 from ..runtime import Array
 
-ITEM_FORMATS = barcode_formats_from_str("Codabar,Code39,Code128")  # an ISBN's code names no copy
+ITEM_FORMATS = "Codabar,Code39,Code128"  # an ISBN's code names no copy
 CODABAR_ENDS = re.compile(r"^[A-D](?=\d+[A-D]$)|(?<=\d)[A-D]$")  # its start and stop signs
 SHORTEST_BARCODE = 6  # characters; stripes on a cover can decode as fewer
 SPINE_REACH = (-1.5, 6.0)  # label heights above a label's centre within which its spine lies
@@ -22,7 +22,8 @@ def with_barcodes(pixels: Pixels, labels: Sequence[Label], corners: Sequence[Arr
     """Each barcode goes to the label in line with it. A book that would get two gets none."""
     codes: dict[int, set[str]] = {}
     grey = cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
-    for found in read_barcodes(grey, formats=ITEM_FORMATS, try_downscale=False, try_invert=False) if labels else ():
+    formats = barcode_formats_from_str(ITEM_FORMATS)  # kept for good, it would be reported as a leak at exit
+    for found in read_barcodes(grey, formats=formats, try_downscale=False, try_invert=False) if labels else ():
         text = CODABAR_ENDS.sub("", found.text) if found.format == BarcodeFormat.Codabar else found.text
         ends = found.position.top_left, found.position.bottom_right
         centre = np.mean([(point.x, point.y) for point in ends], 0)
