@@ -30,7 +30,7 @@ from folioline.models.runtime import use_threads
 from folioline.models.scans.upright import find_pose
 from folioline.store.derived import PREVIEW_PIXELS
 
-EVERY = 4  # of the plain pages of the volumes
+EVERY = 9  # of the plain pages of the volumes
 PACKS = {"en": "eng", "fr": "fra"}
 
 
