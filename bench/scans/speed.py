@@ -16,6 +16,7 @@ import subprocess
 import tempfile
 from collections import defaultdict
 from dataclasses import replace
+from itertools import cycle, islice
 from pathlib import Path
 from statistics import mean
 
@@ -25,7 +26,6 @@ from bench.common import DATA, cpu_timed
 from bench.scans.common import judged
 from folioline.analysis.scans.checking import line_reader, look
 from folioline.core.images import decode
-from folioline.core.results.scans import Numeral
 from folioline.models.runtime import use_threads
 from folioline.models.scans.upright import find_pose
 from folioline.store.derived import PREVIEW_PIXELS
@@ -55,7 +55,7 @@ def main():
     use_threads(1)
     with (DATA / "volumes/pages.csv").open(encoding="utf-8") as table:
         rows = [row for row in csv.DictReader(table) if row["plain"] == "1"][::EVERY]
-    seconds, wrong, looks = defaultdict(list), defaultdict(int), []
+    seconds, wrong = defaultdict(list), defaultdict(int)
     whole(DATA / "volumes" / rows[0]["file"])
     with tempfile.TemporaryDirectory() as folder:
         upright, turned = Path(folder, "upright.jpg"), Path(folder, "turned.jpg")
@@ -69,21 +69,15 @@ def main():
             took, printed = tesseract(turned, "--psm", "0")
             seconds["Tesseract's orientation"].append(took)
             wrong["Tesseract's"] += re.findall(r"Orientation in degrees: (\d+)", printed) != [str(angle)]
-            took, seen = cpu_timed(whole, upright)
-            seconds["our look at a scan"].append(took)
-            looks.append(seen)
+            seconds["our look at a scan"].append(cpu_timed(whole, upright)[0])
             seconds["Tesseract's reading"].append(tesseract(upright, "-l", PACKS.get(row["language"], "eng"))[0])
     for name, times in seconds.items():
         print(f"{name}: {1000 * mean(times):.0f} ms a page")
     print(f"wrong turns among {len(rows)}: {dict(wrong)}")
+    pages = [whole(path) for path in sorted((DATA / "volumes/clavileno").iterdir())]  # no numbers tell them apart
     for count in (250, 2000):
         # Bytes after a JPEG's end make each sketch a new one, so that no comparison is remembered.
-        volume = [
-            replace(
-                seen, sketch=seen.sketch + b"%d" % (count + n), numerals=(Numeral("arabic", n + 1, 0.5, 0.95, 0.95),)
-            )
-            for n, seen in ((n, looks[n % len(looks)]) for n in range(count))
-        ]
+        volume = [replace(seen, sketch=seen.sketch + b"%d" % n) for n, seen in enumerate(islice(cycle(pages), count))]
         print(f"judging {count} scans: {1000 * cpu_timed(judged, volume)[0] / count:.1f} ms a page")
 
 

@@ -61,6 +61,7 @@ class ScanLook:
     sheet: tuple[float, float, float, float]  # left, top, right and bottom of the paper in the scan as it lies
     numerals: tuple[Numeral, ...]
     sketch: bytes  # a small JPEG, upright, for telling whether two scans show one page
+    has_colours: bool = False  # beside the tint of its paper
 
 
 @dataclass(frozen=True)

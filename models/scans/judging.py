@@ -21,6 +21,7 @@ LEAST_SKEW = 1.5  # degrees. Sound pages lie within it, and resampling them woul
 WIDER = 1.55  # than the neighbours, for its height: an opening is about twice as wide
 SAME_SHAPE = 1.12  # the most by which width / height differs among the pages of a volume
 OPENING_ALONE = 1.1  # width / height
+NEGATIVE_IN_DOUBT = "is a negative in colour, or is printed white on black"
 OPENING_IN_DOUBT = "shows two pages, and batch.toml does not say in which direction they are read"
 
 
@@ -67,8 +68,9 @@ class Judgement:
         rotation, mirrored, negative = self._pose(place, look)
         rotation = rotation if said.rotation is None else said.rotation
         wanted = () if said.as_scanned else self.settings.corrections
+        may_be_design = negative and look.has_colours and "invert" in wanted  # film has none
         correction = Correction(
-            negative=negative and "invert" in wanted,
+            negative=negative and "invert" in wanted and not may_be_design,
             crop=look.sheet if "crop" in wanted and kind != "target" else WHOLE_SCAN,
             rotation=rotation if "turn" in wanted or said.rotation is not None else 0,
             skew=look.skew if "deskew" in wanted and _is_skewed(look) else 0.0,
@@ -82,7 +84,8 @@ class Judgement:
         opening = Finding("spread", OPENING_IN_DOUBT if must_ask else "shows two pages", corrected=not must_ask)
         findings = (
             *[Finding("mirrored", "is mirrored", corrected=True)] * mirrored,
-            *[Finding("negative", "is a negative", corrected=True)] * negative,
+            *[Finding("negative", NEGATIVE_IN_DOUBT if may_be_design else "is a negative", not may_be_design)]
+            * negative,
             *[opening] * bool(gutter or split),
             *(picture_faults(look, usual, self.settings.least_dpi) if kind == "page" else ()),
         )

@@ -22,6 +22,8 @@ MEASURES = 1  # goes up when a look would come out otherwise
 WORKING_PIXELS = 2400  # on the longer side, at most: a broadsheet's body text is just legible
 SMALLEST_SIDE = 64  # pixels; anything smaller is enlarged, so that every measure has something to work on
 NEGATIVE_LINES = 6  # of light text; a cover or a card has fewer
+COLOUR_STEP = 45  # levels between two channels, beyond the tint of the paper
+COLOURED_SHARE = 0.01
 PAPER_TINTS = (-12, 90)  # red less blue: from bluish white to brown
 
 
@@ -70,6 +72,7 @@ def look_at(picture: Picture, read: LineReader) -> ScanLook:
         sheet=find_sheet(small, found, paper),
         numerals=tuple(read_numerals(found, source, read, gutter)),
         sketch=sketch_of(_sketch(upright)),
+        has_colours=_has_colours(square),
     )
 
 
@@ -77,6 +80,11 @@ def _could_be_paper(positive: Pixels) -> bool:
     """White print on a coloured ground is a design, not a negative."""
     red, green, blue = np.median(positive[::8, ::8], axis=(0, 1)).tolist()
     return bool(PAPER_TINTS[0] <= red - blue <= PAPER_TINTS[1] and blue - 12 <= green <= red + 12 and green > 90)
+
+
+def _has_colours(square: Pixels) -> bool:
+    tints = np.diff(square[::8, ::8].astype(int), axis=2)
+    return bool((abs(tints - np.median(tints, axis=(0, 1))).max(2) > COLOUR_STEP).mean() > COLOURED_SHARE)
 
 
 def _sketch(upright: Pixels) -> Pixels:

@@ -67,6 +67,13 @@ def test_forms_that_differ_only_in_their_numbers_are_no_repeats(check):
     assert [(scan.numbers, scan.faults) for scan in checked] == [(("4",), []), (("5",), []), (("6",), [])]
 
 
+def test_white_print_on_black_with_colours_is_not_inverted_unasked(check, pages):
+    design = ImageOps.invert(pages[0])
+    ImageDraw.Draw(design).rectangle((0, 1100, 820, 1200), "red")
+    [scan] = check([design])
+    assert ([finding.fault for finding in scan.holding], bool(scan.correction)) == (["negative"], False)
+
+
 def test_charts_and_cards_are_no_pages(check, pages):
     card = Image.new("RGB", pages[0].size, "black")
     ImageDraw.Draw(card).text((200, 500), "START", "white", ImageFont.load_default(130))
