@@ -19,6 +19,7 @@ BLURRED_AT_ALL = 2.1
 SOFTER = 1.45  # than the neighbours
 SOFTER_PART = 1.33  # than the sharpest part of the same page
 COVER_ODDS = 1.0
+PLATE_COVER_ODDS = 2.5  # a painting has shapes that look like things on a page
 CUT_LINES = 5
 NO_MARGIN = 0.035  # share of the scan
 EMPTY_SIDE = 0.36
@@ -64,7 +65,7 @@ def picture_faults(look: ScanLook, usual: Usual | None, least_dpi: int | None) -
         yield Finding("blurred", f"has {look.dpi:.0f} dpi, and this line asks for {least_dpi}")
     if _is_cut_off(look, usual):
         yield Finding("cut_off", "is cut off: its text runs into the edge")
-    if look.cover_odds > COVER_ODDS:
+    if look.cover_odds > (COVER_ODDS if look.lines >= PROSE_LINES / 2 else PLATE_COVER_ODDS):
         yield Finding("covered", "is partly covered, by a hand, a slip or a folded corner")
     if look.streak and look.legible:
         yield Finding("covered", "has a streak through its text, as dust on the sensor draws")
