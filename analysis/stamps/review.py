@@ -80,10 +80,10 @@ def reject(store: Store, impression_id: int, *mark_ids: int, who: str, seen: int
         _settle(session, {impression_id: seen}, State.PENDING, who, rejected=rejected)
 
 
-def dismiss(store: Store, impression_id: int, *, who: str, seen: int | None = None) -> None:
-    """It is not a stamp."""
+def dismiss(store: Store, impression_id: int, *, who: str, seen: int | None = None, also: Seen | None = None) -> None:
+    """It is not a stamp, nor are these look-alikes: a printed emblem comes again on page after page."""
     with store.write() as session:
-        _settle(session, {impression_id: seen}, State.DISMISSED, who)
+        _settle(session, {impression_id: seen, **(also or {})}, State.DISMISSED, who)
 
 
 def reopen(store: Store, chosen: Seen, *, who: str) -> None:

@@ -2,6 +2,7 @@ import csv
 import io
 import shutil
 
+import numpy as np
 import pytest
 from PIL import Image
 
@@ -176,7 +177,8 @@ def test_decisions_outlive_reprocessing(store, tmp_path, book):
 
 
 def rescan(store, tmp_path, *placed):
-    Image.fromarray(draw_page(placed)[0]).save(tmp_path / "rescan.jpg", quality=80)
+    shifted = np.roll(draw_page(placed)[0], -10, axis=1)
+    Image.fromarray(shifted).save(tmp_path / "rescan.jpg", quality=80)
     drop(store, "books", "one", [tmp_path / "rescan.jpg"])
     take_in(store)
     work_off(store)
@@ -186,7 +188,7 @@ def test_a_confirmation_goes_with_its_stamp_to_a_rescan_and_can_still_be_undone(
     batch = book("one", [at(UNKNOWN)], [])
     (first,) = found(store, batch)
     review.name(store, {first.id: 0}, "Reading Society", who="ann")
-    rescan(store, tmp_path, at(UNKNOWN, 31, x=590))
+    rescan(store, tmp_path, at(UNKNOWN))
     search_again(store, batch)
     assert carried(store, batch) == [(1, "Reading Society", "confirmed")]
     assert found(store, batch)[0].x < first.x

@@ -210,6 +210,19 @@ def test_a_stamp_is_compared_rejected_confirmed_and_found_under_its_owner(line, 
     expect(page.get_by_role("row", name=stamps.BOOK)).to_contain_text("1")
 
 
+def test_a_mark_is_described_with_a_suggested_owner_and_that_is_undone(line, page):
+    [mark] = line.get("/api/stamps/marks", q="Seal 1")["items"]
+    page.goto(f"/stamps/marks/{mark['id']}")
+    page.get_by_text("Rename or describe it").click()
+    page.get_by_label("Owner", exact=True).fill("pine w")
+    page.get_by_role("button", name=stamps.PINE.owner).click()
+    page.get_by_label("Kind").select_option("bookseller")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator(".facts")).to_contain_text(re.compile(f"{stamps.PINE.owner}.*bookseller", re.DOTALL))
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".facts")).not_to_contain_text("bookseller")
+
+
 def test_a_missed_stamp_is_boxed_then_named_and_the_name_taken_back(line, page):
     blank, label = book_pages(line)[1], "<i>Reading</i> Society"
     page.goto(f"/pages/{blank}")

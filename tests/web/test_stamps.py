@@ -169,3 +169,21 @@ def test_every_page_of_a_pdf_is_searched(client, tmp_path):
     first, second = (Image.fromarray(draw_page(on)[0]) for on in ((), (PlacedStamp(ABBEY, 600, 1020, 170, 40, RED),)))
     first.save(file := tmp_path / "book.pdf", save_all=True, append_images=[second], quality=90)
     assert [found["page"] for found in client.post("/api/stamps/lookup", content=file.read_bytes()).json()] == [2]
+
+
+def test_an_emblem_is_dismissed_on_all_its_pages_at_once(client, book):
+    book("herbal", 1, 2, 3)
+    decide(client, 1, "dismiss", also={2: 0}).raise_for_status()
+    assert states(client) == ["dismissed", "dismissed", "unknown"]
+
+
+def test_a_mark_is_described_as_a_form_sends_it_and_the_pages_show_it(client, book):
+    batch = book("herbal", 1)
+    decide(client, 1, "name", label="Abbey", owner="The abbey", kind="")
+    form = {"seen": 0, "label": "<b>Abbey", "kind": "censor", "used_from": "1801", "used_until": "", "notes": ""}
+    client.patch("/api/stamps/marks/1", json=form).raise_for_status()
+    assert client.patch("/api/stamps/marks/1", json=form).status_code == 409
+    for address in ("/stamps/marks/1?done=changed", f"/batches/{batch.id}", "/stamps/catalogue?owner_id=1"):
+        assert all(part in client.get(address).text for part in ("&lt;b&gt;Abbey", "censor"))
+    client.post("/api/stamps/undo").raise_for_status()
+    assert client.get("/api/stamps/marks/1").json()["mark"]["label"] == "Abbey"

@@ -188,10 +188,10 @@ def reject_candidates(store: TheStore, impression_id: Id, given: Rejection, pers
 
 
 @router.post("/stamps/impressions/{impression_id}/dismiss")
-def dismiss_impression(store: TheStore, impression_id: Id, given: Deciding, person: Reviewer) -> Settled:
+def dismiss_impression(store: TheStore, impression_id: Id, given: ForGroup, person: Reviewer) -> Settled:
     """It is not a stamp."""
-    review.dismiss(store, impression_id, who=person.name, seen=given.seen)
-    return Settled([impression_id])
+    review.dismiss(store, impression_id, who=person.name, seen=given.seen, also=given.also)
+    return Settled(list(given.chosen(impression_id)))
 
 
 @router.post("/stamps/impressions/{impression_id}/reopen")
