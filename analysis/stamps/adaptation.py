@@ -25,7 +25,7 @@ MOST_PICTURES = 6  # of one mark
 
 
 @dataclass(frozen=True)
-class Adaptation:
+class EmbeddingAdaptation:
     """Before and after: the loss on impressions that were held back, so lower is better."""
 
     stamps: int
@@ -34,7 +34,9 @@ class Adaptation:
     kept: bool
 
 
-def adapt(store: Store, steps: int, *, who: str, watch: Callable[[Sequence[int]], Iterable[int]] = iter) -> Adaptation:
+def adapt(
+    store: Store, steps: int, *, who: str, watch: Callable[[Sequence[int]], Iterable[int]] = iter
+) -> EmbeddingAdaptation:
     from ...models.stamps.embedder_training import adapt_embedder
 
     marks = library_of(store).gallery.marks.tolist()
@@ -50,7 +52,7 @@ def adapt(store: Store, steps: int, *, who: str, watch: Callable[[Sequence[int]]
                 {"base": Embedding().version, "weights": store.derived.put(file.read_bytes(), "crops", file.suffix)},
                 who,
             )
-    return Adaptation(len(stamps), round(before, 4), round(after, 4), after < before)
+    return EmbeddingAdaptation(len(stamps), round(before, 4), round(after, 4), after < before)
 
 
 def reset(store: Store, *, who: str) -> None:

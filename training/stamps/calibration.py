@@ -41,14 +41,14 @@ class MatchTrial:
     absent: bool  # its own family was left out of the gallery
 
 
-def specimens(folder: Path, most: int | None = None) -> tuple[list[Specimen], list[Specimen]]:
+def specimens(folder: Path, every: int = 1) -> tuple[list[Specimen], list[Specimen]]:
     """The first crop of each stamp in crops.csv, and all the others."""
     rows = [
         r.cells for r in read_table(folder / "crops.csv", dict.fromkeys(("file", "identity", "family", "subset"), ()))
     ]
     references: dict[str, Specimen] = {}
     queries = []
-    for row in rows[:most]:
+    for row in rows[::every]:
         family, file = (
             row["family"] or SECOND_NAMES.get(row["identity"], row["identity"]),
             folder / "crops" / row["file"],

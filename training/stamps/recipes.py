@@ -35,7 +35,7 @@ PROOFREADER_SECOND_STEPS = 2000
 WORN_FAMILIES = 1400  # on real paper
 CLEAR_FAMILIES = 700
 CALIBRATION_FAMILIES = 200
-TRIAL_CROPS = 12
+TRIAL_CROP_STRIDE = 10  # a trial takes every tenth crop
 
 
 def matcher(schedule: Schedule) -> None:
@@ -54,7 +54,7 @@ def lettering(schedule: Schedule) -> None:
     """The proofreader, and then the calibration. Its second round dwells on single characters of clear impressions."""
     torch.manual_seed(0)
     pages, network = labelled_pages(schedule.data / "stamps")[::2], Proofreader()
-    references, queries = specimens(schedule.data / "stamps", schedule.samples(10**6, TRIAL_CROPS))
+    references, queries = specimens(schedule.data / "stamps", schedule.samples(1, TRIAL_CROP_STRIDE))
     real = list(real_lessons(references, queries))
     worn = list(synthetic_families(pages, range(100_000, 100_000 + schedule.samples(WORN_FAMILIES, 2))))
     clear = list(synthetic_families([], range(110_000, 110_000 + schedule.samples(CLEAR_FAMILIES, 2))))
@@ -65,7 +65,7 @@ def lettering(schedule: Schedule) -> None:
 
 
 def calibration(schedule: Schedule) -> None:
-    references, queries = specimens(schedule.data / "stamps", schedule.samples(10**6, TRIAL_CROPS))
+    references, queries = specimens(schedule.data / "stamps", schedule.samples(1, TRIAL_CROP_STRIDE))
     firsts, pages = {one.identity: one.print for one in references}, labelled_pages(schedule.data / "stamps")[::6]
     pairs = chain(
         synthetic_pairs(pages, range(200_000, 200_000 + schedule.samples(CALIBRATION_FAMILIES, 2))),
