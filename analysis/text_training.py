@@ -31,7 +31,7 @@ class TextErrors:
 
 
 @dataclass(frozen=True)
-class Adaptation:
+class AdaptedReader:
     weights: bytes
     trained_on: int  # lines
     left_out: int  # lines with characters that the recogniser does not have
@@ -59,7 +59,7 @@ def adapt(
     language: str | None,
     steps: int,
     progress: Callable[[range], Iterable[int]] = iter,
-) -> Adaptation:
+) -> AdaptedReader:
     """Train on most of the lines, and measure the old and the new weights on the rest."""
     from ..models.text.print.adapting import adapted
 
@@ -75,7 +75,7 @@ def adapt(
     with TemporaryDirectory() as folder:
         (draft := Path(folder, "print.safetensors")).write_bytes(weights)
         before, after = (errors_on(held_out, Print(file, language), expected) for file in (start, draft))
-    return Adaptation(weights, len(training), len(lines) - len(usable), before, after)
+    return AdaptedReader(weights, len(training), len(lines) - len(usable), before, after)
 
 
 def _plain(text: str) -> str:

@@ -28,12 +28,12 @@ from .tables import table_rows
 type Read = tuple[Recognition, Region]
 
 DOUBTFUL_CONFIDENCE = 0.8  # below it a crop gets a second look: about one sign in eight
-SPECK_CONFIDENCE = 0.25  # below it a short or nearly empty line is taken for dirt
+SPECK_CONFIDENCE = 0.25  # below it a short line is taken for dirt
 SPECK_LENGTH = 5.0  # line heights
 UNEVEN_LINE_CONFIDENCE = 0.35  # the same for a line whose ink does not look like print
 LONE_LETTER_CONFIDENCE = 0.6  # and for one or two such letters
 MARGIN_REACH = 2.5  # line heights beside the text, beyond which they are crumbs of the leaf's edge
-RECOVERED_CONFIDENCE = 0.5  # below it, print that is looked at again still counts as unread
+RECOVERED_CONFIDENCE = 0.5  # below it, a nearly empty line, or one that is looked at again, counts as unread
 LOST_WORDS_LENGTH = 3.0  # line heights without a word, from which that stretch is checked for ink
 FEWEST_TELLING_WORDS = 20  # on a page, before they decide its language
 FAMILIAR_SHARE = 0.6  # a language model that lists less than this share of a page's words is not used
@@ -148,9 +148,11 @@ def _is_dirt(line: Recognition, region: Region) -> bool:
     confidence = _word_confidence(line)
     if region.score <= MAY_BE_PRINT:
         return confidence < UNEVEN_LINE_CONFIDENCE or not any(map(str.isalnum, line.text))
-    is_sparse = len(line.text) < region.length / region.height / 2
-    is_short = region.length < SPECK_LENGTH * region.height
-    return not line.text or ((is_short or is_sparse) and confidence < SPECK_CONFIDENCE)
+    lengths = region.length / region.height
+    if lengths < SPECK_LENGTH:
+        return not line.text or confidence < SPECK_CONFIDENCE
+    is_sparse = sum(map(str.isalnum, line.text)) < lengths / 2
+    return is_sparse and confidence < RECOVERED_CONFIDENCE
 
 
 def _without_strays(placed: Sequence[Placed], angle: float) -> list[Placed]:

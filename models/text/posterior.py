@@ -28,12 +28,14 @@ READINGS_KEPT = 6  # readings of a word
 
 # Fitted on Street View Text's training words and on printed pages; docs/methods/text.md has the figures.
 PRIOR_WEIGHT = 0.5  # the engines have learnt some language of their own, so the prior counts for less than 1
+PAGE_PRIOR_WEIGHT = 0.3  # less in running text, whose names and old spellings the lists lack
 LETTER_CREDIT = 2.0  # nats; without it the shorter word would always win
 WORD_CREDIT = 2.0  # nats; likewise for fewer words
 ODD_SHAPE_PENALTY = 6.0  # nats against a capital, digit or sign in the middle of small letters
 MOST_DISSENT = 5.0  # nats by which one view can hold a word below another view's opinion of it
 LEXICON_CREDIT = 7.0  # nats in favour of an entry in the user's lexicon
-LONE_WORD_CREDIT, UNCLEAR_LIKELIHOOD = 8.0, 0.9  # nats more for a word that stands alone, below this likelihood
+LONE_WORD_CREDIT = 8.0  # nats more for a word that stands alone and is unclear
+UNCLEAR_LIKELIHOOD = 0.9
 LEXICON_LETTER_CREDIT = 1.5  # nats for each of its letters, since blur makes the engines drop letters
 
 ODD_SHAPES = re.compile(
@@ -82,7 +84,7 @@ def weigh(
         if _is_number(first[0].text) and first[0].probability >= LIKELY_NUMBER:
             languages, lexicon = (), lexicon if lexicon and lexicon.has_numbers else None
 
-    candidates = _candidates(views, languages)
+    candidates = _candidates(views, languages, PRIOR_WEIGHT if alone or lexicon else PAGE_PRIOR_WEIGHT)
     if lexicon:
         candidates = ({} if is_closed else candidates) | _listed(lexicon, candidates, first[0], alone)
     evidence = np.array([view.mapped(folded).log_likelihoods(list(candidates)) for view in views])
@@ -108,7 +110,9 @@ def _is_past_help(seen: Alternative) -> bool:
     )
 
 
-def _candidates(views: Sequence[Lattice], languages: Sequence[LanguageModel]) -> dict[str, WordCandidate]:
+def _candidates(
+    views: Sequence[Lattice], languages: Sequence[LanguageModel], prior_weight: float
+) -> dict[str, WordCandidate]:
     """What the views suggest, by its bare letters, likeliest first."""
     found: defaultdict[str, float] = defaultdict(float)
     for view in views:
@@ -116,7 +120,9 @@ def _candidates(views: Sequence[Lattice], languages: Sequence[LanguageModel]) ->
             found[text] += chance
     tidy = _tidied(found)
     groups = defaultdict(list)
-    for (text, chance), prior in zip(tidy.items(), _log_priors(list(tidy), languages).tolist(), strict=True):
+    for (text, chance), prior in zip(
+        tidy.items(), (prior_weight * _log_priors(list(tidy), languages)).tolist(), strict=True
+    ):
         groups[folded(text)].append((chance * math.exp(prior) + 1e-300, text, prior))
     candidates = {}
     for key, group in groups.items():
@@ -152,7 +158,7 @@ def _log_priors(texts: Sequence[str], languages: Sequence[LanguageModel]) -> NDA
         sum(map(worth.__getitem__, words)) - ODD_SHAPE_PENALTY * len(ODD_SHAPES.findall(t))
         for t, words in zip(texts, split, strict=True)
     ]
-    return np.asarray(PRIOR_WEIGHT * np.array(priors))
+    return np.array(priors)
 
 
 def _evened(text: str, languages: Sequence[LanguageModel]) -> str:

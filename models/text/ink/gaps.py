@@ -12,6 +12,7 @@ CELL_HEIGHT = 0.5
 NARROW_GUTTER_CELLS = 3
 WIDE_GUTTER_CELLS = 9
 GUTTER_BREAK = 11  # cells, which is two lines
+NEXT_ROW = 5  # cells from a line to the next
 COLUMN_EDGE = 5  # cells from a gutter within which the lines of the next column begin
 RAGGED_EDGE = 24  # and within which some of the lines before it end
 LONG_GUTTER_LINES = 11  # that must begin at a gutter as narrow as a space; rivers of word spaces are shorter
@@ -20,6 +21,7 @@ GUTTER_OVER_SPACE = 1.7
 WIDE_GUTTER_LINES = 4
 
 # In the mean height of the two words' letters.
+SHORT_GUTTER = 1.3
 WIDE_GUTTER = 1.7
 WIDEST_SPACE = 2.4
 WIDEST_SPACE_BY_A_LINE = 4.0  # which runs on above it or below
@@ -64,8 +66,11 @@ class Gaps:
             row, last = (rows + shift).clip(0, len(sums) - 1), sums.shape[1] - 1
             return np.asarray(sums[row, (rights + reach).clip(max=last)] - sums[row, (lefts - reach).clip(0, last)])
 
+        covered = [cells_in(self._print, shift) > 0.5 * (rights - lefts) for shift in (-NEXT_ROW, NEXT_ROW)]
+        flanked = [cells_in(self._print, shift, WIDE_GUTTER_CELLS) > 0 for shift in (-NEXT_ROW, NEXT_ROW)]
+        goes_on = (flanked[0] & ~covered[0]) | (flanked[1] & ~covered[1])
         is_gutter = cells_in(self._long, reach=1) > 0
-        is_gutter |= (gap > GUTTER_OVER_SPACE * self._usual) & (cells_in(self._short) > 0)
+        is_gutter |= goes_on & (gap > max(GUTTER_OVER_SPACE * self._usual, SHORT_GUTTER)) & (cells_in(self._short) > 0)
         is_gutter &= (words.size[firsts] + words.size[seconds] < 2 * HEADLINE_SIZE * x_height) | (gap > HEADLINE_SPACE)
         is_wide = gap > np.clip(1.5 * GUTTER_OVER_SPACE * self._usual, WIDE_GUTTER, WIDEST_SPACE)
         is_gutter |= is_wide & (cells_in(self._wide) > 0)
@@ -73,8 +78,7 @@ class Gaps:
         for left, top, right, bottom in self._rules.table[:4].T.tolist():
             is_across = (start < right + 0.3 * x_height) & (end > left - 0.3 * x_height) & (y > top) & (y < bottom)
             is_gutter |= is_across & ((right - left < x_height) | (gap > 1))
-        sides = sum(cells_in(self._print, shift) > 0.5 * (rights - lefts) for shift in (-5, 5))
-        widest = np.array([WIDEST_SPACE, WIDEST_SPACE_BY_A_LINE, WIDEST_SPACE_BETWEEN_LINES])[sides]
+        widest = np.array([WIDEST_SPACE, WIDEST_SPACE_BY_A_LINE, WIDEST_SPACE_BETWEEN_LINES])[sum(covered)]
         return np.asarray((gap < widest) & ~is_gutter)
 
 
@@ -109,5 +113,7 @@ def _lines_beside(filled: np.ndarray, width: int) -> Numbers:
         beside = cv2.dilate(filled, np.ones((1, reach), np.uint8), anchor=(anchor, 0)).T
         begins = (beside > np.roll(beside, 1, 1)) & ~blocked
         counts.append(np.bincount(strips[begins.ravel()], minlength=strips[-1] + 1))
-    lines = np.minimum(counts[0], 2 * counts[1])[strips].reshape(blocked.shape)
+    # A note in the margin has only a line or two, but the text beside it has a long straight edge.
+    before = np.maximum(2 * counts[1], GUTTER_LINES * (counts[0] >= LONG_GUTTER_LINES))
+    lines = np.minimum(counts[0], before)[strips].reshape(blocked.shape)
     return np.ascontiguousarray(np.where(blocked, 0, lines).T)

@@ -18,6 +18,7 @@ LARGEST_LETTER = 40
 SHORTEST_DIVIDER = 36
 PAGE_SIDE = 40  # at least; anything smaller is a cutting, whose letters may touch its edge
 SMALLEST_PICTURE = 8
+PICTURE_FRINGE = 4  # where its lighter parts fall into dots
 RULE_END = 25
 RULE_BREAK = 10  # where a rule has printed badly
 
@@ -238,9 +239,11 @@ def _are_in_pictures(lines: Blots, page: Survey) -> Flags:
     blots = page.blots
     pictures = blots[(np.minimum(blots.width, blots.height) > SMALLEST_PICTURE * page.x_height)]
     pictures = pictures[pictures.area > PICTURE_INK * pictures.width * pictures.height]
-    left, top, right, bottom = pictures.table[:4, :, None]
+    left, top, right, bottom = (pictures.table[:4].T + PICTURE_FRINGE * page.x_height * np.array([-1, -1, 1, 1])).T[
+        ..., None
+    ]
     is_within = (lines.x > left) & (lines.x < right) & (lines.y > top) & (lines.y < bottom)
-    return np.asarray((is_within & (lines.height < (bottom - top) / 2)).any(0))
+    return np.asarray((is_within & (lines.height < pictures.height[:, None] / 2)).any(0))
 
 
 def _are_blemishes(lines: Blots, page: Survey) -> Flags:

@@ -11,18 +11,24 @@ from ....core.images import Pixels
 from ...runtime import Network, load, spread
 from ..lattice import BLANK, Floats, Lattice
 from ..pixels import grey
-from .alphabet import ALPHABET
+from .alphabet import ALPHABET, COLUMNS
 from .recipe import recipe
-from .strips import LINE_MARGIN, SLICE_WIDTH, levelled, slices_for, strip_of
+from .strips import LINE_HEIGHT, LINE_MARGIN, SLICE_WIDTH, levelled, slices_for, strip_of
 
 SLICES_PER_CALL = 1024  # about seven lines; more would not fit in the processor's cache
 SLICES_STEP = 128  # strips come in few widths, since each new one costs the runtime a warm-up
 CONTEXT_SLICES = 12  # between two lines. With their margins that is as far as the network sees
 NEGLIGIBLE_CHANCE = 1e-4  # a character that never reaches this on a line is left out of its lattice
 WIDE_SPACE_PIXELS = 13  # about the height of a small letter
+WAVERING_CHANCE = 0.05
+TAILLESS_COMMA = 0.6  # of its probability, which goes to the stop
+COLON_SPACE_PIXELS = 4
 FAINTEST_INK = 70  # of 255
 
-_SPACE = ALPHABET.index(" ")
+_SPACE = COLUMNS[" "]
+_COMMA = COLUMNS[","]
+_COLON = COLUMNS[":"]
+_STOP = COLUMNS["."]
 _CHARACTERS = np.array(ALPHABET, dtype=object)
 
 
@@ -76,15 +82,33 @@ def _with_wide_spaces(chances: Floats, line: Pixels) -> Floats:
     least = max(WIDE_SPACE_PIXELS, 2.5 * sorted(end - start for start, end in gaps)[len(gaps) // 2]) if gaps else 0
     for start, end in gaps:
         first, last = (start + LINE_MARGIN) // SLICE_WIDTH, (end + LINE_MARGIN) // SLICE_WIDTH
-        if end - start >= least and chances[max(0, first - 2) : last + 3, _SPACE].max() < 0.95:
-            middle = first + 1 + int(chances[first + 1 : last, _SPACE].argmax())
+        # French sets a space before a colon, which the network has learnt to pass over.
+        before_colon = end - start >= COLON_SPACE_PIXELS and chances[last : last + 2, _COLON].max() > 0.5
+        if (end - start >= least or before_colon) and chances[max(0, first - 2) : last + 3, _SPACE].max() < 0.95:
+            middle = (
+                last - 1 - int(chances[first:last, BLANK][::-1].argmax())
+                if before_colon
+                else first + 1 + int(chances[first + 1 : last, _SPACE].argmax())
+            )
             chances[middle, _SPACE] += chances[middle, BLANK]
             chances[middle, BLANK] = 0
     return chances
 
 
+def _with_full_stops(chances: Floats, line: Pixels) -> Floats:
+    """Where the network wavers between a stop and a comma, a mark with nothing below the baseline is a stop."""
+    for place in np.flatnonzero(np.minimum(chances[:, _COMMA], chances[:, _STOP]) > WAVERING_CHANCE).tolist():
+        x = min(max(0, place * SLICE_WIDTH - LINE_MARGIN), line.shape[1] - 1)
+        rows = line[:, max(0, x - 3 * LINE_HEIGHT) : x + 1].sum(1)
+        baseline = np.flatnonzero(rows >= 0.45 * rows.max())[-1]
+        if line[baseline + 2 : baseline + 5, max(0, x - 6) : x + 10].max(initial=0) < FAINTEST_INK:
+            moved = TAILLESS_COMMA * chances[place, _COMMA]
+            chances[place, [_COMMA, _STOP]] += (-moved, moved)
+    return chances
+
+
 def _lattice(chances: Floats, line: Pixels) -> Lattice:
-    chances = _with_wide_spaces(chances, line)
+    chances = _with_full_stops(_with_wide_spaces(chances, line), line)
     kept = chances.max(0) > NEGLIGIBLE_CHANCE
     kept[BLANK] = True
     places = ((np.arange(len(chances), dtype=np.float32) + 0.5) * SLICE_WIDTH - LINE_MARGIN) / line.shape[1]
