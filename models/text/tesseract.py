@@ -63,9 +63,8 @@ class Tesseract(Engine):
         return list(self._scan_level(grey(pixels)).regions)
 
     def lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
-        lines = [_alone(crop) for crop in crops]
-        size = min(LINES_PER_CALL, max(LINES_PER_CALL // 10, math.ceil(len(lines) / cores())))
-        chunks = spread(self._lattices, [lines[start : start + size] for start in range(0, len(lines), size)])
+        size = min(LINES_PER_CALL, max(LINES_PER_CALL // 10, math.ceil(len(crops) / cores())))
+        chunks = spread(self._lattices, [crops[start : start + size] for start in range(0, len(crops), size)])
         return [lattice for chunk in chunks for lattice in chunk]
 
     def scan(self, pixels: Pixels, page: Survey, text_height: float | None) -> Scan:
@@ -90,11 +89,13 @@ class Tesseract(Engine):
         lattices = self._scored([line.words for line in lines], crops, [r.x - r.length / 2 for r in regions])
         return Scan(regions, crops, lattices, direction(regions) if regions else 0.0)
 
-    def _lattices(self, images: Sequence[Pixels]) -> list[Lattice]:
+    def _lattices(self, crops: Sequence[Pixels]) -> list[Lattice]:
+        images = [_alone(crop) for crop in crops]
         inked = [_inked(image) for image in images]
         pages = self._read([image[:, columns] for image, columns in zip(images, inked, strict=True)], RAW_LINE_MODE)
         lines = [[word for line in page for word in line.words] for page in pages]
-        return self._scored(lines, images, [-columns.start for columns in inked])
+        uncleaned = [resized(grey(crop), *image.shape[::-1]) for crop, image in zip(crops, images, strict=True)]
+        return self._scored(lines, uncleaned, [-columns.start for columns in inked])
 
     def _scored(self, lines: list[list[hocr.Word]], crops: Sequence[Pixels], lefts: Sequence[float]) -> list[Lattice]:
         if self.tag.script == "Arab":

@@ -1,5 +1,6 @@
 """Print that an engine misses is looked at again, and reported if it still cannot be read."""
 
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -37,6 +38,7 @@ def test_a_tenth_of_the_lines_withheld_is_reported_where_it_is(data, name):
     withheld = [line.box for line in [line for line in whole.lines if len(line.text) > 20][3::9]]
     reading = withholding(pixels, withheld)
     assert whole.unread == 0 and 0.06 < reading.unread < 0.14
+    assert json.loads(json.dumps(reading.as_fields()))["legible"] is reading.legible
     assert reading.confidence < whole.confidence - 0.05
     assert all(any(box.overlap(unread) > 0.5 for unread in reading.unread_boxes) for box in withheld)
 

@@ -27,4 +27,4 @@ def unread_print(page: Survey, read: Sequence[Region]) -> list[Region]:
 def share_of_print(unread: Sequence[Region], read: Sequence[Region]) -> float:
     """How much of all print is unread, by the length of its lines in their own heights."""
     missing = sum(line.length / line.height for line in unread)
-    return missing and missing / (missing + sum(region.length / region.height for region in read))
+    return float(missing and missing / (missing + sum(region.length / region.height for region in read)))
