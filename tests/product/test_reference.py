@@ -106,6 +106,7 @@ def test_every_link_in_the_docs_leads_to_a_file():
 
 def test_every_message_in_the_error_guide_is_one_that_the_code_gives():
     source = "".join(file.read_text() for file in ROOT.glob("[!.t]*/**/*.py"))
+    source = re.sub(r'"\n *f?"', "", source)  # a long message is written in pieces
     messages = re.findall(r"^\| `([^`]+)`", (ROOT / "docs/errors.md").read_text(), re.MULTILINE)
     assert messages
     for message in messages:
