@@ -104,8 +104,10 @@ def _other_titles(split: ProposedSplit) -> Iterator[Doubt]:
             continue
         names = [heading and heading.name for heading in map(split.heading, split.fronts[place - 1 : place + 1])]
         has_other_style = min(split.style_distance(issue, other) for other in split.issues[:place]) > _OTHER_STYLE
-        may_be_no_front = split.looks.mastheads[front] < 0 or like_inner_page[front] > _LIKE_INNER_PAGE
-        if (all(names) or has_other_style or may_be_no_front) and not _is_named(split, place, split.close_heading):
+        is_suspect = all(names) or has_other_style or split.looks.mastheads[front] < 0
+        if like_inner_page[front] > _LIKE_INNER_PAGE or (
+            is_suspect and not _is_named(split, place, split.close_heading)
+        ):
             yield Doubt("A front is unlike those before it, and may be another title's or no front at all.", [front])
 
 
