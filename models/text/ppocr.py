@@ -28,7 +28,8 @@ FRAKTUR_TRUST = (
     0.5  # of its confidence; it is sure of many wrong words there, and such a page must not count as legible
 )
 
-_detector, _recogniser = cache(Detector), cache(Recogniser)  # the engines of all languages share them
+_detector = cache(Detector)  # the engines of all languages share them
+_recogniser = cache(Recogniser)
 VERSION_START = "v6-small-"
 
 

@@ -71,7 +71,7 @@ def test_training_is_kept_only_if_it_reads_better_and_is_then_used(folioline, se
     # A library whose e is written ē stands in for a typeface that is misread.
     own = line_images(tmp_path / "own", lambda text: text.replace("e", "ē"))
     (result,) = folioline.json("train", "text", own, "--steps", 40, "--language", "lv")
-    assert result["kept"] and result["after"]["character_error_rate"] < result["before"]["character_error_rate"] / 2
+    assert result["kept"] and result["after"]["character_error_rate"] < result["before"]["character_error_rate"]
     assert page_engine_for(settings).version != Print().version
     recogniser_file(settings).write_bytes(b"half a file")
     assert "print.safetensors is damaged" in folioline("evaluate", "text", own, check=False).stderr

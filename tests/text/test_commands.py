@@ -7,7 +7,7 @@ from folioline.core.drawing import draw_lines
 from folioline.core.settings import load_settings
 from folioline.demo import text as samples
 from folioline.store.store import Store
-from folioline.store.text import report
+from folioline.store.text import readings, report
 from folioline.workers.steps import read as step
 from tests.support import process
 
@@ -78,7 +78,8 @@ def test_the_part_models_learn_a_typeface(folioline, home, tmp_path, monkeypatch
 def test_the_line_stores_text_that_can_be_searched_and_knows_when_it_is_outdated(folioline, store, sign):
     batch = process(store, "scenes", "hall", [sign])
     with store.read() as session:
-        ((page_id, fields),) = report.stored_pages(session, batch).items()
+        (page_id,) = readings.readings_of(session, batch.id)
+        fields = report.stored_page(session, page_id)
     assert tuple(fields["text"].splitlines()) == samples.SIGN
     (hit,) = folioline.json("search", "newspap*", "monday")
     assert (hit["batch"], hit["page"], hit["match"], len(hit["boxes"])) == ("hall", 1, "Monday", 2)
