@@ -35,14 +35,13 @@ def check_folder(
     files, facts = batch_pages(path), batch_facts(path, line.name_pattern) if line else batch_facts(path)
     if language and not tag_is_valid(language):
         raise BadInput(f"{language} is not a language's tag. Give a BCP 47 tag such as fr or he.")
-    direction = opens_right_to_left(
-        settings, facts.model_copy(update={"language": language or facts.language}), line_name
-    )
+    facts = facts.model_copy(update={"language": language or facts.language})
     looks: list[ScanLook] = []
     for some in progress(
         [range(len(files))[start : start + PAGES_AT_ONCE] for start in range(0, len(files), PAGES_AT_ONCE)]
     ):
         looks += spread(lambda place: look(files[place].decode(at_least=PREVIEW_PIXELS)), some)
+    direction = opens_right_to_left(settings, facts, line_name, looks)
     return files, Judgement(looks, [Said()] * len(looks), line.scans if line else ScanSettings(), direction).scans()
 
 
@@ -57,12 +56,13 @@ def line_reader() -> LineReader:
     return Print().lattices
 
 
-def opens_right_to_left(settings: Settings, facts: BatchFacts, line: str) -> bool | None:
+def opens_right_to_left(settings: Settings, facts: BatchFacts, line: str, looks: Sequence[ScanLook]) -> bool | None:
     """None where only a person can say."""
     title = settings.title(facts.title, line)
     if stated := facts.direction or (title and title.direction):
         return stated == "right-to-left"
     language = settings.language(facts, line)
-    if not (language and tag_is_valid(language)):
-        return False
+    if not (language and tag_is_valid(language)):  # only print in Latin script is legible
+        is_latin = 2 * sum(look.legible for look in looks) > sum(bool(look.lines) for look in looks)
+        return False if is_latin else None
     return None if Language.get(language).maximize().script in READ_BOTH_WAYS else is_right_to_left(language)

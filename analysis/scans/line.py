@@ -21,7 +21,7 @@ OF_THE_ORDER = ("gap_before", "out_of_order")
 def judge(store: Store, batch: Batch, pages: Sequence[Page], looks: Sequence[ScanLook]) -> list[CheckedScan]:
     with store.read() as session:
         said = [said_in(decision) for decision in decisions_on(session, batch.id, pages)]
-    direction = opens_right_to_left(store.settings, batch.facts, batch.line)
+    direction = opens_right_to_left(store.settings, batch.facts, batch.line, looks)
     return Judgement(looks, said, store.settings.line(batch.line).scans, direction).scans()
 
 

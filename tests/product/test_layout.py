@@ -27,5 +27,6 @@ def test_a_class_name_has_one_meaning(statements):
 
 
 def test_a_statement_sets_one_constant(statements):
-    assignments = ((file, node) for file, node in statements if isinstance(node, ast.Assign))
-    assert [f"{file}:{node.lineno}" for file, node in assignments if isinstance(node.targets[0], ast.Tuple)] == []
+    targets = ((file, node.targets[0]) for file, node in statements if isinstance(node, ast.Assign))
+    several = ((file, ast.unparse(target)) for file, target in targets if isinstance(target, ast.Tuple))
+    assert [f"{file}: {names}" for file, names in several if names != names.lower()] == []

@@ -1,9 +1,14 @@
 """`folioline check` on drawn volumes, and on real ones."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFont, ImageOps
 
-from folioline.analysis.scans.checking import check_folder
+from folioline.analysis.scans.checking import check_folder, look, opens_right_to_left
+from folioline.core.batches import BatchFacts
+from folioline.core.images import Picture
 from folioline.demo import scans as drawn
 from folioline.demo.scans import SLIPS, draw_volume, opening, turned, write_scans
 
@@ -88,6 +93,12 @@ def test_openings_are_split_in_the_order_of_the_language(check, pages, language,
     assert [scan.numbers for scan in checked] == [("12", "13"), ("14", "15"), ("16", "17")]
     assert [scan.split for scan in checked] == pytest.approx([0.5] * 3, abs=0.01)
     assert not any(scan.holding for scan in checked)
+
+
+def test_with_no_language_only_latin_print_is_split_without_asking(settings, pages):
+    latin = look(Picture(np.asarray(pages[1].convert("RGB")), *pages[1].size))
+    assert opens_right_to_left(settings, BatchFacts(), "books", [latin]) is False
+    assert opens_right_to_left(settings, BatchFacts(), "books", [replace(latin, legible=False)]) is None
 
 
 def test_a_person_says_which_way_a_japanese_book_opens(check, pages):
