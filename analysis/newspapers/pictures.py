@@ -13,6 +13,7 @@ from ...store.store import Store
 from ...store.tables import Batch, Page
 from ..text import page_engine_for, second_engine_for
 
+SMALL_COPY = 1000  # pixels on the longer side. At 640, `print` is sure of wrong figures that PP-OCR reads rightly
 HEADING_SIZE = 800  # pixels on the longer side: enough for a title, and quick to decode
 
 
@@ -47,6 +48,8 @@ class BundlePictures:
         engine, pixels = page_engine_for(self.settings, self.language), self.view(index, READING_SIZE)
         if pixels is None:
             return None
+        if max(pixels.shape) < SMALL_COPY:
+            engine = second_engine_for(self.settings, self.language) or engine
         masthead = read_masthead(engine, pixels)
         if masthead.has_sure_date or (second := second_engine_for(self.settings, self.language)) in (None, engine):
             return masthead
