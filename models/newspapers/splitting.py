@@ -24,6 +24,7 @@ from .weighing import Splitter
 type HeadingReader = Callable[[int], Heading | None]  # the top of a page, from 0; None where it cannot be read
 
 _DECIDED = 60.0  # log-odds that nothing else outweighs
+_TAUGHT = 1.0  # log-odds from confirmed or trained fronts
 _READ_BELOW = 0.99  # the confidence under which doubtful pages are read
 _FEWEST_PAGES_READ = 4
 _SHARE_OF_PAGES_READ = 0.03  # reading one costs as much as looking at ten
@@ -93,7 +94,8 @@ class _PrintedPages:
         self._decode()
 
     def weigh_running_heads(self) -> None:
-        if (nudges := self._numbering.nudges(self.decoded.unprompted)).any():
+        """They do not count against a page that is like one which people took for a front."""
+        if (nudges := self._numbering.nudges(self.decoded.unprompted) * (self._remembered <= _TAUGHT)).any():
             self._nudges += nudges
             self._decode()
 
