@@ -90,17 +90,16 @@ def _print_report(fields: Fields) -> None:
 
 
 def print_batch(_: str, batch: Fields) -> None:
-    from . import newspapers as pages
-    from . import scans, shelves, stamps, text
+    from . import newspapers, scans, shelves, stamps, text
 
     say(f"== {batch['line']}/{batch['name']} (#{batch['id']}): {batch['state']}, pages: {batch['pages']}")
     for problem in batch["problems"]:
         say(f"{problem.file}: {problem.reason}")
-    scans.print_remarks([{"numbers": [], "remarks": [], **r, **r.get("scan", {})} for r in batch["results"]])
     if batch.get("fronts"):
-        pages.print_result(batch["name"], batch)
-    rows, last_read = [], None
-    for result in batch["results"]:
+        newspapers.print_result(batch["name"], batch)
+    rows, checked, last_read = [], [], None
+    for result in batch["results"]:  # they come one at a time, and only once
+        checked.append({"file": result["file"], "numbers": [], "remarks": [], **result.get("scan", {})})
         for key, module in (("labels", shelves), ("stamps", stamps)):
             if result.get(key):
                 module.print_result(result["file"], result)
@@ -108,6 +107,7 @@ def print_batch(_: str, batch: Fields) -> None:
             opening = shorten(result["text"][: 3 * OPENING_LETTERS], OPENING_LETTERS)
             rows.append((result["page"], result["file"], len(result["lines"]), opening))
             last_read = result
+    scans.print_remarks(checked)
     if last_read and len(rows) == 1:
         text.print_result(last_read["file"], last_read)
     elif rows:

@@ -16,6 +16,7 @@ from PIL import Image
 
 from folioline.core import batches
 from folioline.core.errors import BadInput
+from folioline.core.images import decode
 from folioline.core.limits import MAX_LINES, MAX_PAGES_PER_FILE, MAX_ROW_LETTERS, MAX_TABLE_BYTES, MAX_TOML_BYTES
 from folioline.core.typed_files import read_stream
 
@@ -24,7 +25,7 @@ SIDE = 60_000  # pixels
 # What the commands call, without the models that they would load first.
 READERS = {
     "picture": "from folioline.core.images import pages_of; pages_of(path)[0].decode()",
-    "holdings": "from folioline.core.call_numbers.catalogue import read_holdings; read_holdings(path)",
+    "holdings": "from folioline.core.call_numbers.catalogue import read_export; read_export(path)",
     "lexicon": "from folioline.models.text.lexicon import Lexicon; Lexicon.from_file(path)",
     "facts": "from folioline.core.batches import batch_facts; batch_facts(path.parent)",
     "settings": "from folioline.core.settings import load_settings; load_settings(path.parent)",
@@ -143,7 +144,6 @@ CASES = {
     "vast.jpg": ("picture", vast_jpeg, PIXELS),
     "vast.jp2": ("picture", vast_jpeg_2000, PIXELS),
     "vast.tif": ("picture", lambda path: tiff(path, SIDE, 1), PIXELS),
-    "vast-page.pdf": ("picture", lambda path: pdf(path, 14_400, 1), PIXELS),
     "vast-scan.pdf": ("picture", vast_scan_on_a_small_page, PIXELS),
     "long.tif": ("picture", lambda path: tiff(path, 2, MAX_PAGES_PER_FILE + 1), PAGES),
     "long.pdf": ("picture", lambda path: pdf(path, 72, MAX_PAGES_PER_FILE + 1), PAGES),
@@ -170,6 +170,11 @@ def test_a_file_past_a_limit_is_refused_by_name_under_a_memory_cap(tmp_path, nam
     message = refusal(reader, tmp_path / name)
     assert message.startswith(name)
     assert cause in message
+
+
+def test_a_pdf_page_of_five_metres_is_rendered_within_the_limit(tmp_path):
+    pdf(tmp_path / "wall.pdf", 14_400, 1)
+    assert 10_000 < decode(tmp_path / "wall.pdf", at_least=100).width < 13_000
 
 
 def test_a_workbook_within_the_limits_is_read_under_the_same_cap(tmp_path):

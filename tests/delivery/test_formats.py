@@ -261,14 +261,15 @@ def test_an_issue_gets_its_own_page_whatever_stands_before_the_first(store, name
 
 def test_every_kind_of_master_is_delivered_in_every_format(store, data, schemas):
     configure(store, "[delivery]\nimage_pixels = 500", formats=ALL_FORMATS)
-    folder = store.settings.inbox("books") / "formats"
-    folder.mkdir(parents=True)
+    folders = [store.settings.inbox("books") / name for name in ("formats", "multipage")]
     for path in (data / "formats").glob("*_*.*"):
+        folder = folders["multipage" in path.name]  # apart, since they hold copies of the other files' pages
+        folder.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, folder)
     analyse(store, Results())
-    (package,) = deliver(store)
-    check_package(package, schemas)
-    assert sorted(checksums(package / "data/masters").values()) == sorted(checksums(folder).values())
+    for package, folder in zip(sorted(deliver(store)), folders, strict=True):
+        check_package(package, schemas)
+        assert sorted(checksums(package / "data/masters").values()) == sorted(checksums(folder).values())
 
 
 def test_large_pictures_are_upright_bounded_and_no_heavier_than_their_master_needs(store, schemas):
