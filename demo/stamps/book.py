@@ -56,10 +56,11 @@ class PlacedStamp:
     side: int
     degrees: float
     colour: InkColour
+    wear: float = 0.4
 
 
 PAGES = (
-    (PlacedStamp(HARBOUR, 620, 980, 170, 24, VIOLET), PlacedStamp(PINE, 190, 1120, 120, -2, RED)),
+    (PlacedStamp(HARBOUR, 620, 980, 170, 24, VIOLET, wear=0.25), PlacedStamp(PINE, 190, 1120, 120, -2, RED)),
     (),
     (PlacedStamp(ABBEY, 640, 820, 180, 140, RED), PlacedStamp(UNKNOWN, 170, 1130, 150, -15, BLUE)),
     (PlacedStamp(UNKNOWN, 600, 1100, 150, 70, BLACK),),
@@ -71,8 +72,8 @@ def _paper(rng: random.Random, width: int, height: int) -> Shades:
     return np.asarray(PAPER * (1 + 0.008 * grain[..., None]), np.float32)
 
 
-def _press(rng: random.Random, paper: Shades, placed: PlacedStamp, wear: float) -> Box:
-    cover = posed(inked(rng, placed.stamp.face(), wear), placed.side, placed.degrees)
+def _press(rng: random.Random, paper: Shades, placed: PlacedStamp) -> Box:
+    cover = posed(inked(rng, placed.stamp.face(), placed.wear), placed.side, placed.degrees)
     press(paper, 0.9 * cover, placed.x, placed.y, placed.colour)
     rows, columns = (places.tolist() for places in np.nonzero(cover > 0.2))
     left, top = placed.x + min(columns), placed.y + min(rows)
@@ -89,7 +90,7 @@ def draw_crop(
     """One impression on bare paper, cut out with a small margin."""
     rng = random.Random(stamp.seed + degrees)
     paper = _paper(rng, 2 * side, 2 * side)
-    box = _press(rng, paper, PlacedStamp(stamp, side // 4, side // 4, side, degrees, colour), wear)
+    box = _press(rng, paper, PlacedStamp(stamp, side // 4, side // 4, side, degrees, colour, wear))
     return _pixels(paper[box.grown(side / 14).slices])
 
 
@@ -103,7 +104,7 @@ def draw_page(placed_stamps: tuple[PlacedStamp, ...], number: int = 1) -> tuple[
     pen.multiline_text((120, 260), "\n".join(lines), 255, ImageFont.load_default(28), spacing=14)
     paper = _paper(rng, *PAGE_SIZE)
     press(paper, np.asarray(type_, np.float32) / 255, 0, 0, BLACK)
-    boxes = [_press(rng, paper, placed, 0.4) for placed in placed_stamps]
+    boxes = [_press(rng, paper, placed) for placed in placed_stamps]
     return _pixels(paper), boxes
 
 
