@@ -202,6 +202,7 @@ def test_a_stamp_is_compared_rejected_confirmed_and_found_under_its_owner(line, 
     press(page, "x")
     expect(page.locator(".candidates")).not_to_contain_text(second["label"])
     expect(page.locator("h1")).not_to_contain_text("being matched")
+    expect(page.locator(".last")).to_contain_text("Ruled out")
     press(page, "c")
     expect(page.get_by_role("status")).to_contain_text(f"Confirmed as {best['label']}")
     assert line.get(address)["impression"]["state"] == "confirmed"
