@@ -79,7 +79,7 @@ def watched(start, tmp_path):
 
 def is_finished(store):
     with store.read() as session:
-        return [batch.state for batch in list_batches(session)] == ["done"] * 4
+        return sorted(batch.state for batch in list_batches(session)) == [*["done"] * 4, "held"]  # one is badly scanned
 
 
 def test_every_dashboard_query_and_alert_finds_data_on_a_live_line(setup, watched):
