@@ -12,5 +12,6 @@ def test_a_queue_that_another_process_makes_at_the_same_moment_is_shared(store):
             with channel.session.bind.begin() as other:
                 other.exec_driver_sql("INSERT INTO kombu_queue (name) VALUES ('contested')")
 
+        channel._new_queue("contested")
         channel._put("contested", {"work": 1})
         assert channel._get("contested") == {"work": 1}
