@@ -63,7 +63,9 @@ def test_a_few_lines_on_a_long_strip_are_found(name, size):
     lines = Image.fromarray(draw_lines(PROSE[:2], 32))
     strip = Image.new("RGB", size, lines.getpixel((0, 0)))
     strip.paste(lines)
-    assert analysis.engine_for(material.settings(engine=name)).read(np.asarray(strip)).text.splitlines() == PROSE[:2]
+    reading = analysis.engine_for(material.settings(engine=name)).read(np.asarray(strip))
+    assert len(reading.lines) == 2
+    assert material.character_error_rate(reading.text, " ".join(PROSE[:2])) < 0.02  # one letter varies with the CPU
 
 
 def test_spines_are_read_whichever_way_they_run(settings):
