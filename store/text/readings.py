@@ -47,12 +47,6 @@ def reading_of(session: Session, page_id: int) -> Reading | None:
     return None if stored is None else _adapter().validate_json(stored)
 
 
-def readings_of(session: Session, batch_id: int) -> dict[int, Reading]:
-    """By page id."""
-    rows = session.exec(select(PageText.page_id, _UNPARSED).where(PageText.batch_id == batch_id))
-    return {page_id: _adapter().validate_json(stored) for page_id, stored in rows}
-
-
 def batches_read(session: Session) -> list[Batch]:
     return list(session.exec(select(Batch).where(col(Batch.id).in_(select(PageText.batch_id)))))
 

@@ -12,8 +12,9 @@ from folioline.core.settings.lines import Line
 from folioline.demo import text as samples
 from folioline.models.weights import Weights
 from folioline.store import ledger
+from folioline.store.batches import pages_of
 from folioline.store.status import problems
-from folioline.store.text.readings import readings_of
+from folioline.store.text.readings import reading_of
 from folioline.workers.reprocessing import reprocess_batches
 from tests.support import on_both_databases, process, work_off
 
@@ -31,7 +32,7 @@ def read_sign(store, tmp_path):
 
 def engine_of(store, batch):
     with store.read() as session:
-        return next(iter(readings_of(session, batch.id).values())).engine
+        return reading_of(session, pages_of(session, batch.id)[0].id).engine
 
 
 @on_both_databases

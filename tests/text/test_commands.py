@@ -6,6 +6,7 @@ from folioline.analysis.text import engine_for, expected_for
 from folioline.core.drawing import draw_lines
 from folioline.core.settings import load_settings
 from folioline.demo import text as samples
+from folioline.store.batches import pages_of
 from folioline.store.store import Store
 from folioline.store.text import readings, report
 from folioline.workers.steps import read as step
@@ -78,7 +79,7 @@ def test_the_part_models_learn_a_typeface(folioline, home, tmp_path, monkeypatch
 def test_the_line_stores_text_that_can_be_searched_and_knows_when_it_is_outdated(folioline, store, sign):
     batch = process(store, "scenes", "hall", [sign])
     with store.read() as session:
-        (page_id,) = readings.readings_of(session, batch.id)
+        (page_id,) = (page.id for page in pages_of(session, batch.id) if readings.reading_of(session, page.id))
         fields = report.stored_page(session, page_id)
     assert tuple(fields["text"].splitlines()) == samples.SIGN
     (hit,) = folioline.json("search", "newspap*", "monday")
